@@ -1,0 +1,1 @@
+"""Inductive genetic programming of polynomial networks, and geometric semantic GP."""

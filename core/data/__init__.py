@@ -1,0 +1,1 @@
+"""Reading tables, preparing them, and the built-in problems."""

@@ -1,0 +1,1 @@
+"""Compiled code. Internal: arrays in, arrays out, no checks."""
