@@ -1,0 +1,1 @@
+"""A fitted model as code, a workbook, a document or a picture; columns as CSV."""
