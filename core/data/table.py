@@ -1,0 +1,198 @@
+"""The one reader of users' files: CSV, TSV and xlsx."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from core.data.cells import Row, counted, is_empty, key, label, listed, quoted
+from core.data.columns import Column, Converter
+from core.data.header import HEAD_ROWS, Head, Layout
+from core.data.options import AUTO, DECIMAL_MARKS, Ambiguous, Limits, Reading
+from core.data.text import TextFile
+from core.data.workbook import Workbook
+
+_BLOCK_ROWS = 1_000
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_SUMMARY = re.compile(r"((grand|sub)?totals?|sum|summe|gesamt|mean|average|avg|median):?")
+_SUMMARY_ROWS = 4
+_WESTERN = "The text was read as Western Windows; if letters look wrong, choose the encoding."
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A file's columns. `rows` are the numbers a spreadsheet shows; `notes` say what was done."""
+
+    columns: tuple[Column, ...]
+    rows: np.ndarray
+    notes: tuple[str, ...] = ()
+    title: str = ""
+    sheets: tuple[str, ...] = ()  # of a workbook
+    sheet: str = ""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    def column(self, name: str) -> Column:
+        """The column called `name`; letter case and spaces count only to tell two apart."""
+        wanted = key(name)
+        found = (
+            [column for column in self.columns if column.name == label(name)]
+            or [column for column in self.columns if key(column.name) == wanted]
+            or [c for c in self.columns if key(re.sub(r" \(\d+\)$", "", c.name)) == wanted]
+        )
+        if len(found) == 1:
+            return found[0]
+        names = listed([quoted(column.name) for column in found or self.columns], most=12)
+        if found:
+            raise ValueError(f"Several columns are called {quoted(name)}; choose from {names}.")
+        missing = f"There is no column {quoted(name)}; the columns are {names}."
+        if _WESTERN in self.notes and not name.isascii():
+            raise Ambiguous(f"{missing} {_WESTERN}", "encoding")
+        raise ValueError(missing)
+
+
+def read_table(
+    source: str | os.PathLike[str] | bytes,
+    reading: Reading | None = None,
+    *,
+    sheet: str | None = None,
+    limits: Limits | None = None,
+    title: str | None = None,
+) -> Table:
+    """Read a CSV, TSV or xlsx file, given as a path or as its bytes.
+
+    Raises ValueError with one sentence; where a setting would help, the error is an `Ambiguous`
+    that names it. Hand the result to `prepare` or to `Recipe.apply`.
+    """
+    reading, limits = reading or Reading(), limits or Limits()
+    if title is None:
+        title = "" if isinstance(source, bytes) else Path(source).stem
+    file = _open(source, reading, sheet, limits)
+    rows = file.rows()
+    head = Head(list(islice(rows, HEAD_ROWS + reading.header_row)))
+    layout = head.layout(reading)
+    names, notes = _names(head, layout, limits)
+    if isinstance(file, TextFile):
+        file.check_length(layout.body, limits)
+        notes += [_WESTERN] * (reading.encoding == AUTO and file.encoding == "cp1252")
+    converter = Converter(names, file.usual_decimal_mark, DECIMAL_MARKS.get(reading.decimal))
+    body = _body(chain(head.rows[layout.body :], rows), layout.body + 1, len(names))
+    numbers = _convert(body, converter, limits)
+    columns = [c for c in converter.finish() if not (c.kind == "empty" and _is_unnamed(c.name))]
+    kept = _rows_above_summary(columns, len(numbers))
+    if kept < len(numbers):
+        notes.append(f"Left out as totals below the table: row {listed(numbers[kept:].tolist())}.")
+    sheets, sheet = (file.sheets, file.sheet) if isinstance(file, Workbook) else ((), "")
+    if len(sheets) > 1:
+        notes.insert(0, f"Read sheet {quoted(sheet)} of {listed([quoted(s) for s in sheets])}.")
+    return Table(
+        tuple(column.first(kept) for column in columns), numbers[:kept],
+        (*notes, *converter.notes), title, sheets, sheet,
+    )  # fmt: skip
+
+
+def _open(
+    source: str | os.PathLike[str] | bytes, reading: Reading, sheet: str | None, limits: Limits
+) -> TextFile | Workbook:
+    content = source if isinstance(source, bytes) else _read_file(Path(source), limits)
+    limits.check_size(len(content))
+    if content.startswith(_OLD_OFFICE):
+        raise ValueError("The workbook is an old .xls or has a password; save it as plain xlsx.")
+    if content.startswith(_ZIP):
+        return Workbook(content, sheet, limits)
+    return TextFile(content, reading, limits)
+
+
+def _read_file(path: Path, limits: Limits) -> bytes:
+    try:
+        limits.check_size(path.stat().st_size)
+        with path.open("rb") as file:
+            return file.read(limits.bytes + 1)  # a pipe has no size to check beforehand
+    except OSError as error:
+        raise ValueError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _is_unnamed(name: str) -> bool:
+    return bool(re.fullmatch(r"column \d+", name))
+
+
+def _names(head: Head, layout: Layout, limits: Limits) -> tuple[list[str], list[str]]:
+    """A different name for each column, and notes on the rows and names that were not taken."""
+    if layout.header is None:
+        given = [f"x{at + 1}" for at in range(max(len(row) for row in head.rows[layout.body :]))]
+    else:
+        given = [label(cell) for cell in head.rows[layout.header]]
+    used = [at for row in head.rows for at in range(len(row))[limits.columns :] if row[at] != ""]
+    limits.check_shape(1, max(used, default=0) + 1)
+    given = [name or f"column {at + 1}" for at, name in enumerate(given[: limits.columns])]
+    notes = []
+    if skipped := [at + 1 for at in head.filled if at < layout.body and at != layout.header]:
+        notes.append(f"Skipped {counted(len(skipped), 'row')} above the data: {listed(skipped)}.")
+    names = list(given)
+    for name, count in Counter(given).items():
+        if count > 1:
+            places = [at for at, other in enumerate(given) if other == name]
+            free = (new for n in range(1, 2 * len(given)) if (new := f"{name} ({n})") not in given)
+            for at, new in zip(places, free, strict=False):
+                names[at] = new
+            notes.append(
+                f"Columns {listed([at + 1 for at in places])} are all called {quoted(name)}; here "
+                f"they are {listed([quoted(names[at]) for at in places])}."
+            )
+    return names, notes
+
+
+def _body(rows: Iterator[Row], first: int, width: int) -> Iterator[tuple[int, Row]]:
+    """The rows that are not blank, with their numbers, each as wide as the header."""
+    for number, row in enumerate(rows, first):
+        if all(map(is_empty, row)):
+            continue
+        if len(row) != width:
+            if not all(map(is_empty, row[width:])):
+                raise Ambiguous(
+                    f"Row {number} has {len(row)} cells but the header has {width}; put quotation "
+                    "marks around cells that hold the separator, or choose another separator.",
+                    "separator",
+                )
+            row = (row + [""] * width)[:width]
+        yield number, row
+
+
+def _convert(body: Iterator[tuple[int, Row]], converter: Converter, limits: Limits) -> np.ndarray:
+    blocks, count = [], 0
+    while block := list(islice(body, _BLOCK_ROWS)):
+        numbers, rows = zip(*block, strict=True)
+        count += len(rows)
+        limits.check_shape(count, len(rows[0]))
+        converter.add(numbers, rows)
+        blocks.append(np.array(numbers))
+    if not blocks:
+        raise ValueError("The file has no rows of data below its header.")
+    return np.concatenate(blocks)
+
+
+def _rows_above_summary(columns: Sequence[Column], rows: int) -> int:
+    """How many rows precede totals at the foot, known by their label or by being the sums."""
+    for at in range(max(1, rows - _SUMMARY_ROWS), rows):
+        if any(_is_summary_label(column, at) for column in columns):
+            return at
+    sums = [
+        np.isclose(column.values[-1], np.nansum(column.values[:-1]), rtol=1e-6, atol=0)
+        for column in columns
+        if column.kind == "number" and abs(column.values[-1]) > 0
+    ]
+    return rows - 1 if rows > 5 and len(sums) > 1 and all(sums) else rows
+
+
+def _is_summary_label(column: Column, at: int) -> bool:
+    text = column.cell(at)
+    if not _SUMMARY.fullmatch(key(text)):
+        return False
+    return np.count_nonzero(column.texts == text) == 1  # else it is a level, as in poor/average
