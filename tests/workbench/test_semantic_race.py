@@ -1,0 +1,143 @@
+from collections import deque
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core.dataset import Dataset
+from core.fields import specs
+from workbench.semantic.assumptions import broken_assumptions, ending
+from workbench.semantic.clouds import Planes
+from workbench.semantic.experiment import TOTAL_RUNS, Point, experiment, fitted_constant
+from workbench.semantic.race import MAX_TICKS, MAX_WORK, Race, median_evaluations
+from workbench.semantic.settings import SCENARIOS, RaceSettings
+
+
+def finished(settings, data=None):
+    race = Race(settings, data)
+    race.step(MAX_TICKS)
+    assert race.finished
+    return race
+
+
+@pytest.mark.parametrize(
+    ("scenario", "broken", "reaching"),
+    [
+        ("All assumptions hold", [], ["semantic", "sphere"]),
+        ("More samples than functions", ["k > m"], ["semantic", "sphere"]),
+        ("Lost rank", ["Lost rank", "Stalled"], ["sphere"]),
+        ("Fixed σ", ["Fixed σ"], []),
+        ("Σ not isotropic", ["Σ not isotropic"], ["sphere"]),
+        ("Poor surrogate", ["k > m", "Poor surrogate"], ["semantic", "sphere"]),
+        ("Good surrogate", ["k > m"], ["semantic", "sphere", "surrogate"]),
+        ("Population with crossover", ["Population"], ["semantic", "sphere", "population"]),
+    ],
+)
+def test_each_scenario_names_what_it_breaks_and_has_that_effect(scenario, broken, reaching):
+    race = finished(SCENARIOS[scenario])
+    assert list(broken_assumptions(race)) == broken
+    lanes = race.lanes.items()
+    assert [name for name, x in lanes if median_evaluations(x.searches) < np.inf] == reaching
+
+
+@pytest.mark.parametrize("changes", [{"c": 0.95}, {"k": 100, "m": 6, "period": "samples"}])
+def test_a_slow_rule_is_named_and_is_slow(changes):
+    race = finished(RaceSettings(seeds=5, **changes))
+    assert "Slow 1/5 rule" in broken_assumptions(race)
+    assert median_evaluations(race.lanes["semantic"].searches) == np.inf
+
+
+def test_the_history_is_the_quantiles_of_the_runs():
+    race = Race(RaceSettings())
+    race.step(40)
+    lane = race.lanes["semantic"]
+    history, problem = lane.history(), race.problem
+    distances = [
+        np.linalg.norm(s.outputs - problem.y) / np.linalg.norm(problem.y) for s in lane.searches
+    ]
+    assert history["evaluations"].tolist() == list(range(0, 401, 10))
+    assert [history[name][-1] for name in ("low", "median", "high")] == pytest.approx(
+        np.quantile(distances, [0.1, 0.5, 0.9])
+    )
+    success = sum(s.successes for s in lane.searches) / (15 * 400)
+    assert history["success"][1:].mean() == pytest.approx(success)
+    assert 0.1 < success < 0.2  # below a fifth, because σ must keep shrinking
+    assert history["sigma"][0] == 1 > 0.05 > history["sigma"][-1]
+
+
+EXTREMES = [
+    {name: value}
+    for name, spec in specs(RaceSettings).items()
+    for value in spec.choices or ([False] if spec.default is True else [spec.low, spec.high])
+    if value != "evolve"
+]
+
+
+@pytest.mark.parametrize("changes", EXTREMES, ids=str)
+def test_every_extreme_of_every_control_gives_finite_pictures(changes):
+    settings = replace(RaceSettings(seeds=2, surrogate="sobol", population=2), **changes)
+    race = Race(settings)
+    race.step(10)
+    broken_assumptions(race)
+    for lane in race.lanes.values():
+        assert np.isfinite(lane.records[1:]).all()
+    for cloud in Planes(race.problem, settings.direction).clouds(race.lanes["semantic"]):
+        assert np.isfinite(np.vstack([cloud.offspring, cloud.ball, cloud.segment])).all()
+
+
+def test_the_largest_settings_order_bounded_work():
+    race = Race(
+        RaceSettings(
+            k=1000, m=50, basis="fourier", seeds=50, length=1000, epsilon=1e-12, population=20,
+            surrogate="sobol",
+        )
+    )  # fmt: skip
+    assert race.shortened
+    assert race.budget * 4 * 50 * 1000 * 50 <= MAX_WORK
+
+
+def test_the_evolve_pages_data_can_be_raced():
+    X = np.random.default_rng(0).normal(size=(200, 4))
+    settings = RaceSettings(target="evolve", k=50, seeds=3)
+    race = finished(settings, Dataset.from_arrays(X, X[:, 0] * X[:, 1] + np.sin(X[:, 2])))
+    assert race.problem.x.shape == (50, 4)
+    assert race.lanes["semantic"].standing.startswith("ε in")
+    with pytest.raises(ValueError, match="no data yet"):
+        Race(settings)
+
+
+def test_a_target_of_zero_is_explained():
+    race = finished(RaceSettings(target="evolve"), Dataset.from_arrays(np.arange(20), np.zeros(20)))
+    assert "Nothing to search for" in ending(race)
+    assert np.isfinite(Planes(race.problem).clouds(race.lanes["semantic"])[0].ball).all()
+
+
+def test_semantic_clouds_turn_an_ellipse_into_a_circle_and_coefficient_clouds_the_reverse():
+    race = Race(RaceSettings())
+    race.step(20)
+    planes = Planes(race.problem)
+    values = np.linalg.svd(race.problem.matrix, compute_uv=False)
+    stretch = values[0] / values[planes.direction - 1]
+    clouds = [*planes.clouds(race.lanes["semantic"]), *planes.clouds(race.lanes["coefficient"])]
+    assert 2 < stretch < 8
+    assert [cloud.ratio for cloud in clouds] == pytest.approx([stretch, 1, 1, stretch])
+    for cloud in clouds:
+        assert cloud.offspring.std(axis=0) == pytest.approx(cloud.ball.max(axis=0) / 2, rel=0.2)
+        np.testing.assert_allclose(cloud.segment[2], cloud.segment[-1] / 2)
+    assert 0.05 < clouds[0].better.mean() < 0.45
+
+
+def test_the_experiment_finds_the_theorems_shape():
+    [results] = deque(experiment(RaceSettings(epsilon=1e-3, m=6)), maxlen=1)
+    assert results.runs == TOTAL_RUNS
+    for points in (results.by_rank, results.by_precision):
+        constant = fitted_constant(points)
+        assert 6 < constant < 10
+        assert all(p.bound < p.y == pytest.approx(constant * p.unit, rel=0.35) for p in points)
+    assert results.slowdown[0].y > 5
+    assert results.slowdown[-1].y == pytest.approx(1, abs=0.15)
+
+
+def test_runs_that_were_given_up_stay_out_of_the_fit():
+    assert fitted_constant((Point(1, 80, True, 10), Point(2, 9999, False, 20))) == 8
+    assert fitted_constant((Point(2, 9999, False, 20),)) is None

@@ -1,0 +1,1 @@
+"""The state of the semantic page, free of Panel."""

@@ -1,0 +1,75 @@
+"""A parent's offspring, seen in one plane of coefficient space and in its image under G.
+
+With G = USVᵀ, the plane of v₁ and v_j maps onto the plane of u₁ and u_j, and nothing else does.
+So these two views show the same offspring, and hide nothing of how G reshapes them there.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.gsgp import Problem, crossover
+from core.gsgp.problem import decompose
+from workbench.semantic.race import Lane
+
+BROOD = 150
+BALL_RADIUS = 2.0  # standard deviations
+CLEAR_RATIO = 4.0  # plainly an ellipse, and not yet a line
+SHARES = (0.25, 0.5, 0.75)
+_ANGLES = np.linspace(0, 2 * np.pi, 61)
+_CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+
+
+@dataclass(frozen=True)
+class Cloud:
+    """Points are rows of (x, y), with the parent at 0, scaled alike on both axes to fit ±1."""
+
+    offspring: np.ndarray
+    better: np.ndarray  # whether each beats the parent, judged in all dimensions
+    ball: np.ndarray
+    segment: np.ndarray  # the parent, its children by crossover, its mate
+    members: np.ndarray
+    ratio: float  # of the ball's longer axis to its shorter
+
+
+class Planes:
+    """The two planes for one problem. `direction` counts from 1; 0 picks a clear one."""
+
+    def __init__(self, problem: Problem, direction: int = 0) -> None:
+        left, values, right, _ = decompose(problem.matrix)
+        self._outputs, self._optimum = left.T @ problem.matrix, left.T @ problem.optimum
+        if direction == 0 and problem.rank > 1:
+            direction = 2 + int(np.abs(np.log(values[0] / values[1:] / CLEAR_RATIO)).argmin())
+        self.direction = min(max(direction, 2), problem.rank)
+        pair = [0, self.direction - 1]
+        present = np.array([1, problem.rank > 1])  # rank 1 has no second direction
+        self._views = right[pair].T * present, self._outputs[pair].T * present
+
+    def clouds(self, lane: Lane) -> tuple[Cloud, Cloud]:
+        """Fresh offspring of the lane's lead run, in coefficient space and in output space."""
+        search = lane.lead
+        parent, members = search.coefficients, search.population
+        brood = search.offspring(BROOD, seed=len(lane.records))
+        distances = np.linalg.norm(
+            np.vstack([parent, brood]) @ self._outputs.T - self._optimum, axis=1
+        )
+        if (members != parent).any():
+            mate = members[np.linalg.norm((members - parent) @ self._views[1], axis=1).argmax()]
+        else:  # a lone parent has no mate, so an outlying mutant stands in
+            mate = brood[((brood - parent) @ self._views[1]).min(axis=1).argmax()]
+        segment = np.array([parent, *(crossover(parent, mate, share) for share in SHARES), mate])
+
+        def seen(view: np.ndarray) -> Cloud:
+            steps = search.sigma * lane.mutation.directions @ view
+            _, axes, turn = np.linalg.svd(np.vstack([steps, [0, 0]]), full_matrices=False)
+            reach = max(3 * axes[0], 1.1 * np.abs((segment - parent) @ view).max()) or 1.0
+            return Cloud(
+                offspring=(brood - parent) @ view / reach,
+                better=distances[1:] < distances[0],
+                ball=BALL_RADIUS * _CIRCLE * axes @ turn / reach,
+                segment=(segment - parent) @ view / reach,
+                members=(members[1:] - parent) @ view / reach,
+                ratio=float(axes[0]) / float(axes[1]) if axes[1] else np.inf,
+            )
+
+        return seen(self._views[0]), seen(self._views[1])
