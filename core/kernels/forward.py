@@ -1,0 +1,47 @@
+"""A fitted network's forward pass on any rows."""
+
+import numpy as np
+
+from core.kernels.jit import kernel
+
+BLOCK = 512  # rows at a time, so that the stack stays in the processor's cache
+SLACK = 1e-9  # A constant node's rounding error does not count as touching the guard.
+
+
+@kernel
+def forward(
+    out: np.ndarray, touched: np.ndarray, X: np.ndarray, x_mean: np.ndarray, x_scale: np.ndarray,
+    genes: np.ndarray, weights: np.ndarray, bounds: np.ndarray, widen: bool, stack: np.ndarray,
+) -> None:  # fmt: skip
+    """Write the root's standardised output, clipping each locus to its (low, high) in `bounds`.
+
+    With `widen`, nothing is clipped and `bounds` grows to hold every value.
+    """
+    for first in range(0, len(X), BLOCK):
+        block = X[first : first + BLOCK]
+        flags, count, top = touched[first : first + BLOCK], len(block), 0
+        for locus in range(len(genes) - 1, -1, -1):
+            if genes[locus] < 0:
+                column, z = -1 - genes[locus], stack[top]
+                mean, scale = x_mean[column], x_scale[column]
+                for row in range(count):
+                    z[row] = (block[row, column] - mean) / scale
+                top += 1
+            else:
+                top -= 1
+                left, z, w = stack[top], stack[top - 1], weights[locus]
+                w0, wa, wb, wab, waa, wbb = w[0], w[1], w[2], w[3], w[4], w[5]
+                for row in range(count):
+                    a, b = left[row], z[row]
+                    z[row] = w0 + a * (wa + waa * a + wab * b) + b * (wb + wbb * b)
+            low, high = bounds[locus, 0], bounds[locus, 1]
+            if widen:
+                for row in range(count):
+                    low, high = min(low, z[row]), max(high, z[row])
+                bounds[locus, 0], bounds[locus, 1] = low, high
+            else:
+                for row in range(count):
+                    flags[row] |= (z[row] < low - SLACK) | (z[row] > high + SLACK)
+                    z[row] = min(max(z[row], low), high)
+        for row in range(count):
+            out[first + row] = stack[0, row]

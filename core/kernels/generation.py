@@ -1,0 +1,111 @@
+"""Steps b, c, e and f of Table 2.3."""
+
+from typing import Any
+
+import numpy as np
+
+from core.kernels import records as r
+from core.kernels.crossover import cross
+from core.kernels.jit import kernel
+from core.kernels.mutation import mutate, replace_alleles
+from core.kernels.prefix import START, append, depth_of, same_genes
+from core.kernels.streams import CROSSING, MUTATING, REPLACING, open_stream
+
+
+@kernel
+def _outcome(child: np.ndarray, parent: np.ndarray, stack: np.ndarray, rules: Any) -> int:
+    size = len(child)
+    if size < 3 or size > rules.max_size:
+        return r.REJECTED
+    if same_genes(child, parent):
+        return r.COPY
+    if size // 2 > rules.max_depth and depth_of(child, size, stack) > rules.max_depth:
+        return r.REJECTED
+    return r.NEW
+
+
+@kernel
+def breed(
+    children: np.ndarray, newborn: np.ndarray, births: np.ndarray, genes: np.ndarray,
+    members: np.ndarray, parents: np.ndarray, crossovers: int, rule_set: np.ndarray,
+    generation: int, draft: np.ndarray, stack: np.ndarray, stream: np.ndarray,
+) -> None:  # fmt: skip
+    """CrossTrees on the first parents, in pairs, and MutateTrees on the rest: a child each.
+
+    `children` and `births` come zeroed. A copy or a rejected child is its parent again.
+    """
+    rules = rule_set[0]
+    for slot in range(len(births)):
+        birth, rank = births[slot], parents[slot]
+        own = genes[rank, : members[rank].size]
+        birth.parent, birth.mate, birth.locus, birth.mate_locus = rank, -1, -1, -1
+        if slot < crossovers:
+            birth.mate = parents[slot ^ 1]
+            mate = genes[birth.mate, : members[birth.mate].size]
+            open_stream(stream, rules.seed, generation, np.int64(CROSSING), slot // 2)
+            size = cross(draft, own, mate, slot % 2 == 1, birth, stream, rules)
+            if rules.replace_after_crossover:
+                open_stream(stream, rules.seed, generation, np.int64(REPLACING), slot)
+                replace_alleles(draft[:size], stream, rules)
+        else:
+            open_stream(stream, rules.seed, generation, np.int64(MUTATING), slot)
+            size = mutate(draft, own, birth, stack, stream, rules)
+        birth.outcome = _outcome(draft[:size], own, stack, rules)
+        newborn[slot] = members[rank]
+        if birth.outcome == r.NEW:
+            child = newborn[slot]
+            child.fitness, child.size, child.born, child.slot = np.nan, size, generation, slot
+            append(children[slot], START, draft, START, size)
+        else:
+            append(children[slot], START, own, START, len(own))
+
+
+@kernel
+def rank(order: np.ndarray, members: np.ndarray, spare: np.ndarray) -> None:
+    """A stable merge sort by fitness, then size. Numba's own sorts take seconds to compile."""
+    count = len(members)
+    for place in range(count):
+        order[place] = place
+    width = 1
+    while width < count:
+        for start in range(0, count, 2 * width):
+            middle, end = min(start + width, count), min(start + 2 * width, count)
+            left, right = start, middle
+            for place in range(start, end):
+                from_right = left == middle
+                if left < middle and right < end:
+                    a, b = members[order[left]], members[order[right]]
+                    from_right = (b.fitness, b.size) < (a.fitness, a.size)
+                spare[place] = order[right if from_right else left]
+                right += from_right
+                left += not from_right
+        for place in range(count):
+            order[place] = spare[place]
+        width *= 2
+
+
+@kernel
+def summarise(
+    summaries: np.ndarray, size_counts: np.ndarray, generation: int, members: np.ndarray,
+    births: np.ndarray, evaluations: int,
+) -> None:  # fmt: skip
+    """Fill the zeroed row `generation` of both logs. Size s counts in column s // 2."""
+    row, count = summaries[generation], len(members)
+    row.best_fitness, row.best_mse = members[0].fitness, members[0].mse
+    row.median_fitness = (members[(count - 1) // 2].fitness + members[count // 2].fitness) / 2
+    row.best_size, row.evaluations = members[0].size, evaluations
+    total = 0
+    for place in range(count):
+        total += members[place].size
+        size_counts[generation, members[place].size // 2] += 1
+    row.mean_size = total / count
+    for slot in range(len(births)):
+        birth = births[slot]
+        row.new += birth.outcome == r.NEW
+        row.rejected += birth.outcome == r.REJECTED
+        if birth.operator == r.MUTATION:
+            row.mutations += 1
+            row.mutated += birth.edit != r.NO_EDIT
+        elif birth.operator == r.CROSSOVER:
+            row.crossovers += 1
+            row.kept_whole += birth.locus < 0
