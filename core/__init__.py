@@ -1,1 +1,37 @@
 """Inductive genetic programming of polynomial networks, and geometric semantic GP."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from core import gsgp, plugins
+    from core.dataset import Dataset
+    from core.distance import tree_distance
+    from core.estimator import PNNRegressor
+    from core.run import Run
+    from core.settings import Settings
+    from core.tree import Tree
+
+__all__ = ["Dataset", "PNNRegressor", "Run", "Settings", "Tree", "gsgp", "plugins", "tree_distance"]
+
+# Each name is imported when first used, so that nobody waits for scikit-learn or SciPy in vain.
+_HOMES = {
+    "Dataset": "dataset",
+    "PNNRegressor": "estimator",
+    "Run": "run",
+    "Settings": "settings",
+    "Tree": "tree",
+    "tree_distance": "distance",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f"core.{_HOMES[name]}"), name)
+    if name in __all__:
+        return import_module(f"core.{name}")
+    raise AttributeError(f"module 'core' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

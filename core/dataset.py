@@ -115,10 +115,25 @@ class Dataset:
     def n_inputs(self) -> int:
         return self.X.shape[1]
 
+    def part(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """`X` and `y` of the "train", "validation" or "test" rows."""
+        return self._parts[name]
+
+    @cached_property
+    def _parts(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+        parts = {}
+        for name in ("train", "validation", "test"):
+            rows = getattr(self, name)
+            if len(rows) and np.all(np.diff(rows) == 1):
+                rows = slice(rows[0], rows[-1] + 1)  # a view, not a copy
+            parts[name] = self.X[rows], self.y[rows]
+        return parts
+
     @cached_property
     def scaling(self) -> Scaling:
-        means, scales = zip(*(_mean_and_scale(x[self.train]) for x in self.X.T), strict=True)
-        return Scaling(np.array(means), np.array(scales), *_mean_and_scale(self.y[self.train]))
+        X, y = self.part("train")
+        means, scales = zip(*(_mean_and_scale(x.copy()) for x in X.T), strict=True)
+        return Scaling(np.array(means), np.array(scales), *_mean_and_scale(y))
 
     def __repr__(self) -> str:
         return (

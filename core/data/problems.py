@@ -1,0 +1,153 @@
+"""The built-in problems."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from core.dataset import Dataset
+from core.fields import Checked, setting
+
+VALIDATION = 0.25
+SUNSPOT_LAGS = 12
+LAST_TRAINING_YEAR = 1920  # the customary split of this series
+
+Parts = dict[str, Any]  # arguments of `Dataset.from_arrays`
+
+
+@dataclass(frozen=True)
+class Problem:
+    title: str
+    credit: str
+    build: Callable[[int, np.random.Generator], Parts]
+    synthetic: bool = True  # has controls for rows and noise
+
+
+def _sunspots(rows: int, rng: np.random.Generator) -> Parts:
+    with (files("core.data") / "sunspots.csv").open() as file:
+        years, counts = np.loadtxt(file, delimiter=",", skiprows=1, unpack=True)
+    windows, years = sliding_window_view(counts, SUNSPOT_LAGS + 1), years[SUNSPOT_LAGS:]
+    return {
+        "X": windows[:, -2::-1],
+        "y": windows[:, -1],
+        "names": [f"lag{lag}" for lag in range(1, SUNSPOT_LAGS + 1)],
+        "target": "sunspots",
+        "time": years,
+        "chronological": True,
+        "validation": float(np.mean(years > LAST_TRAINING_YEAR)),
+    }
+
+
+def _diabetes(rows: int, rng: np.random.Generator) -> Parts:
+    from sklearn.datasets import load_diabetes
+
+    table = load_diabetes(scaled=False)
+    names = table.feature_names
+    return {"X": table.data, "y": table.target, "names": names, "target": "progression"}
+
+
+def _mackey_glass(rows: int, rng: np.random.Generator) -> Parts:
+    """dx/dt = 0.2·x(t − 17)/(1 + x(t − 17)¹⁰) − 0.1·x(t), in Euler steps of a tenth."""
+    from scipy.signal import lfilter
+
+    fine, delay, settling, lags = 10, 17, 100, (6, 12, 18, 24)
+    pieces = [np.full(delay * fine, 1.2)]
+    for _ in range((settling + lags[-1] + rows) // delay + 1):
+        past, decay = pieces[-1], 1 - 0.1 / fine
+        drive = 0.2 * past / (1 + past**10) / fine
+        pieces.append(lfilter([1], [1, -decay], drive, zi=[decay * past[-1]])[0])
+    series, now = np.concatenate(pieces)[::fine], settling + lags[-1] + np.arange(rows)
+    return {
+        "X": np.column_stack([series[now - lag] for lag in lags]),
+        "y": series[now],
+        "names": [f"lag{lag}" for lag in lags],
+        "time": np.arange(rows),
+        "chronological": True,
+    }
+
+
+def _friedman(rows: int, rng: np.random.Generator) -> Parts:
+    X = rng.random((rows, 10))
+    x = X.T
+    y = 10 * np.sin(np.pi * x[0] * x[1]) + 20 * (x[2] - 0.5) ** 2 + 10 * x[3] + 5 * x[4]
+    return {"X": X, "y": y}
+
+
+def _curve(rows: int, rng: np.random.Generator) -> Parts:
+    x = rng.uniform(-3, 3, rows)
+    return {"X": x, "y": np.sin(2 * x) + 0.3 * x, "names": ["x"]}
+
+
+def _surface(rows: int, rng: np.random.Generator) -> Parts:
+    X = rng.uniform(-2, 2, (rows, 2))
+    return {"X": X, "y": np.sin(1.5 * X[:, 0]) * np.cos(X[:, 1]) + 0.3 * X[:, 1]}
+
+
+def _figure_2_1(rows: int, rng: np.random.Generator) -> Parts:
+    """p8(p7(x2,x3),p4(p2(x7,x5),x1)). The figure gives no weights; these are ours."""
+    X = rng.uniform(-1, 1, (rows, 10))
+    x1, x2, x3, _, x5, _, x7 = X.T[:7]
+    p7 = 1 + 0.8 * x2 + 0.3 * x2**2 - 0.7 * x3**2
+    p2 = 0.6 * x7 - 0.5 * x5
+    p4 = 1.2 + 0.7 * p2 + 0.5 * p2 * x1 + 0.2 * p2**2
+    return {"X": X, "y": 0.5 + 0.9 * p7**2 + 1.1 * p4**2}
+
+
+PROBLEMS = {
+    "sunspots": Problem(
+        "Yearly sunspots",
+        "Yearly sunspot numbers, 1700–2008: US National Geophysical Data Center, public domain, "
+        "from statsmodels' copy. Years after 1920 validate.",
+        _sunspots, synthetic=False,
+    ),
+    "diabetes": Problem(
+        "Diabetes", "Efron, Hastie, Johnstone and Tibshirani (2004), from scikit-learn's copy.",
+        _diabetes, synthetic=False,
+    ),
+    "mackey_glass": Problem(
+        "Mackey–Glass", "Mackey and Glass (1977), delay 17, predicted six steps ahead.",
+        _mackey_glass,
+    ),
+    "friedman": Problem(
+        "Friedman-1", "Friedman (1991). Five of its ten inputs play no part.", _friedman
+    ),
+    "curve": Problem("Noisy curve", "Synthetic: sin 2x + 0.3x.", _curve),
+    "surface": Problem("Surface", "Synthetic: sin 1.5x₁ · cos x₂ + 0.3x₂.", _surface),
+    "figure_2_1": Problem(
+        "Figure 2.1's network",
+        "p8(p7(x2,x3),p4(p2(x7,x5),x1)) from Nikolaev and Iba (2006), with weights of our own.",
+        _figure_2_1,
+    ),
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class ProblemChoice(Checked):
+    """A built-in problem. Its rows do not depend on a run's seed."""
+
+    problem: str = setting(
+        "sunspots", "Problem", "The data that the networks are fitted to.",
+        choices={name: problem.title for name, problem in PROBLEMS.items()},
+    )  # fmt: skip
+    rows: int = setting(
+        400, "Rows", "Rows of a synthetic problem. A quarter of them validate.",
+        low=12, high=20_000, log_from=12,
+    )  # fmt: skip
+    noise: float = setting(
+        0.1, "Noise", "Standard deviation of the noise added to the target, as a share of its own.",
+        low=0, high=2,
+    )  # fmt: skip
+
+
+@lru_cache(maxsize=16)
+def load(choice: ProblemChoice) -> Dataset:
+    problem, rng = PROBLEMS[choice.problem], np.random.default_rng(0)
+    parts = {"validation": VALIDATION} | problem.build(choice.rows, rng)
+    if problem.synthetic:
+        y = np.asarray(parts["y"])
+        parts["y"] = y + choice.noise * y.std() * rng.standard_normal(len(y))
+    return Dataset.from_arrays(**parts, title=problem.title, credit=problem.credit)  # type: ignore[arg-type]

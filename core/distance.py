@@ -1,0 +1,57 @@
+"""Tree edit distance (eq. 2.5). It counts nodes: an insert or delete mutation is 2."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from core.kernels import distance as kernels
+from core.tree import Tree, pack
+
+
+def tree_distance(a: Tree, b: Tree) -> int:
+    """The fewest node insertions, deletions and relabellings that turn `a` into `b`."""
+    return int(pair_distances(pack([a, b]), [0], [1])[0])
+
+
+def pair_distances(genes: np.ndarray, firsts: ArrayLike, seconds: ArrayLike) -> np.ndarray:
+    """Distances between the packed trees in rows `firsts` and `seconds`, which broadcast."""
+    rows = np.arange(len(genes))
+    one, two = np.broadcast_arrays(rows[np.asarray(firsts, int)], rows[np.asarray(seconds, int)])
+    out, side = np.empty(one.size, np.int64), genes.shape[1] + 1
+    tables, work = np.empty((2, 4, side), np.int32), np.empty((2, side, side), np.int32)
+    kernels.distances(out, np.ascontiguousarray(genes), one.flatten(), two.flatten(), tables, work)
+    return out.reshape(one.shape)
+
+
+def edit_mapping(a: Tree, b: Tree) -> list[tuple[int, int]]:
+    """The pairs of loci that one shortest edit keeps or relabels; the rest go or come."""
+    subtrees = [tree.subtree(locus) for tree in (a, b) for locus in range(tree.size)]
+    between = pair_distances(pack(subtrees), np.c_[: a.size], a.size + np.arange(b.size))
+    mapping, pending = [], [(0, a.size, 0, b.size)]
+    while pending:
+        i, end_a, j, end_b = pending.pop()
+        cost = _forest_costs(a, range(i, end_a + 1), b, range(j, end_b + 1), between)
+        while i < end_a and j < end_b:
+            if cost[i, j] == cost[i + 1, j] + 1:
+                i += 1
+            elif cost[i, j] == cost[i, j + 1] + 1:
+                j += 1
+            else:  # Dropping either root would have been as good, had they not been paired.
+                mapping.append((i, j))
+                pending.append((i + 1, a.ends[i], j + 1, b.ends[j]))
+                i, j = a.ends[i], b.ends[j]
+    return sorted(mapping)
+
+
+def _forest_costs(
+    a: Tree, loci_a: range, b: Tree, loci_b: range, between: np.ndarray
+) -> dict[tuple[int, int], int]:
+    """Distances between what is left of two forests from each pair of loci on."""
+    cost: dict[tuple[int, int], int] = {}
+    for i in reversed(loci_a):
+        for j in reversed(loci_b):
+            if i == loci_a[-1] or j == loci_b[-1]:
+                cost[i, j] = loci_a[-1] - i + loci_b[-1] - j
+            else:
+                paired = between[i, j] + cost[a.ends[i], b.ends[j]]
+                cost[i, j] = min(cost[i + 1, j] + 1, cost[i, j + 1] + 1, paired)
+    return cost

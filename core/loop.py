@@ -1,0 +1,82 @@
+"""The loop of Table 2.3 (Nikolaev & Iba, 2006), as pure steps from generation to generation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core import operators
+from core.fitter import Fitter, unscored
+from core.generation import Generation
+from core.kernels import generation as kernels
+from core.kernels import records
+from core.settings import Settings
+from core.tree import Tree
+
+ORDER = np.uint16
+
+
+@dataclass(frozen=True)
+class Change:
+    """From `generation` on, a run breeds with these settings and this seed.
+
+    The `injected` trees take the places of that generation's last children.
+    """
+
+    generation: int
+    settings: Settings
+    seed: int
+    injected: tuple[Tree, ...] = ()
+
+
+def first_generation(fitter: Fitter, settings: Settings, seed: int) -> Generation:
+    """Step 1: create, evaluate and rank."""
+    genes = operators.create(settings.population, settings, fitter.data.n_inputs, seed)
+    members, births = unscored(genes), np.zeros(0, records.BIRTH)
+    evaluations = fitter.evaluate(genes, members, settings)
+    order = _ranking(members)
+    return Generation(0, evaluations, settings, genes[order], members[order], births, order, fitter)
+
+
+def next_generation(
+    before: Generation, change: Change, order: np.ndarray | None = None
+) -> Generation:
+    """Step 2. A replay passes the recorded `order`, so rounding cannot lead it elsewhere."""
+    settings, seed, number = change.settings, change.seed, before.number + 1
+    n_inputs, count = before.fitter.data.n_inputs, len(before.members)
+    genes = _with_width(before.genes, settings.max_size)
+
+    parents = operators.select(before.members, count // 2, settings, n_inputs, seed, number)
+    brood = operators.breed(
+        genes, before.members, parents, count // 4, settings, n_inputs, seed, number
+    )
+    children, newborn, births = brood
+    if number == change.generation:
+        for slot, tree in zip(range(len(births) - 1, -1, -1), change.injected, strict=False):
+            births[slot] = 1, 0, 0, 0, parents[slot], -1, -1, -1, records.INJECTION, 0, 0
+            operators.place(brood, slot, tree, number)
+
+    survivors = count - len(births)
+    genes = np.concatenate((genes[:survivors], children))
+    members = before.members.copy()
+    members[survivors:] = newborn
+    if (settings.fitness, settings.ridge) != (before.settings.fitness, before.settings.ridge):
+        members["fitness"] = np.nan
+    evaluations = before.evaluations + before.fitter.evaluate(genes, members, settings)
+
+    order = _ranking(members) if order is None else order
+    return Generation(
+        number, evaluations, settings, genes.take(order, 0), members.take(order), births, order,
+        before.fitter,
+    )  # fmt: skip
+
+
+def _ranking(members: np.ndarray) -> np.ndarray:
+    order = np.empty(len(members), ORDER)
+    kernels.rank(order, members, np.empty_like(order))
+    return order
+
+
+def _with_width(genes: np.ndarray, width: int) -> np.ndarray:
+    if genes.shape[1] == width:
+        return genes
+    return np.pad(genes[:, :width], ((0, 0), (0, max(0, width - genes.shape[1]))))

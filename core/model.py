@@ -1,0 +1,91 @@
+"""The phenotype: a tree with its weights, ready for new rows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from core.dataset import Dataset, Scaling, as_numbers
+from core.kernels.forward import BLOCK, forward
+from core.kernels.records import GENE
+from core.tree import Tree
+
+GUARD_MARGIN = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A network on standardised inputs whose root gives the standardised target.
+
+    `weights[locus]` multiply 1, a, b, ab, a², b² of the left and right child; leaves and absent or
+    pruned terms hold 0. With `guard`, the standardised value at each locus, leaf or node, is
+    clipped to `bounds[locus]`: its training range widened by a tenth on either side.
+    """
+
+    tree: Tree
+    weights: np.ndarray
+    bounds: np.ndarray
+    scaling: Scaling
+    names: tuple[str, ...]
+    target: str
+    guard: bool = True
+
+    @classmethod
+    def from_weights(
+        cls, tree: Tree, weights: np.ndarray, data: Dataset, guard: bool = True
+    ) -> "Model":
+        """Measure the guard's bounds on the training rows of `data`."""
+        bounds = np.tile([np.inf, -np.inf], (tree.size, 1))
+        weights = np.array(weights, np.float64, order="C")
+        model = cls(tree, weights, bounds, data.scaling, data.names, data.target, guard)
+        model._forward(data.part("train")[0], bounds, widen=True)
+        bounds += GUARD_MARGIN * np.diff(bounds) * [-1, 1]
+        return model
+
+    @property
+    def n_weights(self) -> int:
+        """A constant for each node, and every other weight that is not 0."""
+        return len(self.tree.nodes) + int(np.count_nonzero(self.weights[:, 1:]))
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        return self.predict_with_flags(X)[0]
+
+    def predict_with_flags(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """The predictions, and for each row whether the guard clipped anything."""
+        inputs = as_numbers(X, "X")
+        if inputs.ndim == 1 and len(self.names) == 1:
+            inputs = inputs[:, None]
+        if inputs.ndim != 2 or inputs.shape[1] != len(self.names):
+            raise ValueError(f"X must be rows × {len(self.names)} inputs, not {inputs.shape}")
+        unbounded = np.tile([-np.inf, np.inf], (self.tree.size, 1))
+        bounds = np.array(self.bounds, order="C") if self.guard else unbounded
+        outputs, touched = self._forward(inputs, bounds, widen=False)
+        return self.scaling.y_mean + self.scaling.y_scale * outputs, touched
+
+    def submodel(self, locus: int) -> "Model":
+        """The network below `locus`, whose output is also read as the target."""
+        span = slice(locus, self.tree.ends[locus])
+        return replace(
+            self,
+            tree=self.tree.subtree(locus),
+            weights=self.weights[span],
+            bounds=self.bounds[span],
+        )
+
+    def _forward(
+        self, X: np.ndarray, bounds: np.ndarray, widen: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
+        outputs, touched = np.empty(len(X)), np.zeros(len(X), np.bool_)
+        forward(
+            outputs, touched, _fixed(X), _fixed(self.scaling.x_mean), _fixed(self.scaling.x_scale),
+            np.array(self.tree.genes, GENE), _fixed(self.weights), bounds, widen,
+            np.empty((self.tree.depth + 2, BLOCK)),
+        )  # fmt: skip
+        return outputs, touched
+
+
+def _fixed(array: np.ndarray) -> np.ndarray:
+    """A contiguous read-only view: any other kind of array would compile the kernel again."""
+    view = np.require(array, np.float64, "CA").view()
+    view.flags.writeable = False
+    return view
