@@ -1,0 +1,37 @@
+# `make run` and `make test` each set up all they need, in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+PORT ?= 5006
+
+.PHONY: run test check browser
+
+run: .venv/run.ready
+	$(BIN)/pnn-workbench serve --port $(PORT) --show
+
+test: check browser
+	$(BIN)/python -c "from workbench.warm import warm_up; warm_up()"
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+check: .venv/test.ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The tests use a Chromium on the PATH, or else Playwright's own.
+browser: .venv/test.ready
+	@if command -v chromium || command -v chromium-browser || command -v google-chrome; then :; \
+	elif [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then \
+		apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core; \
+	else $(BIN)/playwright install chromium; fi
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/run.ready: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/test.ready: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[test]'
+	touch $@ .venv/run.ready
