@@ -1,0 +1,78 @@
+"""The flags that say how a file is read and prepared, shared by the commands."""
+
+import argparse
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from core.data.options import Ambiguous, Preparation, Reading
+from core.data.preparation import Prepared, prepare
+from core.data.table import Table, read_table
+from core.fields import specs
+from workbench.cli.flags import add_flag, from_flags
+
+
+def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
+    """FILE, and the flags for what a file can leave open."""
+    parser.add_argument("file", metavar="FILE", help="a CSV, TSV or xlsx file")
+    group = parser.add_argument_group("reading the file")
+    group.add_argument("--sheet", metavar="NAME", help="default: the first that holds a table")
+    _add_settings(group, Reading)
+
+
+def add_table_arguments(parser: argparse.ArgumentParser) -> None:
+    """Also `--target`, `--inputs`, the split, lags and `--seed`, which is 0 unless given."""
+    group = parser.add_argument_group("columns and rows")
+    group.add_argument(
+        "--target", metavar="COLUMN", help="the column to predict; default: the last of numbers"
+    )
+    group.add_argument(
+        "--inputs", metavar="COLUMN", nargs="+", help="default: all other usable columns"
+    )
+    group.add_argument("--time", metavar="COLUMN", help="the column that orders a series")
+    _add_settings(group, Preparation)
+    parser.set_defaults(seed=Preparation().seed)
+    add_reading_arguments(parser)
+
+
+def table_from(arguments: argparse.Namespace) -> Table:
+    with naming_the_flag():
+        return read_table(arguments.file, from_flags(arguments, Reading), sheet=arguments.sheet)
+
+
+def prepared_from(arguments: argparse.Namespace) -> Prepared:
+    """Read and prepare the file, and print the notes on it to standard error."""
+    table, how = table_from(arguments), from_flags(arguments, Preparation)
+    with naming_the_flag():
+        prepared = prepare(table, arguments.target, arguments.inputs, how, time=arguments.time)
+    tell(prepared.notes)
+    return prepared
+
+
+def tell(notes: Iterable[str]) -> None:
+    for note in notes:
+        print(note, file=sys.stderr)
+
+
+@contextmanager
+def naming_the_flag() -> Iterator[None]:
+    """Add to the message about an ambiguous file the flag that settles it."""
+    try:
+        yield
+    except Ambiguous as error:
+        if not error.option:
+            raise
+        raise ValueError(f"{error} See {_flag(error.option)}.") from None
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _add_settings(group: Any, owner: type) -> None:
+    for name, spec in specs(owner).items():
+        if spec.default is False:
+            group.add_argument(_flag(name), action="store_true", help=spec.help)
+        else:
+            add_flag(group, name, spec)
