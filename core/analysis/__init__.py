@@ -1,0 +1,1 @@
+"""Measurements of runs and models. Nothing here changes what it looks at."""
