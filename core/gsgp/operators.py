@@ -26,6 +26,10 @@ class Mutation:
     spread: float  # the root mean square length of an output step at σ = 1
     distortion: float  # longest over shortest axis of the output steps; 1 is a ball
 
+    def steps(self, sigma: float, count: int, rng: np.random.Generator) -> np.ndarray:
+        """`count` draws of C′ − C, a row each."""
+        return sigma * rng.standard_normal((count, len(self.directions))) @ self.directions
+
 
 def design_mutation(
     problem: Problem, kind: str, covariance: ArrayLike | None = None, sequence: str = "sobol"

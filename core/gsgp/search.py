@@ -73,9 +73,8 @@ class Search:
     def offspring(self, count: int, seed: int = 0) -> np.ndarray:
         """Coefficients of `count` mutants of the best member. The search is left as it was."""
         rng = np.random.default_rng([SEED.check("seed", seed), self._seed, 1])
-        directions = self._mutation.directions
-        draws = rng.standard_normal((_OFFSPRING.check("count", count), len(directions)))
-        return self._members[0] + self.sigma * draws @ directions
+        steps = self._mutation.steps(self.sigma, _OFFSPRING.check("count", count), rng)
+        return self._members[0] + steps
 
     @property
     def coefficients(self) -> np.ndarray:

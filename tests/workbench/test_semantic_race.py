@@ -9,7 +9,8 @@ from core.fields import specs
 from workbench.semantic.assumptions import broken_assumptions, ending
 from workbench.semantic.clouds import Planes
 from workbench.semantic.experiment import TOTAL_RUNS, Point, experiment, fitted_constant
-from workbench.semantic.race import MAX_TICKS, MAX_WORK, Race, median_evaluations
+from workbench.semantic.lane import median_evaluations
+from workbench.semantic.race import MAX_TICKS, MAX_WORK, Race
 from workbench.semantic.settings import SCENARIOS, RaceSettings
 
 
@@ -51,7 +52,7 @@ def test_the_history_is_the_quantiles_of_the_runs():
     race = Race(RaceSettings())
     race.step(40)
     lane = race.lanes["semantic"]
-    history, problem = lane.history(), race.problem
+    history, problem = lane.history(race.tick), race.problem
     distances = [
         np.linalg.norm(s.outputs - problem.y) / np.linalg.norm(problem.y) for s in lane.searches
     ]
@@ -63,6 +64,22 @@ def test_the_history_is_the_quantiles_of_the_runs():
     assert history["success"][1:].mean() == pytest.approx(success)
     assert 0.1 < success < 0.2  # below a fifth, because σ must keep shrinking
     assert history["sigma"][0] == 1 > 0.05 > history["sigma"][-1]
+
+
+def test_a_rewound_race_shows_what_it_showed_then_and_goes_on_to_the_same_end():
+    settings = RaceSettings(k=4, m=4, basis="chebyshev", seeds=3)
+    rewound, early = finished(settings), Race(settings)
+    last = rewound.tick
+    early.step(7)
+    rewound.rewind(last - 7)
+    assert not rewound.finished
+    for name in early.lanes:
+        np.testing.assert_equal(tuple(rewound.now(name)), tuple(early.now(name)))
+        np.testing.assert_equal(rewound.lanes[name].history(7), early.lanes[name].history(7))
+    rewound.step(MAX_TICKS)
+    assert rewound.tick == last < rewound.budget / rewound.stride
+    rewound.rewind(10**6)
+    assert rewound.evaluations == 0
 
 
 EXTREMES = [
@@ -80,8 +97,8 @@ def test_every_extreme_of_every_control_gives_finite_pictures(changes):
     race.step(10)
     broken_assumptions(race)
     for lane in race.lanes.values():
-        assert np.isfinite(lane.records[1:]).all()
-    for cloud in Planes(race.problem, settings.direction).clouds(race.lanes["semantic"]):
+        assert np.isfinite([curve[1:] for curve in lane.history(10).values()]).all()
+    for cloud in Planes(race.problem, settings.direction).clouds(race.lanes["semantic"], 10):
         assert np.isfinite(np.vstack([cloud.offspring, cloud.ball, cloud.segment])).all()
 
 
@@ -101,7 +118,7 @@ def test_the_evolve_pages_data_can_be_raced():
     settings = RaceSettings(target="evolve", k=50, seeds=3)
     race = finished(settings, Dataset.from_arrays(X, X[:, 0] * X[:, 1] + np.sin(X[:, 2])))
     assert race.problem.x.shape == (50, 4)
-    assert race.lanes["semantic"].standing.startswith("ε in")
+    assert race.now("semantic").standing.startswith("ε in")
     with pytest.raises(ValueError, match="no data yet"):
         Race(settings)
 
@@ -109,7 +126,7 @@ def test_the_evolve_pages_data_can_be_raced():
 def test_a_target_of_zero_is_explained():
     race = finished(RaceSettings(target="evolve"), Dataset.from_arrays(np.arange(20), np.zeros(20)))
     assert "Nothing to search for" in ending(race)
-    assert np.isfinite(Planes(race.problem).clouds(race.lanes["semantic"])[0].ball).all()
+    assert np.isfinite(Planes(race.problem).clouds(race.lanes["semantic"], 0)[0].ball).all()
 
 
 def test_semantic_clouds_turn_an_ellipse_into_a_circle_and_coefficient_clouds_the_reverse():
@@ -118,7 +135,9 @@ def test_semantic_clouds_turn_an_ellipse_into_a_circle_and_coefficient_clouds_th
     planes = Planes(race.problem)
     values = np.linalg.svd(race.problem.matrix, compute_uv=False)
     stretch = values[0] / values[planes.direction - 1]
-    clouds = [*planes.clouds(race.lanes["semantic"]), *planes.clouds(race.lanes["coefficient"])]
+    clouds = [
+        c for name in ("semantic", "coefficient") for c in planes.clouds(race.lanes[name], 20)
+    ]
     assert 2 < stretch < 8
     assert [cloud.ratio for cloud in clouds] == pytest.approx([stretch, 1, 1, stretch])
     for cloud in clouds:

@@ -44,11 +44,11 @@ def _of_the_matrix(race: Race) -> Iterator[tuple[str, str]]:
             f"steps reach only {r} of the {k} output directions, so the search is a sphere of "
             f"dimension {r} round the least-squares fit, and the error stops at the floor."
         )  # fmt: skip
-    semantic = race.lanes["semantic"]
+    semantic = race.now("semantic")
     if semantic.stalled:
         yield "Stalled", (
             f"at a condition number of {problem.condition:.1e}, rounding swallows every step once "
-            f"the distance is near {semantic.records[-1].median:.0e}, so ε is out of reach."
+            f"the distance is near {semantic.median:.0e}, so ε is out of reach."
         )  # fmt: skip
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from core.gsgp import Problem, crossover
 from core.gsgp.problem import decompose
-from workbench.semantic.race import Lane
+from workbench.semantic.lane import Lane
 
 BROOD = 150
 BALL_RADIUS = 2.0  # standard deviations
@@ -45,11 +45,13 @@ class Planes:
         present = np.array([1, problem.rank > 1])  # rank 1 has no second direction
         self._views = right[pair].T * present, self._outputs[pair].T * present
 
-    def clouds(self, lane: Lane) -> tuple[Cloud, Cloud]:
+    def clouds(self, lane: Lane, tick: int) -> tuple[Cloud, Cloud]:
         """Fresh offspring of the lane's lead run, in coefficient space and in output space."""
-        search = lane.lead
-        parent, members = search.coefficients, search.population
-        brood = search.offspring(BROOD, seed=len(lane.records))
+        record = lane.at(tick)
+        parent, members, sigma = record.members[0], record.members, record.lead_sigma
+        brood = parent + lane.mutation.steps(
+            sigma, BROOD, np.random.default_rng(record.evaluations)
+        )
         distances = np.linalg.norm(
             np.vstack([parent, brood]) @ self._outputs.T - self._optimum, axis=1
         )
@@ -60,7 +62,7 @@ class Planes:
         segment = np.array([parent, *(crossover(parent, mate, share) for share in SHARES), mate])
 
         def seen(view: np.ndarray) -> Cloud:
-            steps = search.sigma * lane.mutation.directions @ view
+            steps = sigma * lane.mutation.directions @ view
             _, axes, turn = np.linalg.svd(np.vstack([steps, [0, 0]]), full_matrices=False)
             reach = max(3 * axes[0], 1.1 * np.abs((segment - parent) @ view).max()) or 1.0
             return Cloud(

@@ -1,6 +1,6 @@
 """The runtime experiment: evaluations to ε against r and ln(1/ε), and the surrogate's cost."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from math import log
 from typing import NamedTuple
@@ -9,7 +9,8 @@ import numpy as np
 
 from core.dataset import Dataset
 from core.gsgp import Problem, Search, sphere_rate
-from workbench.semantic.race import evaluation_cost, median_evaluations
+from workbench.semantic.lane import median_evaluations
+from workbench.semantic.race import evaluation_cost
 from workbench.semantic.settings import (
     RaceSettings,
     make_mutation,
@@ -25,6 +26,7 @@ SURROGATE_M = 8
 RUNS = 15
 PATIENCE = 400  # a run is given up after this many times r·ln(1/ε) evaluations
 MAX_RUN_WORK = 1_000_000_000  # or after this many multiplications
+SLICE_WORK = 20_000_000  # multiplications between two chances to stop
 TOTAL_RUNS = RUNS * (len(RANKS) + len(EPSILONS) + len(SAMPLES_PER_FUNCTION))
 
 
@@ -57,14 +59,14 @@ def fitted_constant(points: tuple[Point, ...]) -> float | None:
 
 
 def experiment(settings: RaceSettings, data: Dataset | None = None) -> Iterator[Results]:
-    """Yield the results so far after every run, so that the caller may show them or stop."""
+    """Yield the results so far every few milliseconds, so that the caller may show them or stop."""
     plan = [("by_rank", replace(settings, k=r, m=r)) for r in RANKS]
     plan += [("by_precision", replace(settings, epsilon=epsilon)) for epsilon in EPSILONS]
     results = Results()
     for sweep, case in plan:
         problem, searches = make_problem(case, data), []
         for run in range(RUNS):
-            searches.append(_finish(case, problem, "semantic", run))
+            searches.append((yield from _finish(case, problem, "semantic", run, results)))
             results = replace(results, runs=results.runs + 1)
             yield results
         r, precision = problem.rank, log(1 / case.epsilon)
@@ -84,8 +86,8 @@ def _slowdowns(settings: RaceSettings, data: Dataset | None, results: Results) -
         exact, surrogate = [], []
         for run in range(RUNS):
             problem = make_problem(replace(case, seed=run_seed(case, run)), data)
-            exact.append(_finish(case, problem, "semantic", run))
-            surrogate.append(_finish(case, problem, "surrogate", run))
+            exact.append((yield from _finish(case, problem, "semantic", run, results)))
+            surrogate.append((yield from _finish(case, problem, "surrogate", run, results)))
             results = replace(results, runs=results.runs + 1)
             yield results
         (needed, reached), (baseline, comparable) = _median(surrogate), _median(exact)
@@ -95,10 +97,16 @@ def _slowdowns(settings: RaceSettings, data: Dataset | None, results: Results) -
     yield results
 
 
-def _finish(settings: RaceSettings, problem: Problem, kind: str, run: int) -> Search:
+def _finish(
+    settings: RaceSettings, problem: Problem, kind: str, run: int, so_far: Results
+) -> Generator[Results, None, Search]:
     search = make_search(settings, problem, make_mutation(settings, problem, kind), run)
     patience = PATIENCE * problem.rank * log(1 / settings.epsilon)
-    search.run(int(min(patience, MAX_RUN_WORK / evaluation_cost(problem))))
+    cost = evaluation_cost(problem)
+    budget = int(min(patience, MAX_RUN_WORK / cost))
+    while search.evaluations < budget and search.reached_at is None and not search.stalled:
+        search.run(min(SLICE_WORK // cost, budget - search.evaluations))
+        yield so_far
     return search
 
 

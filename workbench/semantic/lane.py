@@ -1,0 +1,83 @@
+"""One kind of search, run from many seeds, with a record of every tick."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from core.gsgp import Problem, Search
+from workbench.semantic.settings import RaceSettings, make_mutation, make_search
+
+SMALLEST = 1e-18  # stands for a distance of 0 on a logarithmic axis
+CURVES = ("evaluations", "low", "median", "high", "sigma", "success")
+
+
+def median_evaluations(searches: list[Search]) -> float:
+    """To reach ε; infinite until more than half of the runs have."""
+    return float(np.median([np.inf if s.reached_at is None else s.reached_at for s in searches]))
+
+
+class Record(NamedTuple):
+    """One lane at one tick. The runs' distances and σ are shares of their first values."""
+
+    evaluations: int
+    low: float
+    median: float
+    high: float
+    sigma: float
+    success: float  # over the tick and all runs; NaN at the start, before any trial
+    needed: float  # see `median_evaluations`
+    stalled: bool
+    members: np.ndarray  # of the lead run, whose function and offspring are drawn
+    lead_sigma: float
+
+    @property
+    def standing(self) -> str:
+        """The median run's result, in a few words."""
+        if self.needed < np.inf:
+            return f"ε in {self.needed:,.0f}"
+        return f"{'stalled at' if self.stalled else 'at'} {self.median:.2g}"
+
+
+class Lane:
+    """It goes on until every run has reached ε or stalled."""
+
+    def __init__(self, settings: RaceSettings, problem: Problem, kind: str, size: int = 1) -> None:
+        self.problem = problem
+        self.mutation = make_mutation(settings, problem, kind)
+        self.searches = [
+            make_search(settings, problem, self.mutation, run, size)
+            for run in range(settings.seeds)
+        ]
+        lead = self.searches[0]
+        self._first_distance, self._first_sigma = lead.distance or 1.0, lead.sigma or 1.0
+        self._successes = 0
+        self.records: list[Record] = []
+        self._record(np.nan)
+
+    def step(self, evaluations: int) -> None:
+        for search in self.searches:
+            search.step(evaluations)
+        before, self._successes = self._successes, sum(s.successes for s in self.searches)
+        self._record((self._successes - before) / (evaluations * len(self.searches)))
+
+    def at(self, tick: int) -> Record:
+        """A lane that finished before `tick` stays as it ended."""
+        return self.records[min(tick, len(self.records) - 1)]
+
+    def history(self, tick: int) -> dict[str, np.ndarray]:
+        curves = np.array([record[: len(CURVES)] for record in self.records[: tick + 1]])
+        return dict(zip(CURVES, curves.T, strict=True))
+
+    def _record(self, success: float) -> None:
+        searches, lead = self.searches, self.searches[0]
+        distances = np.array([s.distance for s in searches]) / self._first_distance
+        low, median, high = np.quantile(distances.clip(min=SMALLEST), [0.1, 0.5, 0.9])
+        sigma = max(float(np.median([s.sigma for s in searches])) / self._first_sigma, SMALLEST)
+        stalled = 2 * sum(s.stalled for s in searches) >= len(searches)
+        self.records.append(
+            Record(
+                lead.evaluations, low, median, high, sigma, success,
+                median_evaluations(searches), stalled, lead.population, lead.sigma,
+            )
+        )  # fmt: skip
+        self.finished = all(s.reached_at is not None or s.stalled for s in searches)
