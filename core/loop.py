@@ -1,5 +1,6 @@
 """The loop of Table 2.3 (Nikolaev & Iba, 2006), as pure steps from generation to generation."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +27,11 @@ class Change:
     settings: Settings
     seed: int
     injected: tuple[Tree, ...] = ()
+
+
+def change_at(changes: list[Change], generation: int) -> Change:
+    """The change in force when `generation` is bred."""
+    return changes[bisect_right(changes, generation, key=lambda change: change.generation) - 1]
 
 
 def first_generation(fitter: Fitter, settings: Settings, seed: int) -> Generation:
@@ -79,4 +85,6 @@ def _ranking(members: np.ndarray) -> np.ndarray:
 def _with_width(genes: np.ndarray, width: int) -> np.ndarray:
     if genes.shape[1] == width:
         return genes
+    if genes[:, width:].any():
+        raise ValueError(f"max_size cannot be {width} while a larger tree lives")
     return np.pad(genes[:, :width], ((0, 0), (0, max(0, width - genes.shape[1]))))

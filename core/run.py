@@ -1,7 +1,6 @@
 """A run of IGP that can be stepped, steered, revisited, forked and saved."""
 
 import os
-from bisect import bisect_right
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +11,7 @@ from core.fields import SEED, Spec
 from core.fitter import Fitter
 from core.generation import Generation, Individual
 from core.history import History
-from core.loop import Change, first_generation, next_generation
+from core.loop import Change, change_at, first_generation, next_generation
 from core.operators import within_caps
 from core.settings import Settings
 from core.tree import Tree, unpack
@@ -108,8 +107,7 @@ class Run:
 
     def change_at(self, generation: int) -> Change:
         """The change in force when `generation` is bred."""
-        changes = self.changes
-        return changes[bisect_right(changes, generation, key=lambda c: c.generation) - 1]
+        return change_at(self.changes, generation)
 
     def at(self, generation: int) -> Generation:
         """Any generation so far: kept whole, or replayed from the nearest one that is."""
