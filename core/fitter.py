@@ -9,11 +9,13 @@ from core.dataset import Dataset
 from core.kernels import evaluation, records
 from core.model import Model
 from core.settings import FITNESSES, MAX_DEPTH, Settings
+from core.stopping import stop_if_asked
 from core.tree import MAX_TREE_SIZE, Tree, pack
 
 MB = 2**20
 SLOTS_PER_TREE = 8
 FEWEST_SLOTS = MAX_DEPTH + 8  # A fit holds one subtree for each level.
+SLICE_WORK = 5 * 10**7  # rows × loci in one call of the kernel: some 50 ms if nothing is cached
 _NOTHING = np.zeros((0, 0))
 _FITNESS_CODES = {name: code for code, name in enumerate(FITNESSES)}
 
@@ -68,10 +70,17 @@ class Fitter:
     ) -> int:
         """Score, in place and unchecked, the members with a NaN fitness; return their number."""
         code = _FITNESS_CODES[settings.fitness]
-        with self._lock:
-            return evaluation.evaluate(
-                genes, members, code, settings.ridge, weights, outputs, *self._cache
-            )
+        trees = max(1, SLICE_WORK // (len(self.data.train) * genes.shape[1]))
+        evaluated = 0
+        for first in range(0, len(members), trees):
+            stop_if_asked()
+            part = slice(first, first + trees)
+            with self._lock:
+                evaluated += evaluation.evaluate(
+                    genes[part], members[part], code, settings.ridge, weights[part], outputs[part],
+                    *self._cache,
+                )  # fmt: skip
+        return evaluated
 
     def score(self, trees: Sequence[Tree], settings: Settings) -> np.ndarray:
         """A record for each tree, with its `fitness`, `mse`, `size` and `n_weights`."""
