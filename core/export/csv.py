@@ -42,5 +42,9 @@ def _cell(value: Any) -> Any:
         return float(value) if value == value else None
     if value is None or isinstance(value, int | np.integer):
         return value
-    text = str(value)
+    return as_text(str(value))
+
+
+def as_text(text: str) -> str:
+    """With a leading apostrophe, if a spreadsheet would otherwise take it for a formula."""
     return f"'{text}" if _FORMULA_START.match(text) and not _PLAIN_NUMBER.fullmatch(text) else text

@@ -1,0 +1,75 @@
+"""A model as a row of spreadsheet formulas: the inputs, the prediction, then a cell for each step.
+
+One formula for the whole tree would pass Excel's 8,192 characters after a few levels.
+"""
+
+import csv
+import io
+
+import numpy as np
+from numpy.typing import ArrayLike
+from openpyxl import Workbook
+from openpyxl.styles import Font, PatternFill
+from openpyxl.utils import get_column_letter
+
+from core.export.csv import as_text
+from core.export.steps import Step, expression, guard_note, in_target_units, shown_names, steps
+from core.model import Model
+
+_INSTRUCTIONS = (
+    "A polynomial network from PNN Workbench.",
+    "Type or paste inputs into the left columns of the sheet Model; the shaded one predicts.",
+    "For more rows, fill the shaded column and all to its right downwards.",
+    "The grey columns are steps: u is a standardised input, z a node of the network.",
+)
+
+
+def source(model: Model) -> str:
+    """Two tab-separated rows, the second holding the inputs' training means."""
+    program, text = steps(model), io.StringIO()
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    writer.writerow(map(as_text, _header(model, program)))
+    writer.writerow([*model.scaling.x_mean.tolist(), *_formulas(model, program, 2)])
+    return text.getvalue()
+
+
+def workbook(model: Model, X: ArrayLike | None = None) -> bytes:
+    """An xlsx file with a row for each row of `X`, or one for the inputs' training means."""
+    program, book = steps(model), Workbook()
+    sheet = book.active
+    sheet.title, sheet.freeze_panes = "Model", "A2"
+    predicted = len(model.names) + 1
+    for column, name in enumerate(_header(model, program), 1):
+        cell = sheet.cell(1, column, name)
+        cell.data_type, cell.quotePrefix = "s", True  # `=1+1` stays text, also after an edit
+        cell.font = Font(bold=True, color="808080" if column > predicted else "000000")
+        sheet.column_dimensions[cell.column_letter].width = min(40, max(12, len(name) + 3))
+    rows = np.atleast_2d(np.asarray(model.scaling.x_mean if X is None else X, float)).tolist()
+    for number, row in enumerate(rows, 2):
+        sheet.append([*row, *_formulas(model, program, number)])
+    for number in range(1, len(rows) + 2):
+        sheet.cell(number, predicted).fill = PatternFill("solid", fgColor="DDEBF7")
+    about = book.create_sheet("About")
+    for line in (*_INSTRUCTIONS, guard_note(model)):
+        about.append([line])
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def _header(model: Model, program: list[Step]) -> list[str]:
+    names, target = shown_names(model)
+    return [*names, f"{target} (predicted)", *(step.name for step in program)]
+
+
+def _formulas(model: Model, program: list[Step], row: int) -> list[str]:
+    def cell(column: int) -> str:
+        return f"{get_column_letter(column + 1)}{row}"
+
+    places = {step.name: cell(at) for at, step in enumerate(program, len(model.names) + 1)}
+    formulas = [in_target_units(model, places[program[-1].name])]
+    for step in program:
+        formula = expression(model, step, cell, "MIN(MAX({},{}),{})", places)
+        if step.column is not None:  # a spreadsheet would take an empty cell for 0
+            formula = f"IF(ISNUMBER({cell(step.column)}),{formula},NA())"
+        formulas.append(formula)
+    return ["=" + formula.replace(" ", "").upper() for formula in formulas]

@@ -1,0 +1,36 @@
+"""A model's tree as a graph, with all its numbers."""
+
+import io
+
+import networkx as nx
+
+from core.export.steps import shown_names
+from core.layout import tree_graph
+from core.model import Model
+
+_WEIGHTS = ("w_1", "w_a", "w_b", "w_ab", "w_aa", "w_bb")
+
+
+def source(model: Model) -> str:
+    """Edges lead from a node to its operands a and b. Weights and bounds are standardised."""
+    tree, scaling = model.tree, model.scaling
+    names, target = shown_names(model)
+    graph = tree_graph(tree, names)
+    graph.graph.update(
+        target=target,
+        mean=float(scaling.y_mean),
+        scale=float(scaling.y_scale),
+        guard=bool(model.guard),
+    )
+    for locus, gene in enumerate(tree.genes):
+        vertex = graph.nodes[locus]
+        vertex["low"], vertex["high"] = model.bounds[locus].tolist()
+        if gene > 0:
+            vertex.update(zip(_WEIGHTS, model.weights[locus].tolist(), strict=True))
+            for operand, child in zip("ab", tree.children(locus), strict=True):
+                graph.edges[locus, child]["operand"] = operand
+        else:
+            column = -1 - gene
+            vertex.update(mean=float(scaling.x_mean[column]), scale=float(scaling.x_scale[column]))
+    nx.write_graphml_xml(graph, file := io.BytesIO())
+    return file.getvalue().decode()

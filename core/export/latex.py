@@ -1,0 +1,96 @@
+"""A model's formula as a short LaTeX document."""
+
+import re
+import unicodedata
+
+from core.export.equations import input_range
+from core.export.formula import Notation, node_letter, readable
+from core.export.steps import guard_note, shown_names, steps
+from core.model import Model
+
+_DOCUMENT = r"""% Names in scripts other than Latin and Greek need xelatex and a font that has them.
+\documentclass{article}
+\usepackage[T1]{fontenc}
+\usepackage[margin=2cm]{geometry}
+\usepackage{amsmath}
+\allowdisplaybreaks
+\begin{document}
+"""
+_LINE_WIDTH = 70  # characters that show
+_ESCAPES = {letter: f"\\{letter}" for letter in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
+    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}",
+    "−": r"\ensuremath{-}", "′": r"\ensuremath{'}", "≤": r"\ensuremath{\le}",
+    "≥": r"\ensuremath{\ge}",
+}  # fmt: skip
+_SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉"
+_GREEK = re.compile(r"GREEK (SMALL|CAPITAL) LETTER (\w+)")
+_LATIN_TWINS = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))  # TeX has no commands
+
+
+def source(model: Model) -> str:
+    formula = readable(model)
+    rows = [row for left, terms in formula.lines(_NOTATION) for row in _broken(left, terms)]
+    parts = [_aligned(rows), _escaped(formula.note), guard_note(model)]
+    if model.guard:
+        parts.append(_aligned(_guard_rows(model, {line.node for line in formula.equations})))
+    return _DOCUMENT + "\n".join(parts) + "\n\\end{document}\n"
+
+
+def _guard_rows(model: Model, shown: set[int]) -> list[str]:
+    names, target = shown_names(model)
+    letter, scaling = node_letter([*names, target]), model.scaling
+    rows = []
+    for step in steps(model):
+        if step.column is not None:
+            name, bounds = _name(names[step.column]), input_range(model, step)
+        elif step.node == 0:
+            low, high = (scaling.y_mean + scaling.y_scale * bound for bound in step.bounds)
+            name, bounds = _name(target), (low, high)
+        elif step.node in shown:
+            name, bounds = _NOTATION.node(letter, step.node), step.bounds
+        else:
+            continue
+        low_text, high_text = (_number(float(f"{bound:.6g}")) for bound in bounds)
+        rows.append(rf"{name} &\in [{low_text},\ {high_text}]")
+    return rows
+
+
+def _aligned(rows: list[str]) -> str:
+    return "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}" if rows else ""
+
+
+def _broken(left: str, terms: list[str]) -> list[str]:
+    rows = [f"{left} &= {terms[0]}"]
+    for term in terms[1:]:
+        if len(re.sub(r"\\[a-z]+|[{}_^ ]", "", rows[-1].split("&", 1)[1] + term)) > _LINE_WIDTH:
+            rows.append(r"&\quad")
+        rows[-1] += f" {term}"
+    return rows
+
+
+def _escaped(text: str) -> str:
+    return "".join(map(_character, text))
+
+
+def _character(letter: str) -> str:
+    if letter in _SUBSCRIPTS:
+        return rf"\textsubscript{{{_SUBSCRIPTS.index(letter)}}}"
+    if letter not in _LATIN_TWINS and (greek := _GREEK.fullmatch(unicodedata.name(letter, ""))):
+        command = greek[2].lower().replace("lamda", "lambda")
+        return rf"\ensuremath{{\{command.capitalize() if greek[1] == 'CAPITAL' else command}}}"
+    return _ESCAPES.get(letter) or _LATIN_TWINS.get(letter, letter)
+
+
+def _name(name: str) -> str:
+    return rf"\text{{{_escaped(name if name.isidentifier() else f'[{name}]')}}}"
+
+
+def _number(value: float) -> str:
+    digits, _, exponent = f"{value:.15g}".partition("e")
+    return rf"{digits} \times 10^{{{int(exponent)}}}" if exponent else digits
+
+
+_NOTATION = Notation(
+    "-", r" \cdot ", lambda power: f"^{{{power}}}", _name, lambda z, n: f"{z}_{{{n}}}", _number
+)

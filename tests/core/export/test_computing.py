@@ -1,0 +1,137 @@
+"""Each computing export is really run, and must give what `predict` gives."""
+
+import csv
+import io
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import ironcalc
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from core import Tree
+from core.export import LANGUAGES, export, file_content
+from core.export.excel import workbook
+
+
+def run(*command, text=""):
+    return subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout
+
+
+def by_python(model, X, folder):
+    (folder / "formula.py").write_bytes(file_content(model, "python"))
+    script = (
+        "import json, runpy, sys; predict = runpy.run_path(sys.argv[1])['predict'];"
+        "print(predict(json.load(sys.stdin)).tolist())"
+    )
+    return json.loads(
+        run(sys.executable, "-c", script, folder / "formula.py", text=json.dumps(X.tolist()))
+    )
+
+
+def by_c(model, X, folder):
+    rows = ",".join("{" + ",".join(map(repr, row)) + "}" for row in X.tolist())
+    main = f"""#include <stdio.h>
+        int main(void) {{
+            const double X[][{X.shape[1]}] = {{{rows}}};
+            for (int i = 0; i < {len(X)}; i++) printf("%.17g ", predict(X[i]));
+        }}"""
+    flags = ("-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror")
+    run("gcc", *flags, "-x", "c", "-", "-o", folder / "formula", text=export(model, "c") + main)
+    return [float(word) for word in run(folder / "formula").split()]
+
+
+def by_workbook(model, X, folder):
+    (folder / "formula.xlsx").write_bytes(workbook(model, X))
+    book = ironcalc.load_from_xlsx(str(folder / "formula.xlsx"), "en", "UTC")
+    book.evaluate()
+    return [book.get_cell_value(0, row + 2, X.shape[1] + 1) for row in range(len(X))]
+
+
+def pasted(model):
+    book = ironcalc.create("pasted", "en", "UTC")
+    for row, cells in enumerate(csv.reader(io.StringIO(export(model, "excel")), "excel-tab"), 1):
+        for column, cell in enumerate(cells, 1):
+            book.set_user_input(0, row, column, cell)
+    return book
+
+
+def by_pasting(model, X, folder):
+    book, results = pasted(model), []
+    for row in X.tolist():
+        for column, value in enumerate(row, 1):
+            book.update_cell_with_number(0, 2, column, value)
+        book.evaluate()
+        results.append(book.get_cell_value(0, 2, len(row) + 1))
+    return results
+
+
+def pruned(model, locus, terms):
+    weights = model.weights.copy()
+    weights[locus, terms] = 0
+    return replace(model, weights=weights)
+
+
+CASES = {
+    "guarded": lambda model: model,
+    "unguarded": lambda model: replace(model, guard=False),
+    "a branch pruned away": lambda model: pruned(model, 0, [1, 3, 4]),
+    "a constant": lambda model: pruned(model, 0, slice(None)),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("compute", [by_python, by_c, by_workbook, by_pasting])
+def test_an_export_reproduces_predict(awkward, compute, case, tmp_path):
+    model, X = CASES[case](awkward[0]), awkward[1]
+    np.testing.assert_allclose(compute(model, X, tmp_path), model.predict(X), rtol=1e-9)
+
+
+def test_the_rows_above_do_need_the_guard(awkward):
+    model, X = awkward
+    assert np.abs(model.predict(X) - replace(model, guard=False).predict(X)).max() > 0.1
+
+
+def test_python_keeps_the_names_and_matches_a_data_frame_by_them(awkward, fitted):
+    exec(export(awkward[0], "python"), module := {})
+    assert (tuple(module["INPUTS"]), module["TARGET"]) == (awkward[0].names, awkward[0].target)
+    frame = pd.DataFrame(np.random.default_rng(0).random((20, 2)), columns=["a", "b"])
+    exec(export(fitted("p1(x1,x2)", frame, frame.a - frame.b), "python"), module)
+    np.testing.assert_allclose(module["predict"](frame[["b", "a"]]), frame.a - frame.b)
+    with pytest.raises(ValueError, match=r"shape \(rows, 2\)"):
+        module["predict"](np.ones((4, 3)))
+
+
+def test_names_stay_text_in_a_spreadsheet(awkward):
+    header = openpyxl.load_workbook(io.BytesIO(file_content(awkward[0], "excel")))["Model"][1]
+    assert {cell.data_type for cell in header} == {"s"}
+    assert [cell.value for cell in header[4:8]] == ["<b>x</b>", "=1+1", "a (1)", "a (2)"]
+    book = pasted(awkward[0])
+    book.evaluate()
+    assert book.get_cell_value(0, 1, 6) == "=1+1"
+
+
+def test_an_empty_cell_is_not_taken_for_zero(awkward):
+    book = pasted(awkward[0])
+    book.clear_cell_contents(0, 2, 1)
+    book.evaluate()
+    assert book.get_formatted_cell_value(0, 2, len(awkward[0].names) + 1) == "#N/A"
+
+
+def test_a_very_deep_tree_exports_everywhere_within_excels_limit(fitted):
+    X = np.random.default_rng(0).random((50, 2))
+    model = fitted(Tree([9] * 64 + [-1] + [-2] * 64), X, np.sin(X).sum(axis=1))
+    texts = {language: export(model, language) for language in LANGUAGES}
+    assert max(map(len, texts["excel"].split("\t"))) < 8192
+    exec(texts["python"], module := {})
+    np.testing.assert_allclose(module["predict"](X), model.predict(X), rtol=1e-9)
+
+
+def test_an_unknown_language_is_refused_by_name(awkward):
+    assert export(awkward[0], "LaTeX") == export(awkward[0], "latex")
+    with pytest.raises(ValueError, match=r"one of python, excel, .* not 'csv'"):
+        export(awkward[0], "csv")
