@@ -1,0 +1,112 @@
+"""What repeated runs can and cannot tell apart. Errors are compared as ratios."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+ALPHA = 0.05
+EXACT = 1e-12  # Errors below this differ by rounding alone.
+
+
+def log_errors(errors: ArrayLike) -> np.ndarray:
+    values = np.asarray(errors, float)
+    if not (values.size and np.all(values >= 0)):
+        raise ValueError("errors to compare must be one or more numbers, none of them negative")
+    return np.log(np.clip(values, EXACT, 1 / EXACT))
+
+
+def typical(errors: ArrayLike) -> float:
+    """The geometric mean, which one wild run cannot carry off."""
+    return float(np.exp(log_errors(errors).mean()))
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    best: int
+    tied: np.ndarray  # for each cell: it cannot be told from the best
+    resolution: float | None  # about the smallest ratio of errors that would have shown
+
+
+def rank(errors: np.ndarray) -> Ranking:
+    """Tukey's test of all pairs on log `errors` [cell, seed], with the seeds as blocks.
+
+    It covers every pair at once, so it holds for whichever cell came out best: cells that are
+    really equal are all marked as tied in 1 − α of sweeps. A pair that scatters more than the rest
+    is judged by its own scatter. Cells with the very same runs count once.
+    """
+    logs = log_errors(errors)
+    means, distinct = logs.mean(1), np.unique(logs, axis=0)
+    best, (cells, seeds) = int(means.argmin()), distinct.shape
+    if cells < 2 or seeds < 2:
+        return Ranking(best, np.ones(len(logs), bool), None)
+    residuals = distinct - distinct.mean(0) - distinct.mean(1, keepdims=True) + distinct.mean()
+    freedom = (cells - 1) * (seeds - 1)
+    pooled = np.sum(residuals**2) / freedom
+    variances = np.maximum(pooled, np.var(logs - logs[best], axis=1, ddof=1) / 2)
+    margins = _studentised_range(cells, freedom) * np.sqrt(variances / seeds)
+    return Ranking(best, means - means[best] <= margins, float(np.exp(np.median(margins))))
+
+
+@lru_cache(maxsize=64)
+def _studentised_range(cells: int, freedom: int) -> float:
+    from scipy.stats import studentized_range
+
+    return float(studentized_range.ppf(1 - ALPHA, cells, freedom))
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Between two independent samples of errors."""
+
+    p_value: float  # Mann–Whitney, two-sided
+    a12: float  # Vargha–Delaney: the chance that a run of the first beats one of the second
+    ratio: float  # Hodges–Lehmann: the median of first/second over all pairs of runs
+    interval: tuple[float, float] | None  # holds the true ratio with chance 1 − α
+
+    @property
+    def significant(self) -> bool:
+        return self.p_value < ALPHA
+
+    @property
+    def magnitude(self) -> str:
+        """By the thresholds of Vargha and Delaney (2000)."""
+        passed = sum(max(self.a12, 1 - self.a12) >= bound for bound in (0.56, 0.64, 0.71))
+        return ("negligible", "small", "medium", "large")[passed]
+
+    def __str__(self) -> str:
+        within = "" if not self.interval else ", 95%: {:.3g} to {:.3g}".format(*self.interval)
+        return (
+            f"error ×{self.ratio:.3g}{within}; p = {self.p_value:.2g}; "
+            f"A₁₂ = {self.a12:.2f}, {self.magnitude}"
+        )
+
+
+def difference(first: ArrayLike, second: ArrayLike) -> Difference:
+    """Test two independent samples of errors. With under four in each, nothing can show."""
+    from scipy.stats import mannwhitneyu, norm
+
+    a, b = log_errors(first), log_errors(second)
+    gaps = np.sort(np.subtract.outer(a, b), axis=None)
+    p_value = float(mannwhitneyu(a, b).pvalue) if gaps.any() else 1.0
+    # Moses' interval: the shifts of the first sample that the same test would not reject.
+    spread = np.sqrt(gaps.size * (len(a) + len(b) + 1) / 12)
+    cut = int(np.floor(gaps.size / 2 - 0.5 - norm.ppf(1 - ALPHA / 2) * spread))
+    interval = None if cut < 0 else (float(np.exp(gaps[cut])), float(np.exp(gaps[-1 - cut])))
+    a12 = float(np.mean(gaps < 0) + np.mean(gaps == 0) / 2)
+    return Difference(p_value, a12, float(np.exp(np.median(gaps))), interval)
+
+
+def agreement(lengths: ArrayLike, errors: ArrayLike) -> float | None:
+    """Spearman's ρ of correlation length with low error: 1 if smoother always meant better.
+
+    It comes without a test, since neighbouring cells are not independent.
+    """
+    from scipy.stats import spearmanr
+
+    pairs = np.column_stack((np.asarray(lengths, float), -log_errors(errors)))
+    pairs = pairs[~np.isnan(pairs[:, 0])]
+    if len(pairs) < 3 or (pairs == pairs[0]).all(0).any():
+        return None
+    return float(spearmanr(*pairs.T).statistic)
