@@ -1,0 +1,52 @@
+"""The sizes and shapes that the tree generators of section 2.4 draw."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core import operators
+from core.analysis.small_space import trees_of_size
+from core.settings import Settings
+from core.tree import Tree, unpack
+
+
+def shapes_of_size(size: int, max_depth: int) -> list[Tree]:
+    """Each shape as a tree of p1 and x1."""
+    return [shape for shape in trees_of_size(size, [1], 1) if shape.depth <= max_depth]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """How often one generator drew each shape."""
+
+    shapes: Counter[Tree]
+
+    @classmethod
+    def draw(cls, creation: str, settings: Settings, count: int, seed: int = 0) -> "Sample":
+        genes = operators.create(count, replace(settings, creation=creation), 1, seed)
+        signs = Counter(row.tobytes() for row in np.sign(genes))
+        return cls(
+            Counter({unpack(np.frombuffer(row, genes.dtype)): n for row, n in signs.items()})
+        )
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """[size]: the trees of that size."""
+        return np.bincount([shape.size for shape in self.shapes], list(self.shapes.values()))
+
+    @property
+    def depths(self) -> np.ndarray:
+        return np.bincount([shape.depth for shape in self.shapes], list(self.shapes.values()))
+
+    def counts(self, shapes: list[Tree]) -> np.ndarray:
+        return np.array([self.shapes[shape] for shape in shapes])
+
+
+def uniformity(counts: np.ndarray) -> float | None:
+    """The p-value of Pearson's χ² test that all shapes are equally likely; None if too few."""
+    from scipy.special import chdtrc
+
+    if len(counts) < 2 or (expected := counts.mean()) < 5:
+        return None
+    return float(chdtrc(len(counts) - 1, np.sum((counts - expected) ** 2 / expected)))
