@@ -83,7 +83,7 @@ class Chain:
 
     @cached_property
     def stationary(self) -> np.ndarray:
-        """Where the chain settles. With μ = 0 that depends on the `start`; otherwise it does not."""
+        """Where the chain settles. Only with μ = 0 does that depend on the `start`."""
         if self.settings.mu > 0:
             return _stationary(self.matrix)
         visits = np.linalg.solve(self._leaving_mixed.T, self.start[~self.uniform])
