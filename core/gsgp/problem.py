@@ -153,6 +153,11 @@ class Problem:
         return f"Problem({self._basis.kind}, k={self.k}, m={self.m}, rank={self.rank})"
 
 
+def output_rounding(problem: Problem, coefficients: np.ndarray) -> float:
+    """About how far rounding moves the computed outputs: a quarter ulp of each term of GC."""
+    return ROUNDING / 4 * length(np.abs(problem.matrix) @ np.abs(coefficients))
+
+
 def _as_points(x: ArrayLike) -> np.ndarray:
     points = as_numbers(x, "x")
     if points.ndim not in (1, 2) or not points.size:

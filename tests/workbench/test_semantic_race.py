@@ -28,8 +28,9 @@ def finished(settings, data=None):
         ("More samples than functions", ["k > m"], ["semantic", "sphere"]),
         ("Lost rank", ["Lost rank", "Stalled"], ["sphere"]),
         ("Fixed σ", ["Fixed σ"], []),
+        ("Slow 1/5 rule", ["Slow 1/5 rule"], []),
         ("Σ not isotropic", ["Σ not isotropic"], ["sphere"]),
-        ("Poor surrogate", ["k > m", "Poor surrogate"], ["semantic", "sphere"]),
+        ("Poor surrogate", ["Poor surrogate"], ["semantic", "sphere"]),
         ("Good surrogate", ["k > m"], ["semantic", "sphere", "surrogate"]),
         ("Population with crossover", ["Population"], ["semantic", "sphere", "population"]),
     ],
@@ -39,6 +40,14 @@ def test_each_scenario_names_what_it_breaks_and_has_that_effect(scenario, broken
     assert list(broken_assumptions(race)) == broken
     lanes = race.lanes.items()
     assert [name for name, x in lanes if median_evaluations(x.searches) < np.inf] == reaching
+
+
+def test_a_descent_that_rounding_ends_is_explained_before_sigma_has_shrunk_to_nothing():
+    race = finished(replace(SCENARIOS["Lost rank"], seed=5))
+    searches = race.lanes["semantic"].searches
+    assert sum(search.stalled for search in searches) < len(searches) / 2
+    assert race.now("semantic").standing.startswith("stalled at")
+    assert "Stalled" in broken_assumptions(race)
 
 
 @pytest.mark.parametrize("changes", [{"c": 0.95}, {"k": 100, "m": 6, "period": "samples"}])
@@ -61,7 +70,7 @@ def test_the_history_is_the_quantiles_of_the_runs():
         np.quantile(distances, [0.1, 0.5, 0.9])
     )
     success = sum(s.successes for s in lane.searches) / (15 * 400)
-    assert history["success"][1:].mean() == pytest.approx(success)
+    assert history["success"][5::5].mean() == pytest.approx(success)
     assert 0.1 < success < 0.2  # below a fifth, because σ must keep shrinking
     assert history["sigma"][0] == 1 > 0.05 > history["sigma"][-1]
 
@@ -71,14 +80,14 @@ def test_a_rewound_race_shows_what_it_showed_then_and_goes_on_to_the_same_end():
     rewound, early = finished(settings), Race(settings)
     last = rewound.tick
     early.step(7)
-    rewound.rewind(last - 7)
+    rewound.seek(7)
     assert not rewound.finished
     for name in early.lanes:
         np.testing.assert_equal(tuple(rewound.now(name)), tuple(early.now(name)))
         np.testing.assert_equal(rewound.lanes[name].history(7), early.lanes[name].history(7))
     rewound.step(MAX_TICKS)
     assert rewound.tick == last < rewound.budget / rewound.stride
-    rewound.rewind(10**6)
+    rewound.seek(-5)
     assert rewound.evaluations == 0
 
 

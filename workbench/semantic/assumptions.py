@@ -48,7 +48,7 @@ def _of_the_matrix(race: Race) -> Iterator[tuple[str, str]]:
     if semantic.stalled:
         yield "Stalled", (
             f"at a condition number of {problem.condition:.1e}, rounding swallows every step once "
-            f"the distance is near {semantic.median:.0e}, so ε is out of reach."
+            f"the distance is near {semantic.median:.0e}, so the descent ends short of ε."
         )  # fmt: skip
 
 

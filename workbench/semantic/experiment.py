@@ -37,7 +37,7 @@ class Point(NamedTuple):
     y: float
     reached: bool
     unit: float = 0.0  # r·ln(1/ε)
-    bound: float = 0.0  # the evaluations at which the sphere bound comes down to ε
+    bound: float = 0.0  # where the sphere bound comes down to ε; for a slowdown, 1
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def _slowdowns(settings: RaceSettings, data: Dataset | None, results: Results) -
             yield results
         (needed, reached), (baseline, comparable) = _median(surrogate), _median(exact)
         if comparable and baseline:
-            point = Point(problem.k, needed / baseline, reached)
+            point = Point(problem.k, needed / baseline, reached, bound=1.0)
             results = replace(results, slowdown=(*results.slowdown, point))
     yield results
 

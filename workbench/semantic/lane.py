@@ -1,13 +1,16 @@
 """One kind of search, run from many seeds, with a record of every tick."""
 
+from collections import deque
 from typing import NamedTuple
 
 import numpy as np
 
 from core.gsgp import Problem, Search
+from core.gsgp.problem import output_rounding
 from workbench.semantic.settings import RaceSettings, make_mutation, make_search
 
 SMALLEST = 1e-18  # stands for a distance of 0 on a logarithmic axis
+SUCCESS_TICKS = 5  # one tick has too few trials to give a steady rate
 CURVES = ("evaluations", "low", "median", "high", "sigma", "success")
 
 
@@ -24,7 +27,7 @@ class Record(NamedTuple):
     median: float
     high: float
     sigma: float
-    success: float  # over the tick and all runs; NaN at the start, before any trial
+    success: float  # over the last SUCCESS_TICKS and all runs; NaN at the start, before any trial
     needed: float  # see `median_evaluations`
     stalled: bool
     members: np.ndarray  # of the lead run, whose function and offspring are drawn
@@ -50,15 +53,17 @@ class Lane:
         ]
         lead = self.searches[0]
         self._first_distance, self._first_sigma = lead.distance or 1.0, lead.sigma or 1.0
-        self._successes = 0
+        self._successes = deque([0], maxlen=SUCCESS_TICKS + 1)  # running totals
         self.records: list[Record] = []
         self._record(np.nan)
 
     def step(self, evaluations: int) -> None:
         for search in self.searches:
             search.step(evaluations)
-        before, self._successes = self._successes, sum(s.successes for s in self.searches)
-        self._record((self._successes - before) / (evaluations * len(self.searches)))
+        totals = self._successes
+        totals.append(sum(s.successes for s in self.searches))
+        trials = (len(totals) - 1) * evaluations * len(self.searches)
+        self._record((totals[-1] - totals[0]) / trials)
 
     def at(self, tick: int) -> Record:
         """A lane that finished before `tick` stays as it ended."""
@@ -73,11 +78,15 @@ class Lane:
         distances = np.array([s.distance for s in searches]) / self._first_distance
         low, median, high = np.quantile(distances.clip(min=SMALLEST), [0.1, 0.5, 0.9])
         sigma = max(float(np.median([s.sigma for s in searches])) / self._first_sigma, SMALLEST)
-        stalled = 2 * sum(s.stalled for s in searches) >= len(searches)
+        needed = median_evaluations(searches)
+        # Rounding ends the descent long before the 1/5 rule has shrunk σ to nothing.
+        noise = output_rounding(self.problem, lead.coefficients) / self._first_distance
+        stuck = 2 * sum(s.stalled for s in searches) >= len(searches)
+        stalled = needed == np.inf and (stuck or median < noise)
         self.records.append(
             Record(
                 lead.evaluations, low, median, high, sigma, success,
-                median_evaluations(searches), stalled, lead.population, lead.sigma,
+                needed, stalled, lead.population, lead.sigma,
             )
         )  # fmt: skip
         self.finished = all(s.reached_at is not None or s.stalled for s in searches)

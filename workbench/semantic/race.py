@@ -2,8 +2,11 @@
 
 from math import ceil, log
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from core.dataset import Dataset
-from core.gsgp import Problem
+from core.gsgp import Problem, sphere_bound
 from core.gsgp.problem import length
 from workbench.semantic.lane import Lane, Record
 from workbench.semantic.settings import RaceSettings, make_problem
@@ -47,7 +50,7 @@ class Race:
         self.stride = problem.rank * ceil(evaluations / problem.rank / MAX_TICKS)
         self.budget = self.stride * ceil(evaluations / self.stride)
         self.tick = 0  # the one on show; after a rewind, later ones stay on record
-        self._computed = 0
+        self.recorded = 0
 
     @property
     def evaluations(self) -> int:
@@ -55,7 +58,7 @@ class Race:
 
     @property
     def finished(self) -> bool:
-        over = self.tick == self._computed and all(x.finished for x in self.lanes.values())
+        over = self.tick == self.recorded and all(x.finished for x in self.lanes.values())
         return over or self.evaluations >= self.budget
 
     @property
@@ -66,16 +69,27 @@ class Race:
     def now(self, lane: str) -> Record:
         return self.lanes[lane].at(self.tick)
 
-    def rewind(self, ticks: int = 1) -> None:
-        self.tick = max(self.tick - ticks, 0)
+    def bound(self, evaluations: ArrayLike) -> np.ndarray:
+        return sphere_bound(self.problem.rank, evaluations)
+
+    def training_error(self, distances: np.ndarray) -> np.ndarray:
+        """‖GC − y‖² = distance² + floor², as the residual is orthogonal to G's column space."""
+        return np.hypot(distances, self.floor)
+
+    def outputs(self, lane: str) -> np.ndarray:
+        """O = GC, of the lane's lead run."""
+        return self.problem.matrix @ self.now(lane).members[0]
+
+    def seek(self, tick: int) -> None:
+        self.tick = max(0, min(tick, self.recorded))
 
     def step(self, ticks: int = 1) -> None:
         for _ in range(ticks):
             if self.finished:
                 return
-            if self.tick == self._computed:
+            if self.tick == self.recorded:
                 for lane in self.lanes.values():
                     if not lane.finished:
                         lane.step(self.stride)
-                self._computed += 1
+                self.recorded += 1
             self.tick += 1

@@ -97,19 +97,25 @@ class RaceSettings(Checked):
         return replace(self, rival=other.rival, direction=other.direction) == other
 
 
+_BLACK_BOX = {"surrogate": "sobol", "rival": "surrogate", "sampling": "random", "m": 8}
 _SCENARIOS: dict[str, dict[str, Any]] = {
     "All assumptions hold": {},
     "More samples than functions": {"k": 60, "m": 6},
     "Lost rank": {"k": 20, "m": 20, "domain": "unit"},
     "Fixed σ": {"adapt": False, "sigma": 0.1},
+    "Slow 1/5 rule": {"c": 0.97},
     "Σ not isotropic": {"stretch": 100.0},
-    "Poor surrogate": {"surrogate": "sobol", "rival": "surrogate", "sampling": "random", "m": 8},
-    "Good surrogate": {
-        "surrogate": "sobol", "rival": "surrogate", "sampling": "random", "m": 8, "k": 512,
-    },
+    "Poor surrogate": {**_BLACK_BOX, "k": 8},
+    "Good surrogate": {**_BLACK_BOX, "k": 512},
     "Population with crossover": {"population": 6},
-}  # fmt: skip
+}
 SCENARIOS = {name: RaceSettings(**changes) for name, changes in _SCENARIOS.items()}
+
+
+def scenario_of(settings: RaceSettings) -> str | None:
+    """The scenario that `settings` runs, with any seed."""
+    unseeded = replace(settings, seed=RaceSettings.seed)
+    return next((name for name, known in SCENARIOS.items() if known.same_race(unseeded)), None)
 
 
 def make_problem(settings: RaceSettings, data: Dataset | None) -> Problem:
