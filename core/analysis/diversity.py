@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.analysis.moves import distinct_ranks
+from core.analysis.moves import affordable, distinct_ranks
 from core.distance import pair_distances
 from core.fitter import Fitter
 from core.generation import Generation
@@ -33,7 +33,8 @@ class Diversity:
 def diversity(generation: Generation, fitter: Fitter | None = None) -> Diversity:
     """Distances are estimated from up to `SAMPLE` random pairs; the shares are exact."""
     fitter, genes = fitter or generation.fitter, generation.genes
-    sample = genes[np.random.default_rng(generation.number).permutation(len(genes))[:SAMPLE]]
+    shuffled = np.random.default_rng(generation.number).permutation(len(genes))
+    sample = genes[shuffled[: affordable(genes, SAMPLE)]]
     each = np.arange(len(sample))
     outputs = fitter.outputs(sample, generation.settings, OUTPUT_ROWS)
     apart = np.sqrt(np.mean((outputs - np.roll(outputs, 1, axis=0)) ** 2, axis=1))

@@ -10,7 +10,8 @@ from core.generation import Generation
 from core.settings import Settings
 
 NEUTRAL = 1e-9  # a relative change of fitness that is only rounding
-MOST_TREES = 1000
+MOST_TREES, FEWEST_TREES = 1000, 20
+USUAL_SIZE = 63
 
 
 def single_moves(
@@ -63,9 +64,15 @@ class FitnessDistance:
 def fitness_distance(generation: Generation) -> FitnessDistance:
     """Jones and Forrest's measure, taken to the best tree known, since the optimum is not."""
     ranks = distinct_ranks(generation.genes)
-    ranks = ranks[:: -(-len(ranks) // MOST_TREES)]
+    ranks = ranks[:: -(-len(ranks) // affordable(generation.genes, MOST_TREES))]
     distance = pair_distances(generation.genes, 0, ranks)
     return FitnessDistance(ranks, distance, generation.members["fitness"][ranks])
+
+
+def affordable(genes: np.ndarray, most: int) -> int:
+    """How many distances to measure: fewer among large trees, as each costs their size squared."""
+    squares = float(np.mean(np.count_nonzero(genes, axis=1) ** 2))
+    return int(np.clip(most * USUAL_SIZE**2 / squares, FEWEST_TREES, most))
 
 
 def distinct_ranks(genes: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from core.operators import within_caps
 from core.settings import Settings
 from core.tree import Tree, pack
 
-MOST_NEIGHBOURS = 60_000
+MOST_NEIGHBOURS = 250_000
 
 # `gene` is the allele put at the locus, and `leaf` an insert's new right child; 0 if there is none.
 # `probability` is the chance that a mutation, once it happens, is this one.
@@ -36,6 +36,16 @@ class Neighbourhood:
         found = np.bincount(verdict + 1, self.neighbours["probability"], minlength=3).tolist()
         outcomes = dict(zip(("improving", "neutral", "worsening"), found, strict=True))
         return outcomes | {"rejected": max(0.0, 1 - sum(found))}
+
+    def best_of_each(self) -> np.ndarray:
+        """For each locus, edit and allele, the index of the fittest neighbour.
+
+        Only inserts have more than one: they differ in their new leaf.
+        """
+        found = self.neighbours
+        order = np.lexsort([found[name] for name in ("fitness", "gene", "edit", "locus")])
+        cells = found[["locus", "edit", "gene"]][order]
+        return order[np.append(True, cells[1:] != cells[:-1])[: len(order)]]
 
     def child(self, index: int) -> Tree:
         return _edited(self.tree, *self.neighbours[index].item()[:4])

@@ -52,10 +52,21 @@ def test_a_tree_may_have_no_neighbours():
     settings = Settings(max_size=3, polynomials=(1,))
     found = neighbourhood(Tree.parse("p1(x1,x1)"), fitter_on(1), settings)
     assert found.chances() == {"improving": 0, "neutral": 0, "worsening": 0, "rejected": 1}
+    assert len(found.best_of_each()) == 0
 
 
 def test_too_many_neighbours_are_refused_before_any_is_fitted():
-    fitter = fitter_on(500)
-    with pytest.raises(ValueError, match="more than 60,000 neighbours"):
+    fitter = fitter_on(2000)
+    with pytest.raises(ValueError, match="more than 250,000 neighbours"):
         neighbourhood(FIGURE_2_1, fitter, Settings())
     assert fitter.node_fits == len(FIGURE_2_1.nodes)
+
+
+def test_best_of_each_keeps_the_fittest_leaf_of_an_insert():
+    found = neighbourhood(FIGURE_2_1, fitter_on(7), Settings())
+    expected = {}
+    for locus, edit, gene, _, _, fitness in found.neighbours.tolist():
+        expected[locus, edit, gene] = min(fitness, expected.get((locus, edit, gene), np.inf))
+    kept = found.neighbours[found.best_of_each()].tolist()
+    assert len(kept) == len(expected)
+    assert {row[:3]: row[5] for row in kept} == expected

@@ -1,0 +1,45 @@
+"""Every operator measured around one generation, at a cost that a large table does not raise."""
+
+from dataclasses import dataclass, replace
+
+from core.analysis.autocorrelation import Autocorrelation, autocorrelation
+from core.analysis.explanation import sample_rows
+from core.analysis.moves import single_moves
+from core.analysis.walks import CROSSOVER, MUTATION, Moves, walk_fitness
+from core.dataset import Dataset
+from core.fitter import Fitter
+from core.generation import Generation
+from core.settings import Settings
+
+MOST_ROWS = 2000
+CACHE_MB = 8
+LAGS = 8
+
+
+def probing_fitter(data: Dataset) -> Fitter:
+    """A fitter on up to `MOST_ROWS` training rows, which never makes the run wait for its own."""
+    if len(data.train) > MOST_ROWS:
+        rows = data.train[sample_rows(len(data.train), MOST_ROWS)]
+        data = replace(data, train=rows, validation=rows[:0], test=rows[:0])
+    return Fitter(data, cache_mb=CACHE_MB)
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    per_attempt: Autocorrelation
+    per_change: Autocorrelation
+    moves: Moves
+
+
+def survey(generation: Generation, settings: Settings, mutation: str | None) -> Survey:
+    """Of the mutation with that name, or of crossover if it is None.
+
+    The seed is fixed, so that two surveys differ by their settings and not by their luck.
+    """
+    share = MUTATION if mutation else CROSSOVER
+    settings = replace(settings, mutation=mutation or settings.mutation)
+    per_attempt, per_change = (
+        autocorrelation(walk_fitness(generation, settings, 0, share, per_change=real), LAGS)
+        for real in (False, True)
+    )
+    return Survey(per_attempt, per_change, single_moves(generation, settings, 0, share))
