@@ -106,9 +106,9 @@ class Recipe:
         for at, item in enumerate(self.inputs):
             value = values[item.column][kept - item.lag]
             X[:, at] = value == self._code(item) if item.level is not None else value
-        y = values[self.target] if self.target in values else self._known_targets(table, order)
+        y = self.known_targets(table)
         return Matched(
-            X, None if y is None else y[kept], table.rows[order[kept]],
+            X, None if y is None else y[order[kept]], table.rows[order[kept]],
             None if times is None else times[order[kept]], (*notes, *dropped),
         )  # fmt: skip
 
@@ -136,10 +136,11 @@ class Recipe:
             raise Ambiguous(column.doubt, "decimal")
         return np.where(np.abs(column.values) <= LARGEST_VALUE, column.values, np.nan)
 
-    def _known_targets(self, table: Table, order: np.ndarray) -> np.ndarray | None:
+    def known_targets(self, table: Table) -> np.ndarray | None:
+        """The target in each row of `table`, or None if it has no such column of numbers."""
         try:
             column = table.column(self.target)
-            return self._values(self.target, column)[order] if column.numbers else None
+            return self._values(self.target, column) if column.numbers else None
         except ValueError:
             return None
 

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -65,6 +65,7 @@ def read_table(
     sheet: str | None = None,
     limits: Limits | None = None,
     title: str | None = None,
+    progress: Callable[[float], object] = lambda share: None,
 ) -> Table:
     """Read a CSV, TSV or xlsx file, given as a path or as its bytes.
 
@@ -84,7 +85,7 @@ def read_table(
         notes += [_WESTERN] * (reading.encoding == AUTO and file.encoding == "cp1252")
     converter = Converter(names, file.usual_decimal_mark, DECIMAL_MARKS.get(reading.decimal))
     body = _body(chain(head.rows[layout.body :], rows), layout.body + 1, len(names))
-    numbers = _convert(body, converter, limits)
+    numbers = _convert(body, converter, limits, lambda: progress(file.share_read))
     columns = [c for c in converter.finish() if not (c.kind == "empty" and _is_unnamed(c.name))]
     kept = _rows_above_summary(columns, len(numbers))
     if kept < len(numbers):
@@ -165,7 +166,12 @@ def _body(rows: Iterator[Row], first: int, width: int) -> Iterator[tuple[int, Ro
         yield number, row
 
 
-def _convert(body: Iterator[tuple[int, Row]], converter: Converter, limits: Limits) -> np.ndarray:
+def _convert(
+    body: Iterator[tuple[int, Row]],
+    converter: Converter,
+    limits: Limits,
+    tick: Callable[[], object],
+) -> np.ndarray:
     blocks, count = [], 0
     while block := list(islice(body, _BLOCK_ROWS)):
         numbers, rows = zip(*block, strict=True)
@@ -173,6 +179,7 @@ def _convert(body: Iterator[tuple[int, Row]], converter: Converter, limits: Limi
         limits.check_shape(count, len(rows[0]))
         converter.add(numbers, rows)
         blocks.append(np.array(numbers))
+        tick()
     if not blocks:
         raise ValueError("The file has no rows of data below its header.")
     return np.concatenate(blocks)

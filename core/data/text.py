@@ -32,7 +32,8 @@ class TextFile:
         limits.check_shape(1, 1 + max(_separators_in(line, self.separator) for line in lines))
 
     def rows(self) -> Iterator[Row]:
-        reader = csv.reader(self._lines(), delimiter=self.separator, skipinitialspace=True)
+        self._reading = self._lines()
+        reader = csv.reader(self._reading, delimiter=self.separator, skipinitialspace=True)
         number = line = width = 0
         try:
             for row in reader:
@@ -45,6 +46,10 @@ class TextFile:
                 f'Row {number + 1} opens a quotation mark (") that it does not close, or has a '
                 f"cell of more than {csv.field_size_limit():,} characters."
             ) from None
+
+    @property
+    def share_read(self) -> float:
+        return self._reading.buffer.tell() / len(self._utf8)
 
     def check_length(self, body: int, limits: Limits) -> None:
         """Refuse too many rows by counting lines, before any cell is converted."""

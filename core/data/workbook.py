@@ -27,6 +27,7 @@ class Workbook:
     """The sheet called `sheet`, or else the first visible one that holds a table."""
 
     usual_decimal_mark = "."  # for numbers stored as text
+    share_read = 0.0
 
     def __init__(self, content: bytes, sheet: str | None, limits: Limits) -> None:
         try:
@@ -42,7 +43,9 @@ class Workbook:
 
     def rows(self) -> Iterator[Row]:
         if self._cells.start is not None:
-            for row in self._cells.iter_rows():
+            last = self._cells.start[0] + self._cells.height
+            for number, row in enumerate(self._cells.iter_rows(), 1):
+                self.share_read = number / last
                 yield [cell if type(cell) is float else _plain(cell) for cell in row]
 
     def _open(self, sheet: str) -> None:

@@ -11,6 +11,7 @@ from core.data.preparation import Prepared, prepare
 from core.data.table import Table, read_table
 from core.fields import specs
 from workbench.cli.flags import add_flag, from_flags
+from workbench.cli.progress import progress_bar
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,8 +38,9 @@ def add_table_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def table_from(arguments: argparse.Namespace) -> Table:
-    with naming_the_flag():
-        return read_table(arguments.file, from_flags(arguments, Reading), sheet=arguments.sheet)
+    reading = from_flags(arguments, Reading)
+    with naming_the_flag(), progress_bar("Reading", delay=2) as progress:
+        return read_table(arguments.file, reading, sheet=arguments.sheet, progress=progress)
 
 
 def prepared_from(arguments: argparse.Namespace) -> Prepared:

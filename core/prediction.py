@@ -1,0 +1,84 @@
+"""A model's predictions for another file, whose columns are matched by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from core.data.cells import counted, listed
+from core.data.options import Limits
+from core.data.recipe import Recipe
+from core.data.table import Table
+from core.export.steps import steps
+from core.model import Model
+
+_CELLS_AT_ONCE = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """One entry for each row of the file, in its order, so that they can be pasted beside it."""
+
+    target: str
+    rows: np.ndarray  # their numbers in the file
+    predicted: np.ndarray  # NaN where a row lacks an input
+    actual: np.ndarray | None  # None if the file has no target column; NaN where it is unknown
+    guarded: np.ndarray
+    notes: tuple[str, ...]
+
+    @property
+    def r2(self) -> float | None:
+        """On the rows that have both values; None if those do not vary."""
+        if self.actual is None:
+            return None
+        both = ~np.isnan(self.actual + self.predicted)
+        actual, predicted = self.actual[both], self.predicted[both]
+        if not both.any() or not actual.var():
+            return None
+        with np.errstate(over="ignore"):
+            return float(1 - np.mean((actual - predicted) ** 2) / actual.var())
+
+    def columns(self) -> dict[str, Any]:
+        """For `core.export.csv.to_csv`."""
+        actual = {} if self.actual is None else {f"{self.target} (actual)": self.actual}
+        predicted = {f"{self.target} (predicted)": self.predicted}
+        return {"row": self.rows, **predicted, **actual, "guarded": self.guarded.astype(int)}
+
+
+def predict_table(
+    model: Model,
+    recipe: Recipe | None,
+    table: Table,
+    limits: Limits | None = None,
+    progress: Callable[[float], object] = lambda share: None,
+) -> Predictions:
+    """The table needs only the columns that the formula uses. No `recipe` means plain columns."""
+    recipe = recipe or Recipe.plain(model.names, model.target)
+    used = sorted({step.column for step in steps(model) if step.column is not None})
+    needed = replace(recipe, inputs=tuple(recipe.inputs[column] for column in used))
+    matched = needed.apply(table, limits=limits)
+    places = np.searchsorted(table.rows, matched.rows)
+    predicted, guarded = np.full(len(table.rows), np.nan), np.zeros(len(table.rows), bool)
+    size = max(1, _CELLS_AT_ONCE // len(model.names))
+    for start in range(0, len(places), size):
+        block = slice(start, start + size)
+        X = np.tile(model.scaling.x_mean, (len(places[block]), 1))
+        X[:, used] = matched.X[block]
+        predicted[places[block]], guarded[places[block]] = model.predict_with_flags(X)
+        progress(min(1.0, block.stop / len(places)))
+    notes = [*table.notes, *matched.notes]
+    if guarded.any():
+        notes.append(guard_notice(table.rows[guarded]))
+    if len(lost := np.sort(matched.rows[~np.isfinite(predicted[places])])):
+        notes.append(f"Without the guard, {counted(len(lost), 'row')} overflowed: {listed(lost)}.")
+        predicted[np.isinf(predicted)] = np.nan
+    actual = recipe.known_targets(table)
+    return Predictions(model.target, table.rows, predicted, actual, guarded, tuple(notes))
+
+
+def guard_notice(rows: np.ndarray) -> str:
+    return (
+        f"The guard clipped values beyond the training range in {counted(len(rows), 'row')}: "
+        f"{listed(rows)}."
+    )

@@ -1,0 +1,60 @@
+"""`pnn-workbench predict`: a saved model's predictions for a table."""
+
+import argparse
+import sys
+from dataclasses import replace
+
+import numpy as np
+
+from core import model_file
+from core.export.csv import to_csv
+from core.files import write_atomically
+from core.prediction import predict_table
+from workbench.cli.output import check_outputs, print_json
+from workbench.cli.progress import progress_bar
+from workbench.cli.table_options import add_reading_arguments, naming_the_flag, table_from, tell
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a file written by `fit --save`")
+    add_reading_arguments(parser)
+    parser.add_argument(
+        "--output", metavar="FILE", help="write the CSV here instead of printing it"
+    )
+    parser.add_argument(
+        "--no-guard", action="store_true", help="extrapolate beyond the training range"
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    check_outputs([arguments.output], [arguments.model, arguments.file])
+    model, recipe = model_file.load(arguments.model)
+    if arguments.no_guard:
+        model = replace(model, guard=False)
+    table = table_from(arguments)
+    # A refusal comes before the first share is reported, and so before the bar is drawn.
+    with naming_the_flag(), progress_bar("Predicting", delay=1e-6) as progress:
+        result = predict_table(model, recipe, table, progress=progress)
+    tell(result.notes)
+    if (r2 := result.r2) is not None:
+        tell([f"R² against the file's own target is {r2:.4g}."])
+    if arguments.output:
+        # The byte-order mark makes spreadsheets read the names as UTF-8.
+        text = to_csv(result.columns())
+        write_atomically(arguments.output, text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+    elif not arguments.json:
+        sys.stdout.write(to_csv(result.columns()).replace("\r\n", "\n"))
+    if arguments.json:
+        print_json(
+            {
+                "target": result.target,
+                "rows": int(np.count_nonzero(~np.isnan(result.predicted))),
+                "r2": r2,
+                "guarded_rows": result.rows[result.guarded].tolist(),
+                "notes": result.notes,
+                "row_numbers": result.rows.tolist(),
+                "predictions": result.predicted.tolist(),
+            }
+        )
+    return 0
