@@ -1,0 +1,98 @@
+"""Linear and degree-2 ridge regression, the yardsticks for a network."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.dataset import Dataset
+from core.fitting.rows import Rows, spaced
+
+MOST_UNKNOWNS = 1_500  # With more terms than this, the ridge is solved over as many rows instead.
+_MOST_PRODUCTS = 3e10  # rows × terms², which limits the rows used
+_BLOCK = 4_096
+_RIDGES = np.logspace(-9, 3, 49)  # for each row
+
+
+@dataclass(frozen=True, eq=False)
+class Quadratic:
+    """constant + linear·x + xᵀ·square·x on standardised values, fitted to `rows` rows."""
+
+    constant: float
+    linear: np.ndarray
+    square: np.ndarray | None
+    rows: int
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        """`x` is rows × inputs."""
+        curved = 0 if self.square is None else np.einsum("ij,ij->i", x @ self.square, x)
+        return self.constant + x @ self.linear + curved
+
+    def predict(self, data: Dataset, X: np.ndarray) -> np.ndarray:
+        scaling = data.scaling
+        blocks = np.array_split(X, 1 + len(X) // _BLOCK)
+        outputs = [self((block - scaling.x_mean) / scaling.x_scale) for block in blocks]
+        return scaling.y_mean + scaling.y_scale * np.concatenate(outputs)
+
+
+def baseline(data: Dataset, degree: int) -> Quadratic:
+    """The ridge on the training rows, or on a sample of them if all would take many seconds."""
+    terms = _terms(data.n_inputs, degree)
+    most = MOST_UNKNOWNS if terms > MOST_UNKNOWNS else int(_MOST_PRODUCTS / terms**2)
+    return ridge(Rows.of(data, spaced(data.train, most)), degree)
+
+
+def ridge(rows: Rows, degree: int) -> Quadratic:
+    """The constant is not penalised, and generalised cross-validation chooses λ."""
+    solve = _over_terms if _terms(len(rows.columns), degree) < len(rows) else _over_rows
+    linear, square = solve(rows.columns.T, rows.y - rows.y.mean(), degree)
+    offset = np.mean(rows.y - Quadratic(0, linear, square, 0)(rows.columns.T))
+    return Quadratic(float(offset), linear, square, len(rows))
+
+
+def _terms(inputs: int, degree: int) -> int:
+    return inputs if degree == 1 else inputs * (inputs + 3) // 2
+
+
+def _over_terms(x: np.ndarray, y: np.ndarray, degree: int) -> tuple[np.ndarray, np.ndarray | None]:
+    inputs, terms = x.shape[1], _terms(x.shape[1], degree)
+    first, second = np.triu_indices(inputs if degree == 2 else 0)
+    gram, moments, sums = np.zeros((terms, terms)), np.zeros(terms), np.zeros(terms)
+    for start in range(0, len(y), _BLOCK):
+        block = x[start : start + _BLOCK]
+        block = np.hstack((block, block[:, first] * block[:, second]))
+        gram += block.T @ block
+        moments += y[start : start + _BLOCK] @ block
+        sums += block.sum(axis=0)
+    spectrum, vectors = np.linalg.eigh(gram - np.outer(sums, sums) / len(y))
+    spectrum, along = np.maximum(spectrum, 1e-12), moments @ vectors
+    weights = vectors @ (along / (spectrum + _best_ridge(spectrum, along**2 / spectrum, y)))
+    if degree == 1:
+        return weights, None
+    square = np.zeros((inputs, inputs))
+    square[first, second] = weights[inputs:]
+    return weights[:inputs], square
+
+
+def _over_rows(x: np.ndarray, y: np.ndarray, degree: int) -> tuple[np.ndarray, np.ndarray | None]:
+    """The same ridge in its dual form, which never builds the terms."""
+    kernel = x @ x.T
+    if degree == 2:
+        kernel += (kernel**2 + x**2 @ (x**2).T) / 2
+    kernel -= kernel.mean(axis=0)
+    kernel -= kernel.mean(axis=1)[:, None]
+    spectrum, vectors = np.linalg.eigh(kernel)
+    spectrum, along = np.maximum(spectrum, 0), y @ vectors
+    dual = vectors @ (along / (spectrum + _best_ridge(spectrum, along**2, y)))
+    dual -= dual.mean()
+    return dual @ x, np.triu((x.T * dual) @ x) if degree == 2 else None
+
+
+def _best_ridge(spectrum: np.ndarray, explained: np.ndarray, y: np.ndarray) -> float:
+    """GCV, from the part of Σy² that lies along each eigenvector."""
+    ridges = _RIDGES * len(y)
+    kept = spectrum / (spectrum + ridges[:, None])
+    errors = max(y @ y - explained.sum(), 0) + (1 - kept) ** 2 @ explained
+    spare = len(y) - 1 - kept.sum(axis=1)
+    # With under one degree of freedom to spare, the criterion is a ratio of rounding errors.
+    scores = np.where(spare >= min(1, spare[-1]), errors / np.maximum(spare, 1e-9) ** 2, np.inf)
+    return float(ridges[scores.argmin()])

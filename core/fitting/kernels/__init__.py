@@ -1,0 +1,1 @@
+"""Compiled passes over a network whose weights are refined together."""

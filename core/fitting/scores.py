@@ -1,0 +1,95 @@
+"""A model's scores beside the baselines', and what they amount to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.dataset import Dataset
+from core.fitting.baselines import baseline
+from core.model import Model
+
+PARTS = ("train", "validation", "test")
+LABELS = {"model": "Network", "mean": "Mean", "linear": "Linear", "quadratic": "Degree-2 ridge"}
+_CLEAR = 1.645  # standard errors: one-sided, 5%
+_ROWS = {"train": "training", "validation": "validation", "test": "test"}
+
+
+@dataclass(frozen=True)
+class Score:
+    r2: float
+    rmse: float
+    mae: float
+
+
+@dataclass(frozen=True)
+class Report:
+    """`scores[who][part]`, with `who` a key of LABELS; a part without rows is left out.
+
+    `touched[part]` counts the rows on which the guard acted. `beats_mean` and the sentences of
+    `verdict` rest on the part `judged_on`: test if there is one, else validation, else train.
+    """
+
+    scores: dict[str, dict[str, Score]]
+    touched: dict[str, int]
+    judged_on: str
+    beats_mean: bool
+    verdict: str
+
+
+def r_squared(mse: float, y: np.ndarray) -> float:
+    """1 − MSE/var y. As in scikit-learn, a constant `y` gives 1 if it is met and 0 if not."""
+    if y.min() == y.max() or not y.var():
+        return float(mse <= (1e-12 * y[0]) ** 2)
+    return 1 - mse / float(y.var())
+
+
+def report(model: Model, data: Dataset) -> Report:
+    """Score `model` and the baselines, which are fitted to the training rows, on every part."""
+    linear, quadratic = baseline(data, 1), baseline(data, 2)
+    scores: dict[str, dict[str, Score]] = {who: {} for who in LABELS}
+    touched = {}
+    parts = [part for part in PARTS if len(getattr(data, part))]
+    for part in parts:
+        X, y = data.part(part)
+        predicted, flags = model.predict_with_flags(X)
+        touched[part] = int(flags.sum())
+        errors = {
+            "model": predicted - y,
+            "mean": data.scaling.y_mean - y,
+            "linear": linear.predict(data, X) - y,
+            "quadratic": quadratic.predict(data, X) - y,
+        }
+        for who, error in errors.items():
+            mse = float(np.mean(error**2))
+            scores[who][part] = Score(r_squared(mse, y), mse**0.5, float(np.abs(error).mean()))
+
+    judged_on = parts[-1]
+    losses = {who: (error / data.scaling.y_scale) ** 2 for who, error in errors.items()}
+    beats_mean = _clearly_lower(losses["model"], losses["mean"])
+    verdict = _verdict(losses, beats_mean, judged_on)
+    if quadratic.rows < len(data.train):
+        verdict += f" The degree-2 ridge was fitted to a sample of {quadratic.rows:,} rows."
+    return Report(scores, touched, judged_on, beats_mean, verdict)
+
+
+def _clearly_lower(losses: np.ndarray, others: np.ndarray) -> bool:
+    """A paired test on the errors' sizes, which a few far rows cannot swamp as their squares do."""
+    gains = np.sqrt(others) - np.sqrt(losses)
+    doubt = _CLEAR * gains.std(ddof=1) / len(gains) ** 0.5 if len(gains) > 1 else np.inf
+    return bool(losses.mean() < others.mean() and gains.mean() > doubt + 1e-7)
+
+
+def _verdict(losses: dict[str, np.ndarray], beats_mean: bool, part: str) -> str:
+    own, rival = losses["model"], min(("linear", "quadratic"), key=lambda who: losses[who].mean())
+    name = "the linear baseline" if rival == "linear" else "the degree-2 ridge"
+    if not beats_mean:
+        finding = "is no better than the mean"
+    elif _clearly_lower(own, losses[rival]):
+        finding = "beats the mean, the linear baseline and the degree-2 ridge"
+    elif _clearly_lower(losses[rival], own):
+        finding = f"beats the mean, but {name} does better"
+    else:
+        finding = f"beats the mean, and cannot be told from {name}"
+    rows = f"{len(own):,} {_ROWS[part]} row{'s' * (len(own) != 1)}"
+    caution = "" if part == "test" else " There are no test rows, so this flatters the model."
+    return f"On the {rows} the model {finding}.{caution}"
