@@ -1,0 +1,105 @@
+"""Two sets of settings against each other, over many seeds."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from core.fields import SEED, specs
+from core.settings import Settings
+from core.tuning.statistics import Difference, difference
+from core.tuning.sweep import EVALUATIONS, FRESH, SEEDS, Results, check_budget, run_columns
+from core.tuning.trial import Trial, checkpoints, nth_seed
+
+POINTS = 25
+FEWEST_SEEDS = 4  # With fewer, even a clean sweep has p above 0.05.
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """B runs on other seeds than A, so the two samples are independent even if B is A."""
+
+    a: Settings
+    b: Settings
+    seeds: int = 20
+    evaluations: int = EVALUATIONS.default
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if SEEDS.check("seeds", self.seeds) < FEWEST_SEEDS:
+            raise ValueError(f"seeds must be at least {FEWEST_SEEDS} for a difference to show")
+        SEED.check("seed", self.seed)
+        check_budget(self.evaluations, self.a)
+        check_budget(self.evaluations, self.b)
+
+    @cached_property
+    def arms(self) -> dict[str, list[Trial]]:
+        return {
+            name: [
+                Trial(settings, nth_seed(self.seed, start + n), self.evaluations, POINTS)
+                for n in range(self.seeds)
+            ]
+            for name, settings, start in (("A", self.a, 0), ("B", self.b, FRESH))
+        }
+
+    @property
+    def total(self) -> int:
+        return 2 * self.seeds
+
+    @property
+    def differing(self) -> list[str]:
+        return [name for name in specs(Settings) if getattr(self.a, name) != getattr(self.b, name)]
+
+    @property
+    def contrast(self) -> str:
+        def values(settings: Settings) -> str:
+            spelt = ((n, specs(Settings)[n].spell(getattr(settings, n))) for n in self.differing)
+            return ", ".join(f"{name} = {value}" for name, value in spelt)
+
+        if not self.differing:
+            return "A and B are the same settings, on different seeds."
+        return f"A has {values(self.a)}; B has {values(self.b)}."
+
+    @property
+    def checkpoints(self) -> list[int]:
+        return checkpoints(self.evaluations, POINTS)
+
+    def trials(self, results: Results) -> list[Trial]:
+        return [trial for pair in zip(*self.arms.values(), strict=True) for trial in pair]
+
+    def errors(self, results: Results, arm: str) -> list[float]:
+        return [results[trial].error for trial in self.arms[arm] if trial in results]
+
+    def quartiles(self, results: Results, arm: str) -> np.ndarray:
+        """[lower, median, upper; checkpoint] of the finished runs; no columns without any."""
+        curves = [results[trial].curve for trial in self.arms[arm] if trial in results]
+        return np.quantile(curves, [0.25, 0.5, 0.75], axis=0) if curves else np.empty((3, 0))
+
+    def difference(self, results: Results) -> Difference:
+        """Of A against B. Test once, at the end: looking after each run would find false ones."""
+        return difference(self.errors(results, "A"), self.errors(results, "B"))
+
+    def verdict(self, results: Results) -> list[str]:
+        found = self.difference(results)
+        winner = "A is better than B" if found.a12 > 0.5 else "B is better than A"
+        medians = [np.median(self.errors(results, arm)) for arm in self.arms]
+        lines = [
+            f"{winner if found.significant else 'A and B cannot be told apart'} after "
+            f"{self.evaluations:,} evaluations, on {self.seeds} seeds each.",
+            "Median validation error: A {:.3g}, B {:.3g}.".format(*medians),
+            f"A against B: {found}.",
+        ]
+        for name, arm in self.arms.items():
+            if stalled := sum(results[trial].evaluations < self.evaluations for trial in arm):
+                lines.append(f"{name} ran out of new trees in {stalled} of its runs.")
+        return lines
+
+    def columns(self, results: Results) -> dict[str, Any]:
+        arms = self.arms.items()
+        runs = [(name, t, results[t]) for name, arm in arms for t in arm if t in results]
+        columns = run_columns(runs, self.differing)
+        del columns["correlation_length"]
+        for point, mark in enumerate(self.checkpoints):
+            columns[f"error_at_{mark}"] = [outcome.curve[point] for _, _, outcome in runs]
+        return columns

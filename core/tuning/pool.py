@@ -1,0 +1,191 @@
+"""A bounded pool of local worker processes, which all callers share in turns.
+
+The standard library's pool breaks as a whole when one worker dies, serves callers first come
+first served, and cannot stop a run that has begun.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections import Counter, deque
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from core.dataset import Dataset
+from core.fields import Spec
+from core.tuning.study import Finished
+from core.tuning.trial import Outcome, Trial
+from core.tuning.worker import plugins_for
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+JOBS = Spec(min(CORES, 256), "Jobs", "Worker processes on this machine.", low=1, high=256)
+TRIES = 3  # After so many deaths, the run itself is probably what kills its workers.
+IDLE_SECONDS = 60
+POLL_SECONDS = 0.05
+NICENESS = 10
+_ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+@dataclass(eq=False)
+class _Batch:
+    data: Dataset
+    plugins: list[str]
+    waiting: deque[Trial]
+    answers: SimpleQueue[tuple[Trial, Outcome | str]] = field(default_factory=SimpleQueue)
+    deaths: Counter[Trial] = field(default_factory=Counter)
+
+
+class _Worker:
+    """A fresh interpreter in a process group of its own, so that Ctrl-C reaches only the parent."""
+
+    def __init__(self) -> None:
+        environment = os.environ | dict.fromkeys(_ONE_THREAD, "1")
+        environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
+        apart: dict[str, Any] = {"process_group": 0}
+        if sys.platform == "win32":
+            flags = subprocess.BELOW_NORMAL_PRIORITY_CLASS | subprocess.CREATE_NEW_PROCESS_GROUP
+            apart = {"creationflags": flags}
+        self.process: Any = subprocess.Popen(
+            [sys.executable, "-P", "-c", "from core.tuning.worker import serve; serve()"],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, **apart,
+        )  # fmt: skip
+        if sys.platform != "win32":
+            with suppress(OSError):
+                ours = os.getpriority(os.PRIO_PROCESS, 0)
+                os.setpriority(os.PRIO_PROCESS, self.process.pid, ours + NICENESS)
+        self.batch: _Batch | None = None
+        self._killed = False
+
+    @property
+    def alive(self) -> bool:
+        return not self._killed and self.process.poll() is None
+
+    def ask(self, batch: _Batch, trial: Trial) -> Outcome | str | None:
+        """None if the worker died. Sending the data each time costs little beside fitting it."""
+        try:
+            pickle.dump((batch.data, trial, batch.plugins), self.process.stdin, protocol=5)
+            self.process.stdin.flush()
+            return pickle.load(self.process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            return None
+
+    def kill(self) -> None:
+        self._killed = True
+        self.process.kill()
+
+    def close(self) -> None:
+        self.kill()
+        with suppress(OSError), self.process:
+            pass  # Leaving closes the pipes and waits.
+
+
+class LocalPool:
+    """Workers start when there is work, are replaced when they die, and leave when idle."""
+
+    def __init__(self, jobs: int = JOBS.default) -> None:
+        self.jobs = JOBS.check("jobs", jobs)
+        self._changed = threading.Condition()
+        self._batches: deque[_Batch] = deque()
+        self._workers: set[_Worker] = set()
+        self._feeders: set[threading.Thread] = set()
+        self._closed = False
+
+    @property
+    def pids(self) -> list[int]:
+        with self._changed:
+            return [worker.process.pid for worker in self._workers]
+
+    def run(self, data: Dataset, trials: Sequence[Trial], stop: threading.Event) -> Finished:
+        batch = _Batch(replace(data), plugins_for(trials), deque(trials))  # without cached parts
+        try:
+            with self._changed:
+                self._batches.appendleft(batch)
+                self._hire()
+            left = len(trials)
+            while left and not stop.is_set():
+                if self._closed:
+                    raise OSError("the pool of workers was closed")
+                try:
+                    trial, answer = batch.answers.get(timeout=POLL_SECONDS)
+                except Empty:
+                    continue
+                if isinstance(answer, str):
+                    raise ValueError(answer)
+                left -= 1
+                yield trial, answer
+        finally:
+            with self._changed:
+                self._batches.remove(batch)
+                for worker in self._workers:
+                    if worker.batch is batch:
+                        worker.kill()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed, feeders = True, list(self._feeders)
+            for worker in self._workers:
+                worker.kill()
+            self._changed.notify_all()
+        for feeder in feeders:
+            feeder.join()
+
+    def _hire(self) -> None:
+        busy = sum(worker.batch is not None for worker in self._workers)
+        wanted = min(self.jobs, busy + sum(len(batch.waiting) for batch in self._batches))
+        while len(self._feeders) < wanted:
+            feeder = threading.Thread(target=self._feed, name="tuning feeder", daemon=True)
+            self._feeders.add(feeder)
+            feeder.start()
+        self._changed.notify_all()
+
+    def _feed(self) -> None:
+        """Keep one worker busy."""
+        worker: _Worker | None = None
+        while True:
+            with self._changed:
+                if worker and worker.alive:  # Without one, there is nothing to stay for.
+                    self._changed.wait_for(lambda: self._closed or self._next(), IDLE_SECONDS)
+                batch = None if self._closed else self._next()
+                if worker and not (batch and worker.alive):
+                    self._workers.remove(worker)
+                    worker.close()
+                    worker = None
+                if not batch:
+                    self._feeders.remove(threading.current_thread())
+                    return
+                self._batches.remove(batch)
+                self._batches.append(batch)
+                trial = batch.waiting.popleft()
+                try:
+                    worker = worker or _Worker()
+                except OSError as error:
+                    batch.answers.put((trial, f"a worker could not be started: {error}"))
+                    continue
+                self._workers.add(worker)
+                worker.batch = batch
+            self._settle(worker, batch, trial, worker.ask(batch, trial))
+            del batch  # An idle feeder must not keep a visitor's data alive.
+
+    def _next(self) -> _Batch | None:
+        """The batch on the fewest workers; among equals, the one served longest ago."""
+        busy = Counter(worker.batch for worker in self._workers)
+        return min((b for b in self._batches if b.waiting), key=busy.__getitem__, default=None)
+
+    def _settle(
+        self, worker: _Worker, batch: _Batch, trial: Trial, answer: Outcome | str | None
+    ) -> None:
+        with self._changed:
+            worker.batch = None
+            if answer is None:
+                worker.kill()
+                batch.deaths[trial] += 1
+                if batch.deaths[trial] < TRIES:
+                    batch.waiting.appendleft(trial)
+                    return
+                answer = f"{TRIES} workers in a row died on one run; is memory short?"
+            batch.answers.put((trial, answer))

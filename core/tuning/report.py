@@ -1,0 +1,79 @@
+"""A finished study as plain text, and as numbers for JSON."""
+
+from dataclasses import asdict
+from typing import Any
+
+from core.tuning.comparison import Comparison
+from core.tuning.findings import Findings
+from core.tuning.statistics import Difference, typical
+from core.tuning.study import Study
+from core.tuning.sweep import Results
+
+LEGEND = "* best   = cannot be told from the best   s p_m saturates   ! ran out of new trees"
+
+
+def text(study: Study, results: Results) -> str:
+    if isinstance(study, Comparison):
+        return "\n".join([study.contrast, *study.verdict(results)])
+    found = Findings.of(study, results)
+    heading = (
+        f"Validation MSE over the target's variance after {study.evaluations:,} evaluations, "
+        f"geometric mean of {study.seeds} seed{'s' * (study.seeds > 1)}:"
+    )
+    return "\n".join([heading, "", *_grid(found), "", LEGEND, "", *found.sentences])
+
+
+def _grid(found: Findings) -> list[str]:
+    rows = {mu: [f"{mu:g}"] for mu in found.sweep.mus}
+    for cell, tied in zip(found.cells, found.ranking.tied, strict=True):
+        standing = "*" if cell is found.best else "=" if tied else ""
+        marks = standing + "s" * cell.saturated + "!" * bool(cell.stalled)
+        rows[cell.mu].append(f"{cell.error:#.3g} {marks}")
+    table = [["μ \\ κ", *(f"{kappa:g}" for kappa in found.sweep.kappas)], *rows.values()]
+    width = 2 + max(len(entry) for row in table for entry in row)
+    return ["".join(entry.ljust(width) for entry in row).rstrip() for row in table]
+
+
+def numbers(study: Study, results: Results) -> dict[str, Any]:
+    effort = {"seed": study.seed, "seeds": study.seeds, "evaluations": study.evaluations}
+    if isinstance(study, Comparison):
+        return effort | _comparison(study, results)
+    found = Findings.of(study, results)
+    fresh = {n: {"error": typical(errors), "errors": errors} for n, errors in found.fresh.items()}
+    for name, against in found.against.items():
+        fresh[name]["difference"] = _difference(against)
+    return effort | {
+        "settings": asdict(study.settings),
+        "cells": [
+            asdict(cell) | {"saturated": cell.saturated, "tied_with_best": bool(tied)}
+            for cell, tied in zip(found.cells, found.ranking.tied, strict=True)
+        ],
+        "recommended": {"mu": found.best.mu, "kappa": found.best.kappa},
+        "makes_a_difference": found.makes_a_difference,
+        "confirmation": fresh,
+        "autocorrelation_agreement": found.agreement,
+        "summary": found.sentences,
+    }
+
+
+def _comparison(study: Comparison, results: Results) -> dict[str, Any]:
+    arms = {}
+    for name, settings in (("A", study.a), ("B", study.b)):
+        low, median, high = study.quartiles(results, name).tolist()
+        arms[name.lower()] = {
+            "settings": asdict(settings),
+            "errors": study.errors(results, name),
+            "lower_quartile": low,
+            "median": median,
+            "upper_quartile": high,
+        }
+    return {
+        "checkpoints": study.checkpoints,
+        **arms,
+        "difference": _difference(study.difference(results)),
+        "summary": [study.contrast, *study.verdict(results)],
+    }
+
+
+def _difference(found: Difference) -> dict[str, Any]:
+    return asdict(found) | {"significant": found.significant}

@@ -1,0 +1,133 @@
+"""One run on a fixed budget of evaluations: the unit of work of every study."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import count
+
+import numpy as np
+
+from core.analysis.autocorrelation import correlation_length
+from core.dataset import Dataset
+from core.fields import SEED, specs
+from core.fitter import Fitter
+from core.generation import Generation
+from core.kernels import records
+from core.loop import Change, first_generation, next_generation
+from core.settings import Settings
+from core.tree import Tree
+
+# A run that breeds this many children for each evaluation of its budget has stalled on copies.
+PATIENCE = 20
+
+
+@dataclass(frozen=True)
+class Trial:
+    """With the data, these fields fix every bit of the outcome."""
+
+    settings: Settings
+    seed: int
+    evaluations: int
+    points: int = 1  # how often the validation error is read
+    walk: bool = False  # also measure the correlation length
+    random: bool = False  # draw every tree afresh instead of breeding
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`curve` is the fittest tree's validation MSE over the training variance, at `checkpoints`."""
+
+    curve: tuple[float, ...]
+    size: int
+    evaluations: int  # below the budget if the run stalled
+    mutation_rate: float | None
+    correlation_length: float | None
+
+    @property
+    def error(self) -> float:
+        return self.curve[-1]
+
+
+def checkpoints(evaluations: int, points: int) -> list[int]:
+    return [-(-evaluations * point // points) for point in range(1, points + 1)]
+
+
+def nth_seed(seed: int, offset: int) -> int:
+    return (seed + offset) % (int(SEED.high) + 1)
+
+
+def require_validation(data: Dataset) -> None:
+    if len(data.validation) == 0:
+        raise ValueError("tuning compares errors on validation rows, but this data has none")
+
+
+def run_trial(data: Dataset, trial: Trial) -> Outcome:
+    """The same search as `Run(data, trial.settings, trial.seed)`, without its history."""
+    require_validation(data)
+    settings, marks = trial.settings, checkpoints(trial.evaluations, trial.points)
+    fitter = Fitter(data, settings.population)
+    first = first_generation(fitter, settings, trial.seed)
+    leaders: list[Tree] = []
+    spent = mutated = candidates = 0
+    for generation in (_drawn if trial.random else _bred)(first, trial):
+        for mark in marks[len(leaders) :]:
+            if mark > generation.evaluations:
+                break
+            leaders.append(_fittest(generation, mark - spent))
+        spent, births = generation.evaluations, generation.birth_records
+        edits = births["edit"][births["operator"] == records.MUTATION]
+        mutated += int(np.count_nonzero(edits != records.NO_EDIT))
+        candidates += len(edits)
+        if spent >= trial.evaluations:
+            break
+    leaders += [generation.best.tree] * (len(marks) - len(leaders))
+
+    errors = {tree: _validation_error(fitter, tree, settings) for tree in set(leaders)}
+    length = correlation_length(first, settings, trial.seed) if trial.walk else np.nan
+    return Outcome(
+        tuple(errors[tree] for tree in leaders), leaders[-1].size, min(spent, trial.evaluations),
+        mutated / candidates if candidates else None, None if np.isnan(length) else float(length),
+    )  # fmt: skip
+
+
+def _bred(generation: Generation, trial: Trial) -> Iterator[Generation]:
+    change = Change(0, trial.settings, trial.seed)
+    yield generation
+    for _ in range(PATIENCE * trial.evaluations // (trial.settings.population // 2) + 1):
+        generation = next_generation(generation, change)
+        yield generation
+
+
+def _drawn(first: Generation, trial: Trial) -> Iterator[Generation]:
+    """Random search: fresh batches beside the best so far.
+
+    They hold, in turn, trees of every size within the caps and trees like generation 0's. Either
+    kind alone would be too easy to beat on some tables.
+    """
+    size = min(trial.settings.max_size // 2 + 2, int(specs(Settings)["initial_size"].high))
+    kinds = trial.settings, replace(trial.settings, creation="grammar", initial_size=size)
+    rng, kept = np.random.default_rng(trial.seed), first
+    yield first
+    for number in count(1):
+        batch = first_generation(first.fitter, kinds[number % 2], int(rng.integers(int(SEED.high))))
+        batch.members["born"] = number
+        members = np.concatenate((kept.members[:1], batch.members))
+        order = np.argsort(members["fitness"], kind="stable")
+        kept = replace(
+            batch, number=number, evaluations=kept.evaluations + batch.evaluations,
+            genes=np.concatenate((kept.genes[:1], batch.genes))[order], members=members[order],
+        )  # fmt: skip
+        yield kept
+
+
+def _fittest(generation: Generation, allowed: int) -> Tree:
+    """Only the first `allowed` new trees count, so that budgets are equal to the evaluation."""
+    members = generation.members
+    new = np.flatnonzero(members["born"] == generation.number)
+    too_late = new[np.argsort(members["slot"][new])[allowed:]]
+    return generation.individual(int(np.setdiff1d(np.arange(len(members)), too_late)[0])).tree
+
+
+def _validation_error(fitter: Fitter, tree: Tree, settings: Settings) -> float:
+    X, y = fitter.data.part("validation")
+    residuals = (fitter.model(tree, settings).predict(X) - y) / fitter.data.scaling.y_scale
+    return float(np.mean(residuals**2))

@@ -1,0 +1,42 @@
+"""What runs in a worker, and the local worker's main loop."""
+
+import os
+import pickle
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from core import plugins
+from core.dataset import Dataset
+from core.tuning.trial import Outcome, Trial, run_trial
+
+
+def plugins_for(trials: Iterable[Trial]) -> list[str]:
+    """What a worker must load. Nothing for built-in operators: it may lack the user's files."""
+    named = any(
+        trial.settings.mutation in plugins.custom_mutations
+        or trial.settings.selection in plugins.custom_selections
+        for trial in trials
+    )
+    return list(plugins.loaded) if named else []
+
+
+def work(data: Dataset, trial: Trial, needed: Sequence[str]) -> Outcome | str:
+    """A failure comes back as text, since a plug-in's exception may not survive the journey."""
+    try:
+        for source in needed:
+            plugins.load(source)
+        replace(trial.settings)  # Refuses, by name, an operator that this process does not know.
+        return run_trial(data, trial)
+    except Exception as error:
+        return f"a run failed in its worker: {type(error).__name__}: {error}"
+
+
+def serve() -> None:
+    """Answer the parent over the standard streams, until it closes them or is gone."""
+    answers = os.fdopen(os.dup(1), "wb", buffering=0)
+    os.dup2(2, 1)  # A plug-in may print.
+    with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):
+        while True:
+            answers.write(pickle.dumps(work(*pickle.load(sys.stdin.buffer))))

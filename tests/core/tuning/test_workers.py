@@ -1,0 +1,152 @@
+"""The local pool and a real Dask cluster. Every process that is killed here was started here."""
+
+import json
+import socket
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from itertools import islice
+
+import psutil
+import pytest
+
+from core import plugins
+from core.tuning import cluster
+from core.tuning import pool as pools
+from core.tuning.study import carry_out
+from core.tuning.trial import Trial, run_trial
+
+PLUGIN = """
+import os
+from core import plugins
+
+@plugins.selection("tuning-best-few")
+def best_few(fitness, count, rng):
+    print("A student's print must not reach the pool's pipe.")
+    return rng.integers(3, size=count)
+
+@plugins.selection("tuning-faulty")
+def faulty(fitness, count, rng):
+    return 1 / 0
+
+@plugins.selection("tuning-fatal")
+def fatal(fitness, count, rng):
+    os._exit(1)
+"""
+
+
+@pytest.fixture(scope="module")
+def plugin(tmp_path_factory):
+    (path := tmp_path_factory.mktemp("plugin") / "mine.py").write_text(PLUGIN)
+    plugins.load(str(path))
+    yield
+    plugins.loaded.pop()
+    for name in ("tuning-best-few", "tuning-faulty", "tuning-fatal"):
+        del plugins.SELECTIONS[name], plugins.custom_selections[name]
+
+
+def test_workers_give_the_same_bits_even_if_one_is_killed(pool, sweep, data, expected):
+    results = {}
+    for number, _ in enumerate(carry_out(sweep, data, pool, results)):
+        assert len(pool.pids) <= 2
+        if number == 3:
+            psutil.Process(victim := pool.pids[0]).kill()
+    assert results == expected and victim not in pool.pids
+
+
+def test_an_interrupted_sweep_runs_only_what_is_left(pool, sweep, data, expected):
+    results = dict(islice(expected.items(), 13))
+    assert len(list(carry_out(sweep, data, pool, results))) == sweep.total - 13
+    assert results == expected
+
+
+def test_a_small_study_does_not_wait_for_a_large_one(pool, finish, sweep, data, expected):
+    large, stop, theirs = replace(sweep, seeds=200, evaluations=2000), threading.Event(), {}
+    with closing(carry_out(large, data, pool, theirs, stop)) as finished:
+        next(finished)
+        assert finish(sweep, pool) == expected
+        [batch] = pool._batches
+        assert len(batch.waiting) > large.total / 2 and len(pool.pids) == 2
+
+
+def test_a_plugin_is_loaded_in_the_workers(pool, data, settings, plugin):
+    trial = Trial(replace(settings, selection="tuning-best-few"), 0, 100)
+    assert dict(pool.run(data, [trial], threading.Event())) == {trial: run_trial(data, trial)}
+
+
+def test_a_faulty_plugin_is_reported(pool, data, settings, plugin):
+    trial = Trial(replace(settings, selection="tuning-faulty"), 0, 100)
+    with pytest.raises(ValueError, match="division by zero"):
+        list(pool.run(data, [trial], threading.Event()))
+
+
+def test_a_run_that_kills_its_workers_is_given_up(pool, data, settings, plugin, monkeypatch):
+    monkeypatch.setattr(pools, "TRIES", 1)
+    trial = Trial(replace(settings, selection="tuning-fatal"), 0, 100)
+    with pytest.raises(ValueError, match="died on one run"):
+        list(pool.run(data, [trial], threading.Event()))
+
+
+def test_stopping_ends_a_run_that_has_begun(data, settings):
+    stop = threading.Event()
+    with closing(pools.LocalPool(1)) as pool, ThreadPoolExecutor(1) as threads:
+        results = threads.submit(list, pool.run(data, [Trial(settings, 0, 10**7)], stop))
+        worker = psutil.Process(wait_for(lambda: pool.pids)[0])
+        stop.set()
+        assert results.result() == []
+        wait_for(lambda: not worker.is_running())
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return value
+
+
+@pytest.fixture
+def dask(tmp_path):
+    """A scheduler and two workers on loopback, started as the manual says."""
+    from distributed import Client
+
+    file = tmp_path / "scheduler.json"
+    shared = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
+    with ExitStack() as stack:
+
+        def start(*words):
+            command = [sys.executable, "-m", "dask", *words, *shared, "--scheduler-file", file]
+            process = stack.enter_context(subprocess.Popen(command, cwd=tmp_path))
+            stack.callback(process.kill)
+            return process
+
+        start("scheduler", "--port", "0")
+        workers = [start("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        wait_for(lambda: file.exists() and file.read_text().endswith("}"))
+        address = json.loads(file.read_text())["address"]
+        with Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+            yield address, workers, client
+
+
+def test_dask_gives_the_same_bits_even_if_a_worker_is_killed(dask, sweep, data, expected):
+    (address, workers, client), results, arrived = dask, {}, []
+    for trial, _ in carry_out(sweep, data, cluster.Cluster(address), results):
+        arrived.append(trial)
+        if len(arrived) == 4:
+            workers[0].kill()
+    assert results == expected and len(arrived) == sweep.total
+    assert len(client.nthreads()) == 1
+
+
+def test_a_missing_scheduler_is_named(finish, sweep, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))  # Held, but not listening.
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        with pytest.raises(OSError, match=f"no Dask scheduler answers at {address}"):
+            finish(sweep, cluster.Cluster(address))
