@@ -1,0 +1,134 @@
+"""`pnn-workbench tune`: a μ × κ map, or two sets of settings against each other."""
+
+import argparse
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from typing import Any
+
+from core import plugins
+from core.dataset import Dataset
+from core.export.csv import to_csv
+from core.fields import specs
+from core.files import write_atomically
+from core.settings import Settings
+from core.tuning import report
+from core.tuning.cluster import Cluster
+from core.tuning.comparison import Comparison
+from core.tuning.journal import Journal, cached_path
+from core.tuning.pool import JOBS, LocalPool
+from core.tuning.study import Backend, Study, carry_out, count_done
+from core.tuning.sweep import EVALUATIONS, KAPPAS, MUS, SEEDS, Sweep
+from core.tuning.trial import require_validation
+from workbench.cli.flags import add_flag
+from workbench.cli.output import check_outputs, print_json, print_text
+from workbench.cli.progress import progress_bar
+from workbench.cli.table_options import add_table_arguments, prepared_from, tell
+
+AXES = {"mu": MUS, "kappa": KAPPAS}
+OPERATORS = ("mutation", "selection")  # Their choices are known once the plug-ins have loaded.
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_table_arguments(parser)
+    study = parser.add_argument_group("what to compare")
+    for name, values in AXES.items():
+        listed = " ".join(f"{value:g}" for value in values)
+        add_flag(study, name, specs(Settings)[name], nargs="+", help=f"default: {listed}")
+    add_flag(study, "seeds", SEEDS, default=SEEDS.default)
+    add_flag(study, "evaluations", EVALUATIONS, default=EVALUATIONS.default)
+    study.add_argument(
+        "--against", metavar="NAME=VALUE", nargs="+",
+        help="instead of a map, compare the settings with a copy that has these changes",
+    )  # fmt: skip
+
+    work = parser.add_argument_group("work and results")
+    where = work.add_mutually_exclusive_group()
+    add_flag(where, "jobs", JOBS)
+    where.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster instead")
+    work.add_argument(
+        "--journal", metavar="FILE", help="keep finished runs here, and reuse those already in it"
+    )
+    work.add_argument("--csv", metavar="FILE", help="write a row for each run")
+    work.add_argument("--json", action="store_true", help="print one JSON object")
+
+    search = parser.add_argument_group("settings of every run")
+    search.add_argument(
+        "--plugin", metavar="MODULE", action="append", default=[],
+        help="a module or .py file with operators of your own; may be repeated",
+    )  # fmt: skip
+    for name, spec in specs(Settings).items():
+        if name in OPERATORS:
+            search.add_argument(f"--{name}", metavar="NAME", help=f"{spec.help} ({spec.allowed})")
+        elif name not in AXES:
+            add_flag(search, name, spec)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    check_outputs([arguments.csv, arguments.journal], [arguments.file, *arguments.plugin])
+    for source in arguments.plugin:
+        plugins.load(source)
+    study, data = _study(arguments), prepared_from(arguments).data
+    require_validation(data)
+    with ExitStack() as stack:
+        backend: Backend = (
+            stack.enter_context(closing(LocalPool(arguments.jobs or JOBS.default)))
+            if arguments.scheduler is None
+            else Cluster(arguments.scheduler)
+        )
+        journal = Journal(arguments.journal or cached_path(study, data), study, data)
+        _complete(study, data, backend, journal)
+
+    results = journal.results
+    if arguments.csv:
+        write_atomically(arguments.csv, to_csv(study.columns(results)).encode())
+    if arguments.json:
+        print_json({"target": data.target, "rows": len(data.y), **report.numbers(study, results)})
+    else:
+        print_text(report.text(study, results))
+    if not arguments.journal:
+        journal.path.unlink(missing_ok=True)
+    return 0
+
+
+def _study(arguments: argparse.Namespace) -> Study:
+    fields, values = specs(Settings), vars(arguments)
+    given = {name: values[name] for name in fields if values[name] is not None}
+    given |= {name: fields[name].parse(name, given[name]) for name in OPERATORS if name in given}
+    axes = {name: given.pop(name) for name in AXES if name in given}
+    effort = arguments.seeds, arguments.evaluations, arguments.seed
+    if not arguments.against:
+        return Sweep(Settings(**given), axes.get("mu", MUS), axes.get("kappa", KAPPAS), *effort)
+    for name, listed in axes.items():
+        if len(listed) > 1:
+            raise ValueError(f"with --against, --{name} takes one value, not {len(listed)}")
+        given[name] = listed[0]
+    first = Settings(**given)
+    return Comparison(first, replace(first, **dict(map(_change, arguments.against))), *effort)
+
+
+def _change(word: str) -> tuple[str, Any]:
+    spelt, equals, text = word.partition("=")
+    name, fields = spelt.strip().lower().replace("-", "_"), specs(Settings)
+    if not equals or name not in fields:
+        raise ValueError(
+            f"--against takes NAME=VALUE, not {word!r:.60}; the names are {', '.join(fields)}"
+        )
+    return name, fields[name].parse(name, text)
+
+
+def _complete(study: Study, data: Dataset, backend: Backend, journal: Journal) -> None:
+    done = count_done(study, journal.results)
+    if done:
+        tell([f"Resuming with {done:,} of {study.total:,} runs already finished."])
+    try:
+        with (
+            progress_bar("Tuning") as show,
+            closing(carry_out(study, data, backend, journal.results)) as finished,
+        ):
+            for trial, outcome in finished:
+                journal.add(trial, outcome)
+                done += 1
+                show(done / study.total, f"{done:,} of {study.total:,} runs")
+    except KeyboardInterrupt:
+        tell([f"Stopped after {done:,} of {study.total:,} runs. The same command resumes."])
+        raise
