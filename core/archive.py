@@ -37,6 +37,9 @@ class Archive:
         self.names = set(self._zip.namelist())
         self.unpacked_bytes = sum(entry.file_size for entry in self._zip.infolist())
 
+    def size(self, name: str) -> int:
+        return self._zip.getinfo(name).file_size
+
     def manifest(self) -> Any:
         return json.loads(self._bytes(MANIFEST))
 

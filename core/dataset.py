@@ -21,7 +21,7 @@ def as_numbers(values: ArrayLike, name: str) -> np.ndarray:
         if np.iscomplexobj(values):
             raise TypeError("complex numbers are not supported")
         array = np.asarray(values, dtype=np.float64)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must hold only numbers: {error}") from None
     if array.size and not -LARGEST_VALUE <= array.min() <= array.max() <= LARGEST_VALUE:
         place = np.argwhere(~(np.abs(np.atleast_1d(array)) <= LARGEST_VALUE))[0]
@@ -43,9 +43,11 @@ class Scaling:
 
 
 def _mean_and_scale(column: np.ndarray) -> tuple[float, float]:
-    if column.min() == column.max():
+    spread = np.ptp(column)
+    if spread == 0:
         return float(column[0]), 1.0
-    return float(column.mean()), float(column.std()) or 1.0
+    unit = 2.0 ** np.frexp(spread)[1]  # Tiny values' squares would underflow.
+    return float(column.mean()), float(unit * np.std(column / unit)) or 1.0
 
 
 @dataclass(frozen=True, eq=False, repr=False)

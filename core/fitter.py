@@ -6,16 +6,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.dataset import Dataset
+from core.fields import Spec
 from core.kernels import evaluation, records
 from core.model import Model
 from core.settings import FITNESSES, MAX_DEPTH, Settings
 from core.stopping import stop_if_asked
-from core.tree import MAX_TREE_SIZE, Tree, pack
+from core.tree import MAX_TREE_SIZE, Tree, checked_tree, pack
 
 MB = 2**20
 SLOTS_PER_TREE = 8
 FEWEST_SLOTS = MAX_DEPTH + 8  # A fit holds one subtree for each level.
 SLICE_WORK = 5 * 10**7  # rows × loci in one call of the kernel: some 50 ms if nothing is cached
+_CACHE_MB = Spec(0.0, "Cache", "", low=0, high=10**6)
 _NOTHING = np.zeros((0, 0))
 _FITNESS_CODES = {name: code for code, name in enumerate(FITNESSES)}
 
@@ -42,8 +44,9 @@ class Fitter:
         # Short columns are padded apart. The vectorised loops fall back to scalar ones, which sum
         # in another order, when their input and output lie close together.
         stride = max(128, -(-rows // 8) * 8)
-        budget = min(2000 * MB, max(400 * MB, 256 * 8 * stride))
-        affordable = int(budget if cache_mb is None else cache_mb * MB) // (8 * stride)
+        if cache_mb is None:
+            cache_mb = min(2000, max(400, 256 * 8 * stride / MB))
+        affordable = int(_CACHE_MB.check("cache_mb", cache_mb) * MB) // (8 * stride)
         slots = first_free + max(FEWEST_SLOTS, min(SLOTS_PER_TREE * population, affordable))
         self._columns = _aligned(slots, stride)
         self._nodes = np.zeros(slots, records.NODE)
@@ -108,7 +111,7 @@ class Fitter:
 
     def checked(self, tree: Tree) -> Tree:
         """Refuse a tree that cannot be fitted to this data."""
-        if tree.size < 3:
+        if checked_tree(tree).size < 3:
             raise ValueError("a bare input is not a network: the smallest is like p1(x1,x1)")
         if -min(tree.genes) > self.data.n_inputs:
             raise ValueError(

@@ -97,6 +97,9 @@ class Generation:
         """The rank of the child in each slot."""
         return np.argsort(self.order)[len(self.order) - len(self.birth_records) :]
 
+    def birth(self, slot: int) -> Birth:
+        return _birth(slot, int(self.child_ranks[slot]), self.birth_records[slot])
+
     @property
     def births(self) -> list[Birth]:
         ranks = self.child_ranks.tolist()

@@ -1,6 +1,7 @@
 """A run of IGP that can be stepped, steered, revisited, forked and saved."""
 
 import os
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
@@ -35,10 +36,10 @@ class Run:
     ) -> None:
         if not isinstance(data, Dataset):
             raise TypeError("data must be a Dataset: build one with Dataset.from_arrays(X, y)")
-        start = Change(0, _checked(settings or Settings()), SEED.check("seed", seed))
-        population = start.settings.population
-        first = first_generation(Fitter(data, population, cache_mb), start.settings, start.seed)
-        history = History.empty(population)
+        settings = Settings() if settings is None else _checked(settings)
+        start = Change(0, settings, SEED.check("seed", seed))
+        first = first_generation(Fitter(data, settings.population, cache_mb), settings, start.seed)
+        history = History.empty(settings.population)
         history.record(first, rescored=False)
         self._adopt(first, history, [start], {})
 
@@ -120,10 +121,8 @@ class Run:
             found = visited
         while found.number < wanted:
             number = found.number + 1
-            found = next_generation(
-                found, self.change_at(number), self.history.orders[number].copy()
-            )
-        self._visited = found
+            order = self.history.orders[number].copy()
+            self._visited = found = next_generation(found, self.change_at(number), order)
         return found
 
     def fork(
@@ -138,7 +137,7 @@ class Run:
         """
         start = self.at(self.generation if generation is None else generation)
         history = self.history.until(start.number)
-        other = Run.__new__(Run)._adopt(start, history, list(self.changes), dict(self.notes))
+        other = Run.__new__(Run)._adopt(start, history, list(self.changes), deepcopy(self.notes))
         if settings is not None:
             other.settings = settings
         if seed is not None and (seed := SEED.check("seed", seed)) != other.seed:

@@ -26,6 +26,7 @@ from core.tree import Tree
 KIND = "pnn-workbench run"
 FORMAT = 1
 MOST_BYTES = 8 * 10**9  # room for a million rows of 500 columns
+MOST_MANIFEST_BYTES = 64 * 10**6  # Parsed JSON takes many times its size.
 MOST_KEYFRAMES = 32
 PARTS = ("train", "validation", "test")
 
@@ -72,6 +73,7 @@ def to_bytes(run: Run) -> bytes:
         "keyframes": sorted(keyframes),
         "notes": run.notes,
     }
+    _check_size("this run's notes and changes take", len(json.dumps(manifest)), MOST_MANIFEST_BYTES)
     columns = ("X", "y", *PARTS) + (() if data.time is None else ("time",))
     arrays = {f"data/{name}": getattr(data, name) for name in columns}
     for name in ("summaries", "size_counts", "orders"):
@@ -82,14 +84,14 @@ def to_bytes(run: Run) -> bytes:
     return archive.write(manifest, arrays)
 
 
-def read(file: BinaryIO, most_bytes: int = MOST_BYTES) -> Run:
+def read(file: BinaryIO, most_bytes: int = MOST_BYTES, cache_mb: float | None = None) -> Run:
     """Open a saved run of at most `most_bytes` unpacked. A ValueError says why not."""
     try:
         source = Archive(file)
     except Exception:  # zipfile has a handful of ways to say so.
         raise ValueError("this file is not a saved run, or it was cut off") from None
     try:
-        return _run(source, _manifest(source, most_bytes))
+        return _run(source, _manifest(source, most_bytes), cache_mb)
     except _Refusal as refusal:
         raise ValueError(*refusal.args) from None
     except MemoryError:
@@ -101,17 +103,19 @@ def read(file: BinaryIO, most_bytes: int = MOST_BYTES) -> Run:
 def _manifest(source: Archive, most_bytes: int) -> dict[str, Any]:
     if archive.MANIFEST not in source.names:
         raise _Refusal("this file is not a saved run")
-    if source.unpacked_bytes > most_bytes:
-        raise _Refusal(
-            f"this saved run unpacks to {source.unpacked_bytes / 1e6:,.1f} MB, over the limit of "
-            f"{most_bytes / 1e6:,.1f} MB"
-        )
+    _check_size("this saved run unpacks to", source.unpacked_bytes, most_bytes)
+    _check_size("this saved run's manifest is", source.size(archive.MANIFEST), MOST_MANIFEST_BYTES)
     manifest = source.manifest()
     if not isinstance(manifest, dict) or manifest.get("kind") != KIND:
         raise _Refusal("this file is not a saved run")
     if (version := _whole(manifest["format"])) > FORMAT:
         raise _newer(f"has format {version}, and this release reads up to {FORMAT}")
     return manifest
+
+
+def _check_size(subject: str, size: int, most: int) -> None:
+    if size > most:
+        raise _Refusal(f"{subject} {size / 1e6:,.1f} MB, over the limit of {most / 1e6:,.1f} MB")
 
 
 def _newer(reason: str) -> _Refusal:
@@ -128,12 +132,12 @@ def _check_timeline(numbers: list[int], name: str) -> None:
     require(numbers[:1] == [0] and ordered, f"its {name} are not in order from generation 0")
 
 
-def _run(source: Archive, manifest: dict[str, Any]) -> Run:
+def _run(source: Archive, manifest: dict[str, Any], cache_mb: float | None) -> Run:
     changes = [_change(entry) for entry in manifest["changes"]]
     _check_timeline([change.generation for change in changes], "changes")
     _check_timeline(manifest["keyframes"], "keyframes")
     population, length = changes[0].settings.population, manifest["keyframes"][-1] + 1
-    fitter = Fitter(_dataset(source, manifest["data"]), population)
+    fitter = Fitter(_dataset(source, manifest["data"]), population, cache_mb)
     for change in changes:
         require(change.settings.population == population, "its population changes in size")
         require(len(change.injected) <= population // 2, "too many trees are injected")
@@ -185,7 +189,8 @@ def _change(entry: dict[str, Any]) -> Change:
 
 def _dataset(source: Archive, labels: dict[str, Any]) -> Dataset:
     names, texts = labels["names"], {key: labels[key] for key in ("target", "title", "credit")}
-    require(all(isinstance(text, str) for text in [*names, *texts.values()]), "a name is not text")
+    textual = all(isinstance(text, str) for text in [*names, *texts.values()])
+    require(textual and isinstance(names, list), "a name is not text")
     y = source.array("data/y", np.float64, None)
     timed = "data/time.npy" in source.names
     data = Dataset.from_arrays(

@@ -137,9 +137,15 @@ def _gene(word: str, position: int) -> int:
     raise TreeSyntaxError(problem, position)
 
 
+def checked_tree(tree: Tree) -> Tree:
+    if not isinstance(tree, Tree):
+        raise TypeError(f"expected a Tree, not {type(tree).__name__}: read text with Tree.parse")
+    return tree
+
+
 def pack(trees: Iterable[Tree], width: int = 0) -> np.ndarray:
     """A zero-padded row of genes for each tree, as the kernels take them."""
-    rows = [tree.genes for tree in trees]
+    rows = [checked_tree(tree).genes for tree in trees]
     genes = np.zeros((len(rows), max(width, 1, *map(len, rows))), GENE)
     for row, tree in zip(genes, rows, strict=True):
         row[: len(tree)] = tree
