@@ -9,6 +9,7 @@ ENCODINGS = {
     AUTO: "UTF-8, UTF-16 or Western Windows",
     "utf-8": "UTF-8",
     "utf-16-le": "UTF-16 without a byte-order mark",
+    "utf-16-be": "UTF-16, big-endian, without one",
     "cp1252": "Western Windows",
     "cp1250": "Central European Windows",
     "cp1251": "Cyrillic Windows",

@@ -48,9 +48,9 @@ def prepare(
     levels = _levels(chosen, goal, how.max_levels)
     made = _inputs(chosen, goal, levels, how)
     if not made:
-        raise ValueError(
-            " ".join([f"There is no input to predict {quoted(goal.name)} from.", *notes[:3]])
-        )
+        problem = f"There is no input to predict {quoted(goal.name)} from."
+        hint = "If the rows are a series, lags make inputs of its earlier values."
+        raise Ambiguous(" ".join([problem, *notes[:3], hint]), "lags")
     recipe = Recipe(goal.name, made, levels, clock.name if clock else None, how.dates)
     matched = recipe.apply(table, need_target=True, limits=limits)
     assert matched.y is not None

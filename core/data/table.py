@@ -3,8 +3,8 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 
@@ -12,6 +12,7 @@ import numpy as np
 
 from core.data.cells import Row, counted, is_empty, key, label, listed, quoted
 from core.data.columns import Column, Converter
+from core.data.foot import refuse_second_table, rows_above_summary
 from core.data.header import HEAD_ROWS, Head, Layout
 from core.data.options import AUTO, DECIMAL_MARKS, Ambiguous, Limits, Reading
 from core.data.text import TextFile
@@ -19,8 +20,6 @@ from core.data.workbook import Workbook
 
 _BLOCK_ROWS = 1_000
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_SUMMARY = re.compile(r"((grand|sub)?totals?|sum|summe|gesamt|mean|average|avg|median):?")
-_SUMMARY_ROWS = 4
 _WESTERN = "The text was read as Western Windows; if letters look wrong, choose the encoding."
 
 
@@ -34,6 +33,7 @@ class Table:
     title: str = ""
     sheets: tuple[str, ...] = ()  # of a workbook
     sheet: str = ""
+    skipped: Mapping[str, int] = field(default_factory=dict)  # words above the data, with their row
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -53,6 +53,9 @@ class Table:
         if found:
             raise ValueError(f"Several columns are called {quoted(name)}; choose from {names}.")
         missing = f"There is no column {quoted(name)}; the columns are {names}."
+        if wanted in self.skipped:
+            hint = f"It stands in row {self.skipped[wanted]}, which may be the header row."
+            raise Ambiguous(f"{missing} {hint}", "header_row")
         if _WESTERN in self.notes and not name.isascii():
             raise Ambiguous(f"{missing} {_WESTERN}", "encoding")
         raise ValueError(missing)
@@ -87,15 +90,18 @@ def read_table(
     body = _body(chain(head.rows[layout.body :], rows), layout.body + 1, len(names))
     numbers = _convert(body, converter, limits, lambda: progress(file.share_read))
     columns = [c for c in converter.finish() if not (c.kind == "empty" and _is_unnamed(c.name))]
-    kept = _rows_above_summary(columns, len(numbers))
+    refuse_second_table(columns, numbers)
+    kept = rows_above_summary(columns, len(numbers))
     if kept < len(numbers):
         notes.append(f"Left out as totals below the table: row {listed(numbers[kept:].tolist())}.")
     sheets, sheet = (file.sheets, file.sheet) if isinstance(file, Workbook) else ((), "")
     if len(sheets) > 1:
         notes.insert(0, f"Read sheet {quoted(sheet)} of {listed([quoted(s) for s in sheets])}.")
+    above = enumerate(head.rows[: layout.body], 1)
+    skipped = {key(label(cell)): at for at, row in above for cell in row if not is_empty(cell)}
     return Table(
         tuple(column.first(kept) for column in columns), numbers[:kept],
-        (*notes, *converter.notes), title, sheets, sheet,
+        (*notes, *converter.notes), title, sheets, sheet, skipped,
     )  # fmt: skip
 
 
@@ -183,23 +189,3 @@ def _convert(
     if not blocks:
         raise ValueError("The file has no rows of data below its header.")
     return np.concatenate(blocks)
-
-
-def _rows_above_summary(columns: Sequence[Column], rows: int) -> int:
-    """How many rows precede totals at the foot, known by their label or by being the sums."""
-    for at in range(max(1, rows - _SUMMARY_ROWS), rows):
-        if any(_is_summary_label(column, at) for column in columns):
-            return at
-    sums = [
-        np.isclose(column.values[-1], np.nansum(column.values[:-1]), rtol=1e-6, atol=0)
-        for column in columns
-        if column.kind == "number" and abs(column.values[-1]) > 0
-    ]
-    return rows - 1 if rows > 5 and len(sums) > 1 and all(sums) else rows
-
-
-def _is_summary_label(column: Column, at: int) -> bool:
-    text = column.cell(at)
-    if not _SUMMARY.fullmatch(key(text)):
-        return False
-    return np.count_nonzero(column.texts == text) == 1  # else it is a level, as in poor/average

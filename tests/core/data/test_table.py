@@ -183,6 +183,32 @@ def test_unlabelled_sums_are_left_out():
     assert (len(table.rows), table.notes) == (6, ("Left out as totals below the table: row 8.",))
 
 
+@pytest.mark.parametrize("second", ["\nc,d,e\n", "Größe,Temp (°C),y\n"])
+def test_a_second_table_is_not_taken_for_more_rows(second):
+    with pytest.raises(ValueError, match=r"Row [78] starts a second table"):
+        read(CLEAN + second + BODY)
+
+
+@pytest.mark.parametrize("row", [HEADER, "error,error,error", "-,n/a,?"])
+def test_a_repeated_header_or_a_failed_reading_is_only_a_bad_row(row):
+    assert read(f"{CLEAN}\n{row}\n{BODY}").column("y").numbers == 10
+
+
+def test_a_name_in_a_skipped_row_points_to_the_header_row():
+    text = "a,b,y\nfurlongs,items,apples\n" + BODY
+    with pytest.raises(Ambiguous, match="stands in row 1"):
+        read(text).column("Y")
+    assert values(read(text, header_row=1)) == VALUES
+
+
+def test_progress_follows_the_rows():
+    rows = [[n, n / 7] for n in range(2_500)]
+    text = "a,b\n" + "".join(f"{a},{b}\n" for a, b in rows)
+    for content in (text.encode(), workbook(s=[["a", "b"], *rows])):
+        read_table(content, progress=(shares := []).append)
+        assert shares == pytest.approx([0.4, 0.8, 1], abs=0.15)
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
