@@ -1,6 +1,6 @@
 """A model's predictions for another file, whose columns are matched by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -69,7 +69,7 @@ def predict_table(
         progress(min(1.0, block.stop / len(places)))
     notes = [*table.notes, *matched.notes]
     if guarded.any():
-        notes.append(guard_notice(table.rows[guarded]))
+        notes.append(guard_notice(table.rows[guarded].tolist()))
     if len(lost := np.sort(matched.rows[~np.isfinite(predicted[places])])):
         notes.append(f"Without the guard, {counted(len(lost), 'row')} overflowed: {listed(lost)}.")
         predicted[np.isinf(predicted)] = np.nan
@@ -77,7 +77,7 @@ def predict_table(
     return Predictions(model.target, table.rows, predicted, actual, guarded, tuple(notes))
 
 
-def guard_notice(rows: np.ndarray) -> str:
+def guard_notice(rows: Sequence[int]) -> str:
     return (
         f"The guard clipped values beyond the training range in {counted(len(rows), 'row')}: "
         f"{listed(rows)}."

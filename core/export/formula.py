@@ -28,6 +28,12 @@ _MOST_ROWS = 20_000
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
+def spell_number(value: float) -> str:
+    """With an exponent in place of a long row of zeros."""
+    text = f"{value:.15g}"
+    return np.format_float_scientific(value, trim="-") if text.endswith("00000") else text
+
+
 @dataclass(frozen=True)
 class Notation:
     minus: str
@@ -35,7 +41,7 @@ class Notation:
     power: Callable[[int], str]
     name: Callable[[str], str] = lambda name: name if name.isidentifier() else f"[{name}]"
     node: Callable[[str, int], str] = lambda letter, number: f"{letter}{number}"
-    number: Callable[[float], str] = lambda value: f"{value:.15g}"
+    number: Callable[[float], str] = spell_number
 
 
 PRINTED = Notation("−", "·", lambda power: str(power).translate(_SUPERSCRIPTS))

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from core.export.equations import input_range
-from core.export.formula import Notation, node_letter, readable
+from core.export.formula import Notation, node_letter, readable, spell_number
 from core.export.steps import guard_note, shown_names, steps
 from core.model import Model
 
@@ -87,7 +87,7 @@ def _name(name: str) -> str:
 
 
 def _number(value: float) -> str:
-    digits, _, exponent = f"{value:.15g}".partition("e")
+    digits, _, exponent = spell_number(value).partition("e")
     return rf"{digits} \times 10^{{{int(exponent)}}}" if exponent else digits
 
 

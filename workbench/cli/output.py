@@ -3,9 +3,16 @@
 import json
 import math
 import os
+import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
+
+
+def print_text(text: str) -> None:
+    """In UTF-8: redirected on Windows, `print` would fail on a minus sign or a Greek name."""
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.flush()
 
 
 def print_json(result: Mapping[str, Any]) -> None:

@@ -1,7 +1,6 @@
 """`pnn-workbench predict`: a saved model's predictions for a table."""
 
 import argparse
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +9,7 @@ from core import model_file
 from core.export.csv import to_csv
 from core.files import write_atomically
 from core.prediction import predict_table
-from workbench.cli.output import check_outputs, print_json
+from workbench.cli.output import check_outputs, print_json, print_text
 from workbench.cli.progress import progress_bar
 from workbench.cli.table_options import add_reading_arguments, naming_the_flag, table_from, tell
 
@@ -44,7 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
         text = to_csv(result.columns())
         write_atomically(arguments.output, text.encode("utf-8" if text.isascii() else "utf-8-sig"))
     elif not arguments.json:
-        sys.stdout.write(to_csv(result.columns()).replace("\r\n", "\n"))
+        print_text(to_csv(result.columns()).replace("\r\n", "\n"))
     if arguments.json:
         print_json(
             {

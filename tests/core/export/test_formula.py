@@ -47,6 +47,8 @@ def test_two_levels_multiply_out_and_dust_is_dropped():
 def test_a_small_weight_on_a_large_column_is_not_dust(fitted):
     model = fitted("p1(x1,x2)", X * 1e6, 3 + 2 * a * b, names="abcd")
     assert expanded(model).text == "y = 3 + 2e-12·a·b"
+    model = fitted("p1(x1,x2)", X / 1e6, 3 + 2.5 * a * b, names="abcd")
+    assert expanded(model).text == "y = 3 + 2.5e+12·a·b"
 
 
 @pytest.mark.parametrize("digits", [2, 4, 9, None])

@@ -1,0 +1,149 @@
+"""`pnn-workbench fit`: from a table to a formula."""
+
+import argparse
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from core import fitting, model_file
+from core.data.cells import counted
+from core.data.preparation import Prepared
+from core.dataset import Dataset
+from core.export import LANGUAGES, file_content
+from core.export.formula import TYPED, Formula, readable
+from core.fields import Spec
+from core.files import write_atomically
+from core.model import Model
+from core.prediction import guard_notice
+from workbench.cli import INTERRUPTED
+from workbench.cli.flags import add_flag
+from workbench.cli.output import check_outputs, print_json, print_text
+from workbench.cli.progress import progress_bar
+from workbench.cli.table_options import add_table_arguments, prepared_from, tell
+
+_SEARCH = {
+    "max_time": Spec(
+        2.0, "", "Seconds to search for, unless only --generations is given.", low=0.01, high=1e6
+    ),
+    "generations": Spec(
+        0, "", "Search this long instead; the same seed then gives the same model.", low=1, high=1e9
+    ),
+    "max_weights": Spec(0, "", "Pick a model with at most so many weights.", low=1, high=1e6),
+}
+_SUFFIXES = {language.suffix: name for name, language in LANGUAGES.items()}
+_PARTS = {"train": "training", "validation": "validation", "test": "test"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_table_arguments(parser)
+    search = parser.add_argument_group("the search")
+    for name, spec in _SEARCH.items():
+        add_flag(search, name, spec, **({} if spec.default else {"help": spec.help}))
+    search.add_argument(
+        "--no-guard", action="store_true", help="let the model extrapolate, and risk a blow-up"
+    )
+    results = parser.add_argument_group("results")
+    results.add_argument("--save", metavar="MODEL", help="write a JSON file for `predict`")
+    results.add_argument(
+        "--export", metavar="FILE", action="append", default=[],
+        help=f"write the model as {', '.join(_SUFFIXES)}, by the file's ending; may be repeated",
+    )  # fmt: skip
+    results.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    check_outputs([arguments.save, *arguments.export], [arguments.file])
+    exports = {path: _language(path) for path in arguments.export}
+    prepared = prepared_from(arguments)
+    data = prepared.data
+    fit = _search(data, arguments)
+    pick = fit.pick
+    while pick and fit.front[pick].n_weights > (arguments.max_weights or float("inf")):
+        pick -= 1
+    model = fit.front[pick].model
+    formula, report = readable(model, data.part("train")[0]), fitting.report(model, data)
+    try:
+        if arguments.save:
+            write_atomically(arguments.save, model_file.to_json(model, prepared.recipe).encode())
+        for path, language in exports.items():
+            write_atomically(path, file_content(model, language))
+    finally:  # A full disk must not cost the result of a long search.
+        if arguments.json:
+            print_json(_numbers(prepared, fit, formula, report))
+        else:
+            print_text(_text(prepared, formula, report))
+    return INTERRUPTED if fit.interrupted else 0
+
+
+def _language(path: str) -> str:
+    if (suffix := Path(path).suffix.lower()) not in _SUFFIXES:
+        raise ValueError(f"Cannot export to {path}: the name must end in {', '.join(_SUFFIXES)}.")
+    return _SUFFIXES[suffix]
+
+
+def _search(data: Dataset, arguments: argparse.Namespace) -> fitting.Fit:
+    with progress_bar("Fitting") as show:
+        show(0, "loading the engine, which is compiled on first use")
+
+        def progress(now: fitting.Progress) -> None:
+            best = f"{counted(now.n_weights, 'weight')}, validation R² {now.validation_r2:.3f}"
+            show(now.share, f"generation {now.generation}, {best}")
+
+        fit = fitting.fit(
+            data, max_time=arguments.max_time, generations=arguments.generations,
+            seed=arguments.seed, guard=not arguments.no_guard, progress=progress,
+        )  # fmt: skip
+        if not fit.interrupted:
+            show(1, counted(fit.generations, "generation"))
+    if fit.interrupted:
+        tell([f"Stopped after {counted(fit.generations, 'generation')}; this is the best so far."])
+    return fit
+
+
+def _guarded_rows(prepared: Prepared, model: Model) -> list[int]:
+    return sorted(prepared.rows[model.predict_with_flags(prepared.data.X)[1]].tolist())
+
+
+def _numbers(
+    prepared: Prepared, fit: fitting.Fit, formula: Formula, report: fitting.Report
+) -> dict[str, Any]:
+    data, model = prepared.data, formula.model
+    r2 = {part: score.r2 for part, score in report.scores["model"].items()}
+    return {
+        "target": data.target,
+        "inputs": data.names,
+        "rows": len(data.y),
+        "split": {part: len(getattr(data, part)) for part in _PARTS},
+        "formula": formula.written(TYPED),
+        "formula_error": formula.error,
+        "tree": str(model.tree),
+        "n_weights": model.n_weights,
+        **{f"{part}_r2": r2.get(part) for part in _PARTS},
+        "scores": asdict(report)["scores"],
+        "beats_mean": report.beats_mean,
+        "verdict": report.verdict,
+        "guard": model.guard,
+        "guarded_rows": _guarded_rows(prepared, model),
+        "front": [{"n_weights": e.n_weights, "validation_r2": e.validation_r2} for e in fit.front],
+        "generations": fit.generations,
+        "interrupted": fit.interrupted,
+        "notes": prepared.notes,
+    }
+
+
+def _text(prepared: Prepared, formula: Formula, report: fitting.Report) -> str:
+    parts, model = list(report.scores["model"]), formula.model
+    labels = fitting.LABELS | {"model": f"Network, {counted(model.n_weights, 'weight')}"}
+    table = [
+        ["", *(f"{_PARTS[part]} R²" for part in parts), f"{_PARTS[report.judged_on]} RMSE"],
+        ["Rows", *(f"{len(getattr(prepared.data, part)):,}" for part in parts), ""],
+    ]
+    for who, scores in report.scores.items():
+        r2 = (f"{s.r2:.4f}" if s.r2 > -1000 else f"{s.r2:.2g}" for s in scores.values())
+        table.append([labels[who], *r2, f"{scores[report.judged_on].rmse:.4g}"])
+    lines = [formula.text, "", formula.note, ""]
+    lines += [(f"{row[0]:22}" + "".join(f"{c:>16}" for c in row[1:])).rstrip() for row in table]
+    lines += ["", report.verdict]
+    if rows := _guarded_rows(prepared, model):
+        lines.append(guard_notice(rows))
+    return "\n".join(lines) + "\n"
