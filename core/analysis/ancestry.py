@@ -3,7 +3,9 @@
 import heapq
 from dataclasses import dataclass
 
-from core.generation import Birth, Individual
+import numpy as np
+
+from core.generation import Birth, Generation, Individual
 from core.run import Run
 
 Key = tuple[int, int]  # the generation and slot of a birth
@@ -11,9 +13,13 @@ Key = tuple[int, int]  # the generation and slot of a birth
 
 @dataclass(frozen=True)
 class Ancestor:
-    """`birth` is None in generation 0. `parents` are those that gave it genes, its own first."""
+    """`birth` is None in generation 0. `parents` are those that gave it genes, its own first.
+
+    `rank` is where it stood in the generation of its birth.
+    """
 
     individual: Individual
+    rank: int
     birth: Birth | None
     parents: tuple[Key, ...]
 
@@ -29,8 +35,8 @@ def ancestry(run: Run, individual: Individual, most: int = 60) -> dict[Key, Ance
     while waiting and len(found) < most:
         latest, slot = heapq.heappop(waiting)
         key = -latest, slot
-        birth, parents = _origin(run, *key)
-        found[key] = Ancestor(met[key], birth, tuple(map(key_of, parents)))
+        rank, birth, parents = _origin(run, *key)
+        found[key] = Ancestor(met[key], rank, birth, tuple(map(key_of, parents)))
         for parent in parents:
             if key_of(parent) not in met:
                 met[key_of(parent)] = parent
@@ -38,16 +44,31 @@ def ancestry(run: Run, individual: Individual, most: int = 60) -> dict[Key, Ance
     return found
 
 
+def belongs(individual: Individual, run: Run) -> bool:
+    """Whether it was born in this run, rather than in another future."""
+    if individual.born > run.generation:
+        return False
+    generation = run.at(individual.born)
+    found = generation.individual(birth_rank(generation, individual.slot))
+    return (key_of(found), found.tree) == (key_of(individual), individual.tree)
+
+
+def birth_rank(generation: Generation, slot: int) -> int:
+    """The rank of the child in `slot`, or in generation 0 of the tree drawn there."""
+    first = len(generation.order) - len(generation.birth_records) if generation.number else 0
+    return int(np.argmax(generation.order == first + slot))
+
+
 def key_of(individual: Individual) -> Key:
     return individual.born, individual.slot
 
 
-def _origin(run: Run, born: int, slot: int) -> tuple[Birth | None, list[Individual]]:
+def _origin(run: Run, born: int, slot: int) -> tuple[int, Birth | None, list[Individual]]:
     if born == 0:
-        return None, []
-    before, birth = run.at(born - 1), run.at(born).births[slot]
+        return birth_rank(run.at(0), slot), None, []
+    before, birth = run.at(born - 1), run.at(born).birth(slot)
     if birth.operator == "injection":
-        return birth, []
+        return birth.child, birth, []
     # A piece is cut wholly from the mate.
     ranks = [birth.mate] if birth.edit == "piece" else [birth.parent, birth.mate]
-    return birth, [before.individual(rank) for rank in ranks if rank is not None]
+    return birth.child, birth, [before.individual(rank) for rank in ranks if rank is not None]

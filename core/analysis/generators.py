@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -30,12 +31,16 @@ class Sample:
             Counter({unpack(np.frombuffer(row, genes.dtype)): n for row, n in signs.items()})
         )
 
-    @property
+    @cached_property
     def sizes(self) -> np.ndarray:
         """[size]: the trees of that size."""
         return np.bincount([shape.size for shape in self.shapes], list(self.shapes.values()))
 
     @property
+    def mean_size(self) -> float:
+        return float(np.average(np.arange(len(self.sizes)), weights=self.sizes))
+
+    @cached_property
     def depths(self) -> np.ndarray:
         return np.bincount([shape.depth for shape in self.shapes], list(self.shapes.values()))
 

@@ -1,6 +1,7 @@
 """The Markov model of selection and mutation (section 2.6.2), exactly and by simulation."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations_with_replacement
@@ -34,7 +35,9 @@ class Chain:
         if not 2 <= size <= LARGEST_POPULATION:
             raise ValueError(f"the population must be from 2 to {LARGEST_POPULATION}, not {size}")
         if not 1 <= n_inputs <= fitter.data.n_inputs:
-            raise ValueError(f"inputs must be from 1 to {fitter.data.n_inputs}, not {n_inputs}")
+            raise ValueError(
+                f"this space reads {n_inputs} inputs, but the data has {fitter.data.n_inputs}"
+            )
         trees = all_trees(settings, n_inputs)
         if len(trees) == 1:
             raise ValueError("this space has only one tree; add a polynomial, an input or a node")
@@ -108,6 +111,16 @@ class Chain:
             rows.append(rows[-1] @ self.matrix)
         return np.array(rows)
 
+    def distribution(self, generation: int) -> np.ndarray:
+        """[state] at any one generation, by repeated squaring."""
+        shares = self.start
+        for bit in range(generation.bit_length()):
+            if bit == len(self._squares):
+                self._squares.append(self._squares[-1] @ self._squares[-1])
+            if generation >> bit & 1:
+                shares = shares @ self._squares[bit]
+        return shares
+
     def step(self, states: np.ndarray, seed: int, number: int) -> np.ndarray:
         """The next state of each population, from the engine's selection and mutation."""
         parents = np.empty((len(states), self.size), np.int64)
@@ -124,11 +137,18 @@ class Chain:
         populations = np.sort(numbers.reshape(parents.shape), axis=1).tolist()
         return np.array([self._state_numbers[tuple(trees)] for trees in populations])
 
-    def simulate(self, runs: int, generations: int, seed: int = 0) -> np.ndarray:
+    def simulate(
+        self,
+        runs: int,
+        generations: int,
+        seed: int = 0,
+        report: Callable[[float], object] = lambda share: None,
+    ) -> np.ndarray:
         """[generation, run]: the states of independent runs from the `start`."""
         paths = [np.random.default_rng(seed).choice(len(self.start), runs, p=self.start)]
         for number in range(generations):
             paths.append(self.step(paths[-1], seed, number))
+            report((number + 1) / generations)
         return np.array(paths)
 
     def _sampled(self, chances: np.ndarray) -> np.ndarray:
@@ -144,6 +164,10 @@ class Chain:
         """I − Q, where Q holds the transitions among the states that are not uniform."""
         mixed = ~self.uniform
         return np.eye(mixed.sum()) - self.matrix[np.ix_(mixed, mixed)]
+
+    @cached_property
+    def _squares(self) -> list[np.ndarray]:
+        return [self.matrix]
 
     @cached_property
     def _genes(self) -> np.ndarray:

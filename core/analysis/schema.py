@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.analysis.typed import bounded
 from core.tree import Tree, TreeSyntaxError
 
 WILDCARD = "#"
@@ -23,6 +24,7 @@ class Schema:
     @classmethod
     def parse(cls, text: str) -> "Schema":
         """Read `p8(#,p4(#,x1))`; `*` is a wildcard too."""
+        bounded(text)
         try:
             shape = Tree.parse(re.sub(r"[#*]", _STAND_IN, text))
         except TreeSyntaxError as error:
@@ -47,6 +49,15 @@ class Schema:
     def top(cls, tree: Tree, levels: int) -> "Schema":
         """The first `levels` levels of `tree`."""
         return cls.of(tree, (locus for locus, level in enumerate(tree.levels) if level == levels))
+
+    def toggled(self, tree: Tree, locus: int) -> "Schema":
+        """A schema of `tree` that frees `locus` if this one fixes it, and otherwise fixes it."""
+        fixed = set(self.fixed_loci(tree) or ())
+        if locus in fixed:
+            fixed.remove(locus)
+        else:
+            fixed |= {above for above in range(locus + 1) if tree.ends[above] > locus}
+        return Schema.of(tree, set(range(tree.size)) - fixed)
 
     @property
     def order(self) -> int:

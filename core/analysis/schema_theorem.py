@@ -1,7 +1,7 @@
 """Eq. 2.6 (Rosca & Ballard, 1999): beside a Table 2.3 run, and under its own assumptions."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from core.generation import Generation
 from core.run import Run
 
 LARGEST_TRIAL = 500  # trees in the experiment's population
+ROUNDING = 1e-9
 
 
 def growth_terms(
@@ -25,7 +26,7 @@ def growth_terms(
     return len(copies), float(copies.sum()), float(lost.sum())
 
 
-@dataclass
+@dataclass(eq=False)
 class SchemaTrace:
     """A schema's instances in a Table 2.3 run, counted as far as `follow` has come."""
 
@@ -76,16 +77,33 @@ class SchemaExperiment:
         seeds = len(self.counts)
         return 2 * np.std(self.counts - self.bounds, axis=0, ddof=1) / np.sqrt(seeds)
 
+    @property
+    def held(self) -> int:
+        """The generations whose mean count is not below the bound by more than the margin."""
+        excess = (self.counts - self.bounds).mean(axis=0) + self.margin
+        return int(np.sum(excess[1:] > -ROUNDING))
+
+    @property
+    def share_below(self) -> float:
+        """How often one run's count was below its own bound."""
+        return float(np.mean((self.counts - self.bounds)[:, 1:] < -ROUNDING))
+
 
 def generational_trials(
-    schema: Schema, start: Generation, p_m: float, p_c: float, generations: int, seeds: int
+    schema: Schema,
+    start: Generation,
+    p_m: float,
+    p_c: float,
+    generations: int,
+    seeds: int,
+    report: Callable[[float], object] = lambda share: None,
 ) -> Iterator[np.ndarray]:
     """For each seed, the counts and bounds of a search that meets the theorem's assumptions.
 
     Every tree is replaced in every generation. Its parent is drawn by eq. 2.7, and then mutated
     at one locus with probability `p_m`, cut and crossed with `p_c`, or else copied.
     """
-    if not (p_m >= 0 and p_c >= 0 and p_m + p_c <= 1 + 1e-9):
+    if not (p_m >= 0 and p_c >= 0 and p_m + p_c <= 1 + ROUNDING):
         raise ValueError(f"p_m + p_c must be at most 1, and neither negative, not {p_m} + {p_c}")
     settings = replace(
         start.settings, mutation="context", mu=1.0, kappa=0.0, kappa_cuts=False,
@@ -110,5 +128,6 @@ def generational_trials(
             genes, members = genes[parents[:size]], members[parents[:size]]
             genes[:varied], members[:varied] = children[:varied], newborn[:varied]
             start.fitter.evaluate(genes, members, settings)
+            report((seed + number / generations) / seeds)
         trial[0, -1] = schema.matches(genes).sum()
         yield trial

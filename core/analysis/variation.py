@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core import operators
+from core.analysis.typed import operable
 from core.distance import edit_mapping
 from core.fitter import unscored
 from core.generation import Birth, Generation
@@ -12,7 +13,6 @@ from core.kernels import records
 from core.settings import MAX_DEPTH, Settings
 from core.tree import Tree, pack, unpack
 
-LARGEST_TREE = 255  # The splice of two such trees is within the highest size cap.
 ONE_LOCUS = ("context", "hierarchical")
 _BATCH, _BATCHES = 1024, 32
 
@@ -123,11 +123,7 @@ def cross_at(
 
 
 def _check(tree: Tree, locus: int | None) -> None:
-    if not 3 <= tree.size <= LARGEST_TREE or tree.depth > MAX_DEPTH - 3:
-        raise ValueError(
-            f"the tree must have a size from 3 to {LARGEST_TREE} and a depth of at most "
-            f"{MAX_DEPTH - 3}, not {tree.size} and {tree.depth}"
-        )
+    operable(tree)
     if locus is not None and not 0 <= locus < tree.size:
         raise ValueError(f"the locus must be from 0 to {tree.size - 1}, not {locus}")
 

@@ -4,6 +4,8 @@ from scipy.sparse.csgraph import connected_components
 from scipy.stats import chisquare
 
 from core import Dataset, Settings, operators
+from core.analysis.chain_graph import ChainGraph
+from core.analysis.chain_study import ChainStudy
 from core.analysis.markov import Chain
 from core.analysis.small_space import all_trees, mutation_matrix
 from core.fitter import Fitter, unscored
@@ -105,13 +107,38 @@ def test_simulated_runs_settle_in_the_stationary_distribution():
     assert agreement(np.bincount(last, minlength=20), model.stationary) > 0.001
 
 
+def test_any_generations_distribution_is_that_of_single_steps():
+    model = chain()
+    for generation in (37, 0, 1, 8):
+        assert model.distribution(generation) == pytest.approx(model.distributions(37)[generation])
+    assert model.distribution(10**6) == pytest.approx(model.stationary)
+
+
+def test_the_study_sets_the_simulation_beside_the_exact_values():
+    study = ChainStudy.of(chain().without_mutation())
+    assert study.uniform_simulated == pytest.approx(study.uniform_exact, abs=0.06)
+    assert study.simulated == pytest.approx(study.chain.stationary, abs=0.06)
+    assert study.steps_simulated == pytest.approx(study.steps_exact, rel=0.15)
+    assert study.unsettled < 1e-6 < 0.05 < ChainStudy.of(chain(mu=1e-5)).unsettled
+
+
+def test_the_graphs_arrows_are_the_likeliest_moves_and_none_leaves_an_absorbing_state():
+    model = chain(mu=0)
+    graph = ChainGraph.of(model)
+    assert len(np.unique(graph.positions.round(2), axis=0)) == 20
+    assert set(graph.arrows[:, 0]) == set(np.flatnonzero(~model.absorbing))
+    moves = model.matrix - np.diag(np.diag(model.matrix))
+    for state in np.flatnonzero(~model.absorbing):
+        assert moves[state].argmax() in graph.arrows[graph.arrows[:, 0] == state, 1]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
         ({"max_size": 511}, "2,000 trees"),
         ({"max_size": 5}, "1,540 populations of 3, and the limit is 500"),
         ({"n_inputs": 1}, "only one tree"),
-        ({"n_inputs": 3}, "from 1 to 2"),
+        ({"n_inputs": 3}, "reads 3 inputs, but the data has 2"),
         ({"size": 13}, "from 2 to 12"),
     ],
 )

@@ -4,6 +4,7 @@ import pytest
 from core import Run, Settings, Tree, operators
 from core.analysis.schema import Schema
 from core.analysis.schema_theorem import SchemaExperiment, SchemaTrace, generational_trials
+from core.analysis.typed import read_tree
 from core.data.problems import ProblemChoice, load
 from core.tree import FIGURE_2_1, TreeSyntaxError, pack, unpack
 
@@ -41,6 +42,27 @@ def test_an_error_points_into_the_text_as_typed(text, position, problem):
     with pytest.raises(TreeSyntaxError, match=problem) as caught:
         Schema.parse(text)
     assert caught.value.position == position
+
+
+def test_an_endless_text_is_refused_where_it_should_have_ended():
+    for read in (Schema.parse, read_tree):
+        with pytest.raises(TreeSyntaxError, match="4,000 characters") as caught:
+            read("p1(x1," + " " * 5000 + "x2)")
+        assert caught.value.position == 4000
+
+
+@pytest.mark.parametrize("text", ["x1", "p1(x1," * 62 + "x1" + ")" * 62])
+def test_a_typed_tree_is_within_what_the_operators_take(text):
+    with pytest.raises(ValueError, match="size from 3 to 255 and a depth of at most 61"):
+        read_tree(text)
+
+
+def test_a_click_frees_a_fixed_vertex_or_fixes_the_path_to_a_free_one():
+    schema = Schema.parse("p8(#,#)").toggled(FIGURE_2_1, 6)
+    assert str(schema) == "p8(#,p4(p2(x7,#),#))"
+    assert str(schema.toggled(FIGURE_2_1, 5)) == "p8(#,p4(#,#))"
+    assert str(schema.toggled(FIGURE_2_1, 0)) == "#"
+    assert str(Schema.parse("p1(#,#)").toggled(FIGURE_2_1, 1)) == "p8(p7(#,#),#)"
 
 
 def is_instance(schema, tree, at=0, locus=0):
@@ -90,12 +112,14 @@ def test_eq_2_6_holds_in_the_mean_though_single_runs_fall_below_it(run, levels, 
     excess = (result.counts - result.bounds)[:, 1:]
     assert result.bounds[:, 1].min() > 0.5
     assert np.all(excess.mean(axis=0) > -1.5 * result.margin[1:])
-    assert excess.min() < 0
+    assert 0 < result.share_below < 0.6
 
 
 def test_a_bound_without_the_loss_to_variation_would_be_caught(run):
     varied, selected = experiment(run, 64, 1, 0), experiment(run, 64, 0, 0)
     assert varied.counts[:, 1].mean() < selected.bounds[0, 1] - varied.margin[1]
+    assert SchemaExperiment(varied.counts, selected.bounds).held == 0
+    assert varied.held == 3
 
 
 def test_under_selection_alone_eq_2_6_is_an_equality(run):

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from core import Run, Settings, Tree
-from core.analysis.ancestry import ancestry, key_of
+from core.analysis.ancestry import ancestry, belongs, key_of
 from core.analysis.edits import edits_at
 from core.analysis.variation import Variation, cross_at, mutate_at
 from core.data.problems import ProblemChoice, load
@@ -93,6 +93,7 @@ def test_ancestry_leads_from_the_best_tree_back_to_generation_0():
     family = ancestry(run, run.best, most=1000)
     assert next(iter(family)) == key_of(run.best) and len(family) > 4
     for (born, _), ancestor in family.items():
+        assert run.at(born).individual(ancestor.rank).tree == ancestor.individual.tree
         assert bool(ancestor.parents) == (born > 0)
         assert all(parent in family and parent[0] < born for parent in ancestor.parents)
         if born:
@@ -103,6 +104,18 @@ def test_ancestry_leads_from_the_best_tree_back_to_generation_0():
                 *filter(None, givers)
             ]
     assert list(ancestry(run, run.best, most=3)) == list(family)[:3]
+
+
+def test_a_tree_belongs_to_its_own_future_only():
+    run = Run(DATA, SETTINGS)
+    run.step(3)
+    other = run.fork(seed=1)
+    run.step(3)
+    late = [member for member in run.population if member.born > 3]
+    assert late and not any(belongs(member, other) for member in late)
+    other.step(3)
+    assert all(belongs(member, run) for member in run.population + run.at(0).population)
+    assert not any(belongs(member, other) for member in late)
 
 
 def test_an_injected_tree_has_no_parents():
