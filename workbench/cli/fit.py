@@ -7,13 +7,11 @@ from typing import Any
 
 from core import fitting, model_file
 from core.data.cells import counted
-from core.data.preparation import Prepared
 from core.dataset import Dataset
 from core.export import LANGUAGES, file_content
 from core.export.formula import TYPED, Formula, readable
 from core.fields import Spec
 from core.files import write_atomically
-from core.model import Model
 from core.prediction import guard_notice
 from workbench.cli import INTERRUPTED
 from workbench.cli.flags import add_flag
@@ -69,9 +67,11 @@ def run(arguments: argparse.Namespace) -> int:
             write_atomically(path, file_content(model, language))
     finally:  # A full disk must not cost the result of a long search.
         if arguments.json:
-            print_json(_numbers(prepared, fit, formula, report))
+            print_json(_numbers(data, fit, formula, report))
         else:
-            print_text(_text(prepared, formula, report))
+            print_text(_text(data, formula, report))
+        if (touched := model.predict_with_flags(data.X)[1]).any():
+            tell([guard_notice(sorted(prepared.rows[touched].tolist()))])
     return INTERRUPTED if fit.interrupted else 0
 
 
@@ -100,14 +100,11 @@ def _search(data: Dataset, arguments: argparse.Namespace) -> fitting.Fit:
     return fit
 
 
-def _guarded_rows(prepared: Prepared, model: Model) -> list[int]:
-    return sorted(prepared.rows[model.predict_with_flags(prepared.data.X)[1]].tolist())
-
-
 def _numbers(
-    prepared: Prepared, fit: fitting.Fit, formula: Formula, report: fitting.Report
+    data: Dataset, fit: fitting.Fit, formula: Formula, report: fitting.Report
 ) -> dict[str, Any]:
-    data, model = prepared.data, formula.model
+    """Nothing here depends on how the file was laid out."""
+    model = formula.model
     r2 = {part: score.r2 for part, score in report.scores["model"].items()}
     return {
         "target": data.target,
@@ -123,20 +120,19 @@ def _numbers(
         "beats_mean": report.beats_mean,
         "verdict": report.verdict,
         "guard": model.guard,
-        "guarded_rows": _guarded_rows(prepared, model),
+        "guarded_rows": sum(report.touched.values()),
         "front": [{"n_weights": e.n_weights, "validation_r2": e.validation_r2} for e in fit.front],
         "generations": fit.generations,
         "interrupted": fit.interrupted,
-        "notes": prepared.notes,
     }
 
 
-def _text(prepared: Prepared, formula: Formula, report: fitting.Report) -> str:
+def _text(data: Dataset, formula: Formula, report: fitting.Report) -> str:
     parts, model = list(report.scores["model"]), formula.model
     labels = fitting.LABELS | {"model": f"Network, {counted(model.n_weights, 'weight')}"}
     table = [
         ["", *(f"{_PARTS[part]} R²" for part in parts), f"{_PARTS[report.judged_on]} RMSE"],
-        ["Rows", *(f"{len(getattr(prepared.data, part)):,}" for part in parts), ""],
+        ["Rows", *(f"{len(getattr(data, part)):,}" for part in parts), ""],
     ]
     for who, scores in report.scores.items():
         r2 = (f"{s.r2:.4f}" if s.r2 > -1000 else f"{s.r2:.2g}" for s in scores.values())
@@ -144,6 +140,4 @@ def _text(prepared: Prepared, formula: Formula, report: fitting.Report) -> str:
     lines = [formula.text, "", formula.note, ""]
     lines += [(f"{row[0]:22}" + "".join(f"{c:>16}" for c in row[1:])).rstrip() for row in table]
     lines += ["", report.verdict]
-    if rows := _guarded_rows(prepared, model):
-        lines.append(guard_notice(rows))
     return "\n".join(lines) + "\n"

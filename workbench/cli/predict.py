@@ -50,10 +50,10 @@ def run(arguments: argparse.Namespace) -> int:
                 "target": result.target,
                 "rows": int(np.count_nonzero(~np.isnan(result.predicted))),
                 "r2": r2,
-                "guarded_rows": result.rows[result.guarded].tolist(),
-                "notes": result.notes,
+                "guarded_rows": int(result.guarded.sum()),
                 "row_numbers": result.rows.tolist(),
                 "predictions": result.predicted.tolist(),
+                "guarded": result.guarded.tolist(),
             }
         )
     return 0

@@ -65,9 +65,7 @@ def test_json_holds_the_formula_and_progress_goes_elsewhere(command):
 def test_a_file_as_people_save_it_gives_the_same_json(fit, folder):
     messy = text(" ; ", a=A, b=B, y=Y).replace(".", ",").replace("\n", "\r\n\r\n")
     (folder / "messy.csv").write_bytes(f"Prüfstand 7\r\n{messy}".encode("utf-16"))
-    assert fit("messy.csv --target Y") == fit("clean.csv") | {
-        "notes": ["Skipped 1 row above the data: 1."]
-    }
+    assert fit("messy.csv --target Y") == fit("clean.csv")
 
 
 def test_the_test_rows_change_nothing_but_their_own_score(fit, folder):
@@ -90,8 +88,9 @@ def test_the_report_names_baselines_noise_and_guarded_rows(command, folder):
     assert all(words in out for words in ("Linear", "Degree-2 ridge", "no better than the mean"))
     (folder / "far.csv").write_text(text(a=[*A, 90], b=[*B, 2], y=[*Y, 363]))
     line = "fit far.csv --generations 5 --split chronological"
-    assert "training range in 1 row: 122." in command(line)[1]
-    assert "guard" not in command(f"{line} --no-guard")[1]
+    assert "training range in 1 row: 122." in command(line)[2]
+    assert json.loads(command(f"{line} --json")[1])["guarded_rows"] == 1
+    assert "guard" not in command(f"{line} --no-guard")[2]
 
 
 def test_a_saved_model_and_its_exports_predict_another_file(fit, command, folder):
