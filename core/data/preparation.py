@@ -78,10 +78,10 @@ def default_target(table: Table) -> str:
 
 def why_unused(column: Column, max_levels: int) -> str | None:
     """Why the column is not an input unless it is asked for; None if it is one."""
-    return _why_unusable(column, max_levels) or _why_unhelpful(column, max_levels)
+    return why_unusable(column, max_levels) or _why_unhelpful(column, max_levels)
 
 
-def _why_unusable(column: Column, max_levels: int) -> str | None:
+def why_unusable(column: Column, max_levels: int) -> str | None:
     if column.kind == "empty":
         return "is empty"
     if column.kind == "date":
@@ -147,7 +147,7 @@ def _choose(
     for column in chosen:
         if column is goal:
             raise ValueError(f"Column {quoted(goal.name)} cannot be both target and input.")
-        if reason := _why_unusable(column, max_levels):
+        if reason := why_unusable(column, max_levels):
             raise Ambiguous(
                 f"Column {quoted(column.name)} cannot be an input: it {reason}.",
                 "max_levels" if column.kind == "text" else "",
