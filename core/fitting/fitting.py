@@ -9,7 +9,7 @@ import numpy as np
 from core.dataset import Dataset
 from core.fitting.front import Entry, Fit, Progress
 from core.fitting.network import Network
-from core.fitting.prune import cheapest_cut
+from core.fitting.prune import pruned
 from core.fitting.refine import refine
 from core.fitting.rows import Rows, spaced
 from core.fitting.scores import r_squared
@@ -55,9 +55,10 @@ def _pruned(run: Run, guard: bool) -> Iterator[Model]:
     rows, network = Rows.of(data, spaced(data.train, 5000)), Network.of(run.best.model)
     yield Network.constant(0).model(data, guard)
     yield network.model(data, guard)
-    while cut := cheapest_cut(refined := refine(network, rows, 10)):
+    refined = refine(network, rows, 10)
+    while smaller := pruned(refined, refined.mse):
         yield refined.network.model(data, guard)
-        network = cut[1]
+        refined = refine(smaller.network, rows, 5)
 
 
 def _chosen(data: Dataset, models: list[Model], generations: int, interrupted: bool) -> Fit:

@@ -1,19 +1,42 @@
 """Pruning by the optimal brain surgeon (Hassibi & Stork, 1993), on terms and on whole leaves."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from core.fitting.network import AA, AB, BB, NODE, SIDE_TERMS, Network, tidied
-from core.fitting.refine import Refined
+from core.fitting.refine import Refined, refine
+
+TRIES = 3
 
 
-def cheapest_cut(refined: Refined) -> tuple[float, Network] | None:
-    """The cut that adds least loss for each weight saved: that loss, and the network after it.
+def pruned(refined: Refined, noise: float, most: float = np.inf) -> Refined | None:
+    """The network after its cheapest cut, if that adds under `most` to Σe² for each weight saved.
+
+    The linear view only ranks the cuts: the first few are made, and their real cost is measured.
+    """
+    best, before = None, refined.mse * len(refined.rows)
+    for _, (expected, network) in zip(range(TRIES), _cut(refined, most), strict=False):
+        if expected >= most:
+            break
+        trial = refine(network, refined.rows, 1, noise)
+        saved = refined.network.n_weights - trial.network.n_weights
+        added = (trial.mse * len(trial.rows) - before) / saved if saved > 0 else np.inf
+        if added < most:
+            best, most = trial, added
+            if added < 1.5 * expected + noise:
+                break
+    return best
+
+
+def _cut(refined: Refined, most: float) -> Iterator[tuple[float, Network]]:
+    """Cheapest first, the loss expected for each weight saved, and the network after the cut.
 
     Setting the weights q to 0 adds w_qᵀ([H⁻¹]_qq)⁻¹w_q, once the others have made up for it.
     """
     cuts = _cuts(refined)
     if not cuts:
-        return None
+        return
     # A shorter cut is padded with spare weights, which are 0 and stand alone.
     count = len(refined.places)
     inverse = np.eye(count + 2)
@@ -23,15 +46,13 @@ def cheapest_cut(refined: Refined) -> tuple[float, Network] | None:
     blocks = inverse[groups[:, :, None], groups[:, None, :]] * (1 + 1e-12 * np.eye(3))
     forces = np.linalg.solve(blocks, weights[groups][:, :, None])[:, :, 0]
     losses = (forces * weights[groups]).sum(axis=1) / [saved for _, saved in cuts]
-    best = int(losses.argmin())
 
-    cut = weights.copy()
-    cut[groups[best]] = 0
-    made_up = weights - inverse[:, groups[best]] @ forces[best]
-    made_up[groups[best]] = 0
-    # Far from where the linear view holds, making up does more harm than good.
-    trials = [refined.moved((new - weights)[:count]) for new in (made_up, cut)]
-    return float(losses[best]), tidied(min(trials, key=lambda trial: trial.loss).network)
+    for at in np.argsort(losses)[: np.count_nonzero(losses < most)]:
+        bare, made_up = weights.copy(), weights - inverse[:, groups[at]] @ forces[at]
+        bare[groups[at]] = made_up[groups[at]] = 0
+        # Far from where the linear view holds, making up does more harm than good.
+        trials = [refined.moved((new - weights)[:count]) for new in (made_up, bare)]
+        yield float(losses[at]), tidied(min(trials, key=lambda trial: trial.loss).network)
 
 
 def _cuts(refined: Refined) -> list[tuple[list[int], int]]:
@@ -43,9 +64,11 @@ def _cuts(refined: Refined) -> list[tuple[list[int], int]]:
     for locus in network.nodes.tolist():
         own, first = weights[locus], 6 * locus
         cuts += [([index[first + term]], 1) for term in (AB, AA, BB) if first + term in index]
-        for side, child in enumerate((locus + 1, network.rights[locus])):
-            group = [first + term for term in SIDE_TERMS[side] if own[term]]
-            if inputs[child] != NODE and group and all(place in index for place in group):
+        for side, child in enumerate((locus + 1, network.ends[locus + 1])):
+            if inputs[child] == NODE:
+                continue
+            group = [index.get(first + term, -1) for term in SIDE_TERMS[side] if own[term]]
+            if group and min(group) >= 0:
                 node_goes_too = not own[BB - side]
-                cuts.append(([index[place] for place in group], len(group) + 2 * node_goes_too))
+                cuts.append((group, len(group) + 2 * node_goes_too))
     return cuts

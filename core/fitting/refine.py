@@ -140,6 +140,8 @@ def _free_places(network: Network) -> np.ndarray:
     nodes, sizes = network.nodes, np.abs(network.weights)
     free = sizes > 0
     free[:, ONE] = False
+    for terms in SIDE_TERMS:  # A product or square brings its linear terms, so no origin is special.
+        free[:, terms[0]] = free[:, terms].any(axis=1)
     free[0, ONE] = True
     for children, terms in zip((nodes + 1, network.rights[nodes]), SIDE_TERMS, strict=True):
         parents = nodes[network.inputs[children] == NODE]

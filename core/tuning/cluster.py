@@ -1,6 +1,5 @@
 """Runs on a Dask cluster."""
 
-import threading
 import time
 import warnings
 from collections.abc import Sequence
@@ -11,7 +10,7 @@ from itertools import islice
 from typing import Any
 
 from core.dataset import Dataset
-from core.tuning.study import Finished
+from core.tuning.study import Finished, Poll
 from core.tuning.trial import Trial
 from core.tuning.worker import plugins_for, work
 
@@ -29,7 +28,7 @@ class Cluster:
             raise ValueError('a scheduler needs Dask: pip install "pnn-workbench[dask]"')
         self.address = address
 
-    def run(self, data: Dataset, trials: Sequence[Trial], stop: threading.Event) -> Finished:
+    def run(self, data: Dataset, trials: Sequence[Trial], poll: Poll) -> Finished:
         from distributed import Client, KilledWorker
         from distributed.client import FutureCancelledError
 
@@ -38,7 +37,7 @@ class Cluster:
         except (OSError, ValueError) as error:
             raise OSError(f"no Dask scheduler answers at {self.address}: {error}") from None
         try:
-            yield from self._gather(client, data, trials, stop)
+            yield from self._gather(client, data, trials, poll)
         except KilledWorker:
             raise OSError("one run killed several Dask workers; is memory short?") from None
         except (OSError, FutureCancelledError) as error:
@@ -46,16 +45,15 @@ class Cluster:
         finally:
             client.close()
 
-    def _gather(
-        self, client: Any, data: Dataset, trials: Sequence[Trial], stop: threading.Event
-    ) -> Finished:
+    def _gather(self, client: Any, data: Dataset, trials: Sequence[Trial], poll: Poll) -> Finished:
         with warnings.catch_warnings():
             # Scattered data would die with its worker. As a task, the scheduler can send it again.
             warnings.filterwarnings("ignore", "Sending large graph")
             rows = client.submit(_Rows(replace(data)), pure=False)
         needed, waiting, flying = plugins_for(trials), iter(trials), dict[Any, Trial]()
         threads, counted, staffed = 0, -1e9, time.monotonic()
-        while not stop.is_set():
+        while True:
+            poll()
             if (now := time.monotonic()) > counted + 1:
                 if client.status != "running":
                     raise OSError("the connection to its scheduler was lost")
@@ -72,7 +70,7 @@ class Cluster:
                     if isinstance(answer := _result(future), str):
                         raise ValueError(answer)
                     yield flying.pop(future), answer
-            stop.wait(POLL_SECONDS)
+            time.sleep(POLL_SECONDS)
 
 
 class _Rows:

@@ -16,6 +16,20 @@ POINTS = 25
 FEWEST_SEEDS = 4  # With fewer, even a clean sweep has p above 0.05.
 
 
+def _differing(a: Settings, b: Settings) -> list[str]:
+    return [name for name in specs(Settings) if getattr(a, name) != getattr(b, name)]
+
+
+def contrast(a: Settings, b: Settings) -> str:
+    if not (names := _differing(a, b)):
+        return "A and B are the same settings, on different seeds."
+    first, second = (
+        ", ".join(f"{n} = {specs(Settings)[n].spell(getattr(settings, n))}" for n in names)
+        for settings in (a, b)
+    )
+    return f"A has {first}; B has {second}."
+
+
 @dataclass(frozen=True)
 class Comparison:
     """B runs on other seeds than A, so the two samples are independent even if B is A."""
@@ -46,20 +60,6 @@ class Comparison:
     @property
     def total(self) -> int:
         return 2 * self.seeds
-
-    @property
-    def differing(self) -> list[str]:
-        return [name for name in specs(Settings) if getattr(self.a, name) != getattr(self.b, name)]
-
-    @property
-    def contrast(self) -> str:
-        def values(settings: Settings) -> str:
-            spelt = ((n, specs(Settings)[n].spell(getattr(settings, n))) for n in self.differing)
-            return ", ".join(f"{name} = {value}" for name, value in spelt)
-
-        if not self.differing:
-            return "A and B are the same settings, on different seeds."
-        return f"A has {values(self.a)}; B has {values(self.b)}."
 
     @property
     def checkpoints(self) -> list[int]:
@@ -98,7 +98,7 @@ class Comparison:
     def columns(self, results: Results) -> dict[str, Any]:
         arms = self.arms.items()
         runs = [(name, t, results[t]) for name, arm in arms for t in arm if t in results]
-        columns = run_columns(runs, self.differing)
+        columns = run_columns(runs, _differing(self.a, self.b))
         del columns["correlation_length"]
         for point, mark in enumerate(self.checkpoints):
             columns[f"error_at_{mark}"] = [outcome.curve[point] for _, _, outcome in runs]

@@ -18,7 +18,7 @@ from typing import Any
 
 from core.dataset import Dataset
 from core.fields import Spec
-from core.tuning.study import Finished
+from core.tuning.study import Finished, Poll
 from core.tuning.trial import Outcome, Trial
 from core.tuning.worker import plugins_for
 
@@ -100,14 +100,15 @@ class LocalPool:
         with self._changed:
             return [worker.process.pid for worker in self._workers]
 
-    def run(self, data: Dataset, trials: Sequence[Trial], stop: threading.Event) -> Finished:
+    def run(self, data: Dataset, trials: Sequence[Trial], poll: Poll) -> Finished:
         batch = _Batch(replace(data), plugins_for(trials), deque(trials))  # without cached parts
         try:
             with self._changed:
                 self._batches.appendleft(batch)
                 self._hire()
             left = len(trials)
-            while left and not stop.is_set():
+            while left:
+                poll()
                 if self._closed:
                     raise OSError("the pool of workers was closed")
                 try:

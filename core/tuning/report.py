@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from core.tuning.comparison import Comparison
+from core.tuning.comparison import Comparison, contrast
 from core.tuning.findings import Findings
 from core.tuning.statistics import Difference, typical
 from core.tuning.study import Study
@@ -14,7 +14,7 @@ LEGEND = "* best   = cannot be told from the best   s p_m saturates   ! ran out 
 
 def text(study: Study, results: Results) -> str:
     if isinstance(study, Comparison):
-        return "\n".join([study.contrast, *study.verdict(results)])
+        return "\n".join([contrast(study.a, study.b), *study.verdict(results)])
     found = Findings.of(study, results)
     heading = (
         f"Validation MSE over the target's variance after {study.evaluations:,} evaluations, "
@@ -71,7 +71,7 @@ def _comparison(study: Comparison, results: Results) -> dict[str, Any]:
         "checkpoints": study.checkpoints,
         **arms,
         "difference": _difference(study.difference(results)),
-        "summary": [study.contrast, *study.verdict(results)],
+        "summary": [contrast(study.a, study.b), *study.verdict(results)],
     }
 
 

@@ -1,7 +1,6 @@
 """Carrying out a sweep or a comparison on a back end, from wherever it was left."""
 
-import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from typing import Protocol
 
@@ -12,11 +11,12 @@ from core.tuning.trial import Outcome, Trial, require_validation
 
 Study = Sweep | Comparison
 Finished = Generator[tuple[Trial, Outcome], None, None]
+Poll = Callable[[], object]  # called many times a second; it ends the work by raising
 
 
 class Backend(Protocol):
-    def run(self, data: Dataset, trials: Sequence[Trial], stop: threading.Event) -> Finished:
-        """Yield outcomes in any order, until all are in or `stop` is set."""
+    def run(self, data: Dataset, trials: Sequence[Trial], poll: Poll) -> Finished:
+        """Yield outcomes in any order. Closing the generator abandons the runs that are left."""
 
 
 def carry_out(
@@ -24,13 +24,12 @@ def carry_out(
     data: Dataset,
     backend: Backend,
     results: dict[Trial, Outcome],
-    stop: threading.Event | None = None,
+    poll: Poll = lambda: None,
 ) -> Finished:
     """Run what `results` lacks, adding each outcome to it before it is yielded."""
     require_validation(data)
-    stop = stop or threading.Event()
-    while not stop.is_set() and (missing := [t for t in study.trials(results) if t not in results]):
-        with closing(backend.run(data, missing, stop)) as finished:
+    while missing := [trial for trial in study.trials(results) if trial not in results]:
+        with closing(backend.run(data, missing, poll)) as finished:
             for trial, outcome in finished:
                 results[trial] = outcome
                 yield trial, outcome

@@ -120,3 +120,23 @@ def derivatives(
     for index in range(len(places)):
         locus, term = divmod(places[index], 6)
         term_derivative(out[index], slopes[locus], values[locus + 1], values[rights[locus]], term)
+
+
+@vector_kernel
+def new_terms(
+    out: np.ndarray, grams: np.ndarray, slopes: np.ndarray, signals: np.ndarray, moves: np.ndarray
+) -> None:
+    """For each move (locus, a, b): the derivatives by weights on b, ab, a², b², and their products.
+
+    a and b are rows of `signals`.
+    """
+    for index in range(len(moves)):
+        slope, a, b = slopes[moves[index, 0]], signals[moves[index, 1]], signals[moves[index, 2]]
+        for term in range(4):
+            new = out[index, term]
+            term_derivative(new, slope, a, b, 2 + term)
+            for earlier in range(term + 1):
+                old, total = out[index, earlier], 0.0
+                for row in range(len(new)):
+                    total += new[row] * old[row]
+                grams[index, term, earlier] = grams[index, earlier, term] = total

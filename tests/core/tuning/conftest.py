@@ -11,7 +11,7 @@ from core.tuning.trial import run_trial
 
 
 class InThisProcess:
-    def run(self, data, trials, stop):
+    def run(self, data, trials, poll):
         for trial in trials:
             yield trial, run_trial(data, trial)
 

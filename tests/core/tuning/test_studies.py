@@ -7,7 +7,7 @@ from scipy.stats import binom
 from core import Dataset
 from core.data.problems import ProblemChoice, load
 from core.tuning import report
-from core.tuning.comparison import Comparison
+from core.tuning.comparison import Comparison, contrast
 from core.tuning.findings import Findings
 from core.tuning.statistics import ALPHA, typical
 from core.tuning.sweep import Sweep
@@ -68,7 +68,7 @@ def test_a_comparison_finds_that_mutation_is_needed(finish, needs_mutation):
     found = study.difference(results)
     assert found.significant and found.a12 < 0.2 and found.interval[0] > 1
     assert study.verdict(results)[0].startswith("B is better than A")
-    assert study.contrast == "A has mu = 0.0; B has mu = 0.2."
+    assert contrast(study.a, study.b) == "A has mu = 0.0; B has mu = 0.2."
     low, median, high = study.quartiles(results, "B")
     assert median[-1] == pytest.approx(np.median(study.errors(results, "B")))
     assert np.all(low <= median) and np.all(median <= high)

@@ -4,9 +4,7 @@ import json
 import socket
 import subprocess
 import sys
-import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import islice
@@ -65,8 +63,8 @@ def test_an_interrupted_sweep_runs_only_what_is_left(pool, sweep, data, expected
 
 
 def test_a_small_study_does_not_wait_for_a_large_one(pool, finish, sweep, data, expected):
-    large, stop, theirs = replace(sweep, seeds=200, evaluations=2000), threading.Event(), {}
-    with closing(carry_out(large, data, pool, theirs, stop)) as finished:
+    large = replace(sweep, seeds=200, evaluations=2000)
+    with closing(carry_out(large, data, pool, {})) as finished:
         next(finished)
         assert finish(sweep, pool) == expected
         [batch] = pool._batches
@@ -75,34 +73,37 @@ def test_a_small_study_does_not_wait_for_a_large_one(pool, finish, sweep, data, 
 
 def test_a_plugin_is_loaded_in_the_workers(pool, data, settings, plugin):
     trial = Trial(replace(settings, selection="tuning-best-few"), 0, 100)
-    assert dict(pool.run(data, [trial], threading.Event())) == {trial: run_trial(data, trial)}
+    assert dict(pool.run(data, [trial], lambda: None)) == {trial: run_trial(data, trial)}
 
 
 def test_a_faulty_plugin_is_reported(pool, data, settings, plugin):
     trial = Trial(replace(settings, selection="tuning-faulty"), 0, 100)
     with pytest.raises(ValueError, match="division by zero"):
-        list(pool.run(data, [trial], threading.Event()))
+        list(pool.run(data, [trial], lambda: None))
 
 
 def test_a_run_that_kills_its_workers_is_given_up(pool, data, settings, plugin, monkeypatch):
     monkeypatch.setattr(pools, "TRIES", 1)
     trial = Trial(replace(settings, selection="tuning-fatal"), 0, 100)
     with pytest.raises(ValueError, match="died on one run"):
-        list(pool.run(data, [trial], threading.Event()))
+        list(pool.run(data, [trial], lambda: None))
 
 
 def test_stopping_ends_a_run_that_has_begun(data, settings):
-    stop = threading.Event()
-    with closing(pools.LocalPool(1)) as pool, ThreadPoolExecutor(1) as threads:
-        results = threads.submit(list, pool.run(data, [Trial(settings, 0, 10**7)], stop))
-        worker = psutil.Process(wait_for(lambda: pool.pids)[0])
-        stop.set()
-        assert results.result() == []
-        wait_for(lambda: not worker.is_running())
+    workers = []
+
+    def cancel():
+        workers.append(psutil.Process(wait_for(lambda: pool.pids)[0]))
+        raise KeyboardInterrupt
+
+    with closing(pools.LocalPool(1)) as pool:
+        with pytest.raises(KeyboardInterrupt):
+            list(pool.run(data, [Trial(settings, 0, 10**7)], cancel))
+        wait_for(lambda: not workers[0].is_running(), seconds=pools.IDLE_SECONDS / 2)
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 120
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.02)

@@ -1,0 +1,129 @@
+"""Evaluations a second beside pyoperon, on one core: python benchmarks/engine.py
+
+Needs `pip install pyoperon`. An evaluation is a new tree whose weights are fitted and whose error
+is measured on every row. Unchanged copies and rejected children do not count, but their time does,
+and so does setting up each run.
+"""
+
+import argparse
+import time
+from dataclasses import dataclass
+from statistics import median
+
+import numpy as np
+from numba import njit
+from pyoperon.sklearn import SymbolicRegressor
+from sklearn.datasets import make_friedman1
+from sklearn.metrics import r2_score
+from threadpoolctl import threadpool_limits
+
+from core import Dataset, Run, Settings
+from core.fitter import Fitter
+from core.kernels.node_fit import fit_node, write_output
+from core.kernels.records import SYSTEM
+
+ROWS, INPUTS, POPULATION, MAX_SIZE = 1000, 10, 200, 31
+BUDGET = 10_000  # evaluations in one run
+RUNS_A_ROUND = 20  # of the engine, for each one of pyoperon
+X, y = make_friedman1(ROWS, INPUTS, noise=1, random_state=0)
+TEST_X, TEST_Y = make_friedman1(10 * ROWS, INPUTS, noise=1, random_state=1)
+
+
+@dataclass
+class Tally:
+    seconds: float = 0
+    evaluations: int = 0
+    distinct: int = 0
+    node_fits: int = 0
+
+
+def engine_round(seeds: range, scores: list[float]) -> Tally:
+    tally = Tally()
+    for seed in seeds:
+        start = time.process_time()
+        run = Run(Dataset.from_arrays(X, y), Settings(population=POPULATION, max_size=MAX_SIZE), seed)
+        while run.evaluations < BUDGET:
+            run.step(10)
+        tally.seconds += time.process_time() - start
+        tally.evaluations += run.evaluations
+        tally.node_fits += run.current.fitter.node_fits
+        generations = map(run.at, range(run.generation + 1))
+        tally.distinct += len({row.tobytes() for each in generations for row in each.genes})
+        scores.append(r2_score(TEST_Y, run.best.predict(TEST_X)))
+    return tally
+
+
+def operon_round(seed: int, scores: list[float]) -> Tally:
+    model = SymbolicRegressor(
+        allowed_symbols="add,sub,mul,constant,variable", population_size=POPULATION,
+        pool_size=POPULATION, generations=BUDGET // POPULATION, max_length=MAX_SIZE,
+        optimizer_iterations=3, max_evaluations=10**9, n_threads=1, random_state=seed,
+    )  # fmt: skip
+    start = time.process_time()
+    model.fit(X, y)
+    tally = Tally(time.process_time() - start, model.stats_["evaluation_count"])
+    scores.append(model.score(TEST_X, TEST_Y))
+    return tally
+
+
+def bare_seconds(calls: int = 50_000) -> tuple[float, float]:
+    """A node's fit and the writing of its output, in a compiled loop on columns in the L1 cache."""
+    fitter = Fitter(Dataset.from_arrays(X, y))
+    columns, nodes, system = fitter._columns, fitter._nodes, np.zeros(1, SYSTEM)
+
+    @njit(_nrt=False)
+    def repeat(columns: np.ndarray, nodes: np.ndarray, system: np.ndarray, write: bool) -> None:
+        for call in range(calls):
+            if write:
+                write_output(columns, nodes, ROWS, INPUTS + 1, 1, 2)
+            else:
+                fit_node(columns, nodes, ROWS, INPUTS + 1, 1, 2, 1 + call % 16, 1e-5, system)
+
+    def timed(write: bool) -> float:
+        start = time.process_time()
+        repeat(columns, nodes, system, write)
+        return (time.process_time() - start) / calls
+
+    return median(timed(False) for _ in range(5)), median(timed(True) for _ in range(5))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=5)
+    rounds = parser.parse_args().rounds
+
+    Run(Dataset.from_arrays(X, y)).step()  # compiles
+    ours, theirs, our_scores, their_scores = [], [], [], []
+    for turn in range(rounds):
+        ours.append(engine_round(range(turn * RUNS_A_ROUND, (turn + 1) * RUNS_A_ROUND), our_scores))
+        theirs.append(operon_round(turn, their_scores))
+    peer = median(tally.evaluations / tally.seconds for tally in theirs)
+
+    print(
+        f"Friedman-1, {ROWS} × {INPUTS}, population {POPULATION}, size cap {MAX_SIZE}, "
+        f"{BUDGET:,} evaluations a run. Medians of {rounds} rounds, in CPU time.\n"
+    )
+    print("| | Evaluations a second | Times pyoperon | Test R² |")
+    print("|---" * 4 + "|")
+    print(f"| pyoperon, 3 optimiser iterations | {peer:,.0f} | 1 | {median(their_scores):.3f} |")
+    for label, count in (
+        ("This engine", "evaluations"),
+        ("This engine, counting a tree once a run", "distinct"),
+    ):
+        rate = median(getattr(tally, count) / tally.seconds for tally in ours)
+        print(f"| {label} | {rate:,.0f} | {rate / peer:.0f} | {median(our_scores):.3f} |")
+
+    fit, write = bare_seconds()
+    spent = median(tally.seconds / tally.evaluations for tally in ours)
+    fits = median(tally.node_fits / tally.evaluations for tally in ours)
+    bare = fits * fit + (fits - 1) * write  # A root's output is not written.
+    print(
+        f"\nAn evaluation takes {spent * 1e6:.2f} µs and fits {fits:.2f} nodes. The bare kernels "
+        f"take {fit * 1e6:.2f} µs for a fit and {write * 1e6:.2f} µs for an output, so "
+        f"{bare * 1e6:.2f} µs for those nodes: the engine takes {spent / bare:.2f} times as long."
+    )
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()
