@@ -1,0 +1,3 @@
+from workbench.session.entrance import enter
+
+enter()

@@ -1,0 +1,151 @@
+"""A neighbourhood as a heat map: a row for each locus, a column for each edit and allele."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from bokeh import models
+from bokeh.core.properties import field
+
+from core.analysis.moves import verdicts
+from core.analysis.neighbourhood import Neighbourhood
+from core.kernels.records import DELETE, EDITS, INSERT
+from core.polynomials import POLYNOMIALS
+from core.tree import Tree
+from workbench.plots import palette
+from workbench.plots.chart import Chart, Key
+from workbench.plots.labels import shortened
+
+MOST_ROW_LABELS, MOST_INPUT_LABELS = 16, 24
+INPUTS_FROM = len(POLYNOMIALS) + 1  # A blank column parts one group from the next.
+
+
+class AlleleGrid:
+    def __init__(self, on_pick: Callable[[Tree], object]) -> None:
+        self._on_pick = on_pick
+        self._found: Neighbourhood | None = None
+        self._names: Sequence[str] = ()
+        self._shown = np.zeros(0, int)
+        self.chart = chart = Chart("New allele", "Locus", x_range=(0, 1), y_range=(0, 1))
+        chart.figure.center = []
+        chart.axes["x"].major_label_orientation = 0.9
+        ramp = models.LinearColorMapper(
+            palette.FITNESS, low=0, high=1, nan_color=palette.FITNESS[-1]
+        )
+        cell = models.Rect(
+            x="x",
+            y="y",
+            width="width",
+            height=1,
+            fill_color=field("shade", ramp),
+            line_color=None,
+            dilate=True,
+        )
+        self._cells = chart.add(cell, "x y width shade")
+        self._better = chart.dots(None, size=4, line_color="black")
+        self._row = chart.bars(
+            palette.PICKED, alpha=0, bottom="bottom", line_color=palette.PICKED, line_width=2
+        )
+        self._groups = chart.words(text_baseline="bottom")
+        chart.hover(self._cells, Edit="edit", Fitness="fitness")
+        chart.on_tap(self._tap)
+
+    def show(self, found: Neighbourhood, names: Sequence[str], fitness: str) -> list[Key]:
+        """Returns the legend."""
+        self._found, self._names, self._shown = found, names, found.best_of_each()
+        cells, tree = found.neighbours[self._shown], found.tree
+        gene, edit = cells["gene"], cells["edit"]
+        width = self._input_width
+        x = np.where(gene < 0, self._input_x(-gene - 1), gene - 1)
+        x = np.select(
+            [edit == INSERT, edit == DELETE], [self._inserts_from + gene - 1, self._delete_at], x
+        )
+        # The colours span the better nine tenths: a few ruinous edits would flatten the rest.
+        finite = cells["fitness"][np.isfinite(cells["fitness"])]
+        best, poor = np.quantile(finite, [0, 0.9]) if len(finite) else (0, 0)
+        self._cells.show(
+            x=x, y=-cells["locus"], width=np.where(gene < 0, width, 1),
+            shade=np.clip((cells["fitness"] - best) / (poor - best or 1), 0, 1),
+            edit=np.array([self._describe(*cell[:4]) for cell in cells.tolist()], str),
+            fitness=np.array([f"{value:.5g}" for value in cells["fitness"]], str),
+        )  # fmt: skip
+        better = verdicts(found.fitness, cells["fitness"]) < 0
+        self._better.show(x=x[better], y=-cells["locus"][better])
+        self._label(tree)
+        return [
+            Key(f"{fitness} from {poor:.4g} or worse to {best:.4g}", "", "ramp"),
+            Key("fitter than the chosen tree", palette.GREY, "ring"),
+        ]
+
+    def clear(self) -> None:
+        self._found = None
+        self._cells.clear()
+        self._better.clear()
+
+    def mark(self, locus: int | None) -> None:
+        if locus is None:
+            self._row.clear()
+        else:
+            self._row.show(
+                left=-0.5, right=self._delete_at + 0.5, bottom=-locus - 0.5, top=-locus + 0.5
+            )
+
+    def numbers(self) -> dict[str, Any]:
+        if not self._found:
+            return {}
+        found = self._found.neighbours
+        return {
+            "locus": found["locus"],
+            "edit": [EDITS[edit] for edit in found["edit"]],
+            "allele": [self._allele(gene) for gene in found["gene"].tolist()],
+            "new leaf": [self._allele(gene) for gene in found["leaf"].tolist()],
+            "probability": found["probability"],
+            "fitness": found["fitness"],
+        }
+
+    @property
+    def _input_width(self) -> float:
+        """Many inputs share the room of `MOST_INPUT_LABELS` columns."""
+        return min(1, MOST_INPUT_LABELS / max(1, len(self._names)))
+
+    @property
+    def _inserts_from(self) -> int:
+        return INPUTS_FROM + min(len(self._names), MOST_INPUT_LABELS) + 1
+
+    @property
+    def _delete_at(self) -> int:
+        return self._inserts_from + len(POLYNOMIALS) + 1
+
+    def _input_x(self, column: Any) -> Any:
+        return INPUTS_FROM - 0.5 + (column + 0.5) * self._input_width
+
+    def _allele(self, gene: int) -> str:
+        return f"p{gene}" if gene > 0 else self._names[-gene - 1] if gene else ""
+
+    def _describe(self, locus: int, edit: int, gene: int, leaf: int) -> str:
+        if edit == INSERT:
+            return f"insert p{gene} with {self._allele(leaf)} above locus {locus}"
+        return (
+            f"delete locus {locus}" if edit == DELETE else f"{self._allele(gene)} at locus {locus}"
+        )
+
+    def _label(self, tree: Tree) -> None:
+        names, inserts, middle = self._names, self._inserts_from, (len(POLYNOMIALS) - 1) / 2
+        columns = {float(start + k - 1): f"p{k}" for start in (0, inserts) for k in POLYNOMIALS}
+        labelled = range(0, len(names), -(-len(names) // MOST_INPUT_LABELS))
+        self.chart.ticks(
+            "x", columns | {self._input_x(at): shortened(names[at]) for at in labelled}
+        )
+        loci = range(0, tree.size, -(-tree.size // MOST_ROW_LABELS))
+        self.chart.ticks("y", {-at: f"{shortened(tree.label(at, names))}  {at}" for at in loci})
+        self._groups.show(
+            x=[middle, (INPUTS_FROM + inserts) / 2 - 1, inserts + middle, self._delete_at], y=0.5,
+            text=["Substitute a polynomial", "or an input", "Insert a node above", "Delete"],
+        )  # fmt: skip
+        self.chart.limits((-0.6, self._delete_at + 1.5), (0.5 - tree.size, 0.5 + 0.08 * tree.size))
+
+    def _tap(self, x: float, y: float) -> None:
+        cells = self._cells.columns
+        hit = (np.abs(cells["x"] - x) <= cells["width"] / 2) & (np.abs(cells["y"] - y) <= 0.5)
+        if self._found and hit.any():
+            self._on_pick(self._found.child(self._shown[hit.argmax()]))

@@ -1,0 +1,50 @@
+"""The formula in the user's names and units, with what its rounding costs."""
+
+from core.data.cells import counted
+from core.export.formula import PRINTED, TYPED, Formula
+from core.fields import Spec
+from workbench.pages.model.assessment import Assessment
+from workbench.widgets import Card, Form, Text
+
+FIELDS = {
+    "form": Spec("nested", "Form", "", choices={"expanded": "Expanded", "nested": "Nested"}),
+    "plain": Spec(False, "Plain text", "Write products with * and powers with ^, for copying."),
+}
+TOO_LONG = "Multiplied out, this model is too long to read. Here it is nested."
+
+
+class FormulaCard:
+    def __init__(self, height: float) -> None:
+        self._formulas: dict[str, Formula | None] = {}
+        self._chosen = False  # Until the user chooses a form, the more readable one is shown.
+        self._form = Form(FIELDS, self._change, inline=True)
+        self._text, self._note, self._warning = (
+            Text(kind="code"),
+            Text(kind="caption"),
+            Text(kind="info"),
+        )
+        self.card = Card(
+            "Formula", self._form, self._warning, self._text, self._note, span=7, height=height,
+            help="In your columns' names and units. Nested, each z is one node of the network; "
+            "expanded, they are multiplied out. The downloads keep every digit and the guard.",
+        )  # fmt: skip
+
+    def show(self, found: Assessment | None) -> None:
+        self._formulas = found.formulas if found else {}
+        size = f" with {counted(found.model.n_weights, 'weight')}" if found else ""
+        self.card.relabel(f"Formula{size}")
+        if found and not self._chosen:
+            self._form.show({"form": next(iter(found.formulas))})
+        self._write()
+
+    def _change(self, name: str, value: object) -> None:
+        self._chosen |= name == "form"
+        self._write()
+
+    def _write(self) -> None:
+        wanted = self._formulas.get(self._form.values["form"])
+        formula = wanted or self._formulas.get("nested")
+        notation = TYPED if self._form.values["plain"] else PRINTED
+        self._warning.show(TOO_LONG if formula and not wanted else "")
+        self._text.show(formula.written(notation) if formula else "")
+        self._note.show(formula.note if formula else "The formula will appear here.")

@@ -1,0 +1,126 @@
+"""The Model page's layout, and the way from a pick on the front to all the other cards."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from core.data.cells import counted, listed
+from core.fields import Spec
+from core.model import Model
+from core.prediction import guard_notice
+from workbench.pages.model.assessment import Assessment, assess
+from workbench.pages.model.downloads import Downloads
+from workbench.pages.model.evidence import Residuals, Scores
+from workbench.pages.model.formula import FormulaCard
+from workbench.pages.model.front import Front
+from workbench.pages.model.inputs import Inputs
+from workbench.pages.model.new_rows import NewRows
+from workbench.pages.model.search import Search
+from workbench.pages.page import Page
+from workbench.widgets import Card, Form, Grid, JobBar, Stack, Text, TreeView
+
+if TYPE_CHECKING:
+    from workbench.session.visit import Visit
+
+GUARD = Spec(
+    True, "Guard against blow-up",
+    "Clips each input and node to its training range, widened by a tenth on either side. It "
+    "changes no training row. Switch it off to extrapolate, at the risk of wild values.",
+)  # fmt: skip
+UPPER, LOWER = 1.07, 0.8  # With the verdict above them, two rows of cards fill the screen.
+
+
+class View(Page):
+    run_controls = False
+
+    def __init__(self, visit: "Visit") -> None:
+        super().__init__(visit)
+        self.player = None
+        self._asked: tuple[Model | None, bool] | None = None
+        self._found: Assessment | None = None
+        self._replaced = False  # whether the cards still show a model that is no longer picked
+        self._guard, self._guarded = Form({"guard": GUARD}), Text(kind="caption")
+        self._search = Search(visit, lambda: self._guard.values["guard"])
+        self._verdict, self._bar = Text(kind="info"), JobBar(visit)
+        self._front, self._formula = Front(UPPER), FormulaCard(UPPER)
+        self._scores, self._residuals, self._inputs = Scores(LOWER), Residuals(LOWER), Inputs()
+        self._tree = TreeView(label="The model's network")
+        self._downloads, self._new_rows = Downloads(visit), NewRows(visit)
+        network = Card(
+            "Network", self._tree, span=4,
+            help="The tree behind the formula. Refinement and pruning have changed its weights "
+            "and may have dropped terms of its polynomials.",
+        )  # fmt: skip
+        self.sidebar = Stack(
+            self._search.box, self._guard, self._guarded, Text("Download", "heading"),
+            self._downloads.buttons,
+            Text("The model file is for “pnn-workbench predict”. To predict here, give a second "
+                 "file at the foot of the page.", "caption"),
+            self._bar,
+        )  # fmt: skip
+        self.main = Grid(
+            self._verdict, self._front.card, self._formula.card, self._scores.card,
+            self._residuals.card, *self._inputs.cards, network, self._new_rows.card,
+        )  # fmt: skip
+
+    def draw(self) -> None:
+        self._search.draw()
+        self._front.show(self._search.fit, self.controller.data)
+        if (asked := (self._front.picked, self._guard.values["guard"])) != self._asked:
+            self._asked = asked
+            self._assess(*asked)
+        if self._replaced and not self._bar.running:  # Its successor was cancelled, or failed.
+            self._show(None)
+        if self._found is None:
+            busy = self._search.running or self._bar.running
+            idle = "No model is shown. Press Search, or click another one on the front."
+            self._verdict.show("Searching for a formula…" if busy else idle, "info")
+
+    def _assess(self, picked: Model | None, guard: bool) -> None:
+        # Nothing may be saved or predicted with the model that is about to be replaced.
+        self._replaced = True
+        self._downloads.show(None)
+        self._new_rows.show(None)
+        if picked is None:
+            self._bar.cancel()
+            self._show(None)
+            return
+        data, asked = self.controller.data, self._asked
+        self._bar.start(
+            lambda job: assess(replace(picked, guard=guard), data, job),
+            lambda found: asked is self._asked and self._show(found),
+        )
+
+    def _show(self, found: Assessment | None) -> None:
+        self._found, model = found, found.model if found else None
+        self._replaced = False
+        for view in (self._formula, self._scores, self._residuals, self._inputs):
+            view.show(found)
+        self._tree.show(
+            model.tree if model and found.importances else None, self.controller.data.names
+        )
+        self._downloads.show(model)
+        self._new_rows.show(model)
+        self._guarded.show("")
+        if found:
+            self._front.annotate(found.report, found.model.guard)
+            self._verdict.show(
+                found.report.verdict, "info" if found.report.beats_mean else "warning"
+            )
+            self._show_guard(found.beyond, found.model.guard)
+
+    def _show_guard(self, beyond: np.ndarray, guard: bool) -> None:
+        table = self.controller.table
+        rows = np.sort(table.rows[beyond]) if table else beyond + 1
+        if not len(rows):
+            self._guarded.show(
+                "No row of this data is far enough out for the guard to act.", "caption"
+            )
+        elif guard:
+            self._guarded.show(guard_notice(rows), "info")
+        else:
+            self._guarded.show(
+                f"The model runs unguarded in {counted(len(rows), 'row')}: {listed(rows)}.",
+                "warning",
+            )

@@ -1,0 +1,135 @@
+"""The runtime experiment: its button, its progress and its three plots."""
+
+import time
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from workbench.pages.semantic.colours import COLOURS
+from workbench.plots import palette
+from workbench.plots.chart import Chart, Key
+from workbench.semantic.experiment import (
+    RUNS,
+    TOTAL_RUNS,
+    Point,
+    Results,
+    experiment,
+    fitted_constant,
+)
+from workbench.semantic.player import RacePlayer
+from workbench.semantic.settings import RaceSettings
+from workbench.session.jobs import Job
+from workbench.widgets import Buttons, Card, JobBar, Row, Stack, Text
+
+if TYPE_CHECKING:
+    from workbench.session.visit import Visit
+
+START = "Run the experiment"
+INVITATION = "Run the experiment to measure how the cost grows under the present settings."
+KEYS = [
+    Key("Median run", COLOURS["semantic"], "dot"),
+    Key("Given up here", COLOURS["semantic"], "ring"),
+    Key("Fit", COLOURS["semantic"], "line"),
+    Key("Sphere bound, or no slowdown", palette.REFERENCE, "dashed"),
+]
+
+
+class _Sweep:
+    def __init__(self, chart: Chart, colour: str) -> None:
+        self.chart, self.caption = chart, Text(kind="caption")
+        self.stack = Stack(chart, self.caption)
+        self._bound = chart.line(palette.REFERENCE, "Bound", "dashed")
+        self._fit = chart.line(colour, "Fit", width=1.5)
+        self._dots = {
+            True: chart.dots(colour, "Median run", 8, 1),
+            False: chart.dots(colour, "Given up", 8, fill_color=None, line_color=colour),
+        }
+
+    def draw(self, points: tuple[Point, ...], constant: float | None = None) -> None:
+        for reached, series in self._dots.items():
+            chosen = [point for point in points if point.reached == reached]
+            series.show(x=[p.x for p in chosen], y=[p.y for p in chosen])
+        self._bound.show(x=[p.x for p in points], y=[p.bound for p in points])
+        if constant is None:
+            self._fit.clear()
+        else:
+            self._fit.show(x=[p.x for p in points], y=[constant * p.unit for p in points])
+
+
+class RuntimeCard:
+    def __init__(self, visit: "Visit", player: RacePlayer) -> None:
+        self._controller, self._player = visit.controller, player
+        self._by_rank, self._by_precision = (
+            _Sweep(Chart(x_label, "Evaluations to ε", from_zero=True), COLOURS["semantic"])
+            for x_label in ("Rank r, with k = m", "ln(1/ε)")
+        )
+        self._slowdown = _Sweep(
+            Chart("Random samples k", "Surrogate ÷ semantic", x_log=True, y_log=True),
+            COLOURS["surrogate"],
+        )
+        self._button, self._bar = Buttons({START: self._start}, primary=START), JobBar(visit)
+        self._status = Text(kind="caption")
+        sweeps = (self._by_rank, self._by_precision, self._slowdown)
+        self.card = Card(
+            "Runtime experiment", self._button, self._bar, self._status,
+            Row(*(sweep.stack for sweep in sweeps)), span=12, height=1.2,
+            help="The theorem says that semantic search needs a·r·ln(1/ε) evaluations for some "
+            f"constant a, and that the surrogate catches up as k grows. A point is {RUNS} runs.",
+        )  # fmt: skip
+        self.card.relabel(keys=KEYS)
+        self._settings: RaceSettings | None = None
+        self._results, self._timed_out = Results(), False
+        self._drawn: Results | None = None
+
+    def draw(self) -> None:
+        results = self._results
+        self._button.enable(START, not self._bar.running)
+        self._status.show(self._describe(results))
+        if self._drawn == (points := replace(results, runs=0)):
+            return
+        self._drawn = points
+        for sweep, found in (
+            (self._by_rank, results.by_rank), (self._by_precision, results.by_precision)
+        ):  # fmt: skip
+            constant = fitted_constant(found)
+            sweep.draw(found, constant)
+            if constant is not None:
+                sweep.caption.show(f"Fitted: {constant:.1f} · r · ln(1/ε) evaluations")
+            else:
+                sweep.caption.show("No fit: the median run never reached ε." if found else "")
+        self._slowdown.draw(results.slowdown)
+        ends = dict.fromkeys(results.slowdown[:1] + results.slowdown[-1:])
+        self._slowdown.caption.show(
+            "; ".join(f"{'' if p.reached else 'over '}{p.y:.1f}× at k = {p.x}" for p in ends)
+        )
+
+    def _describe(self, results: Results) -> str:
+        if self._settings is None:
+            return INVITATION
+        if self._bar.running:
+            return ""
+        text = f"{results.runs} of {TOTAL_RUNS} runs done."
+        if self._timed_out:
+            text += " The experiment stopped at this server's time limit."
+        elif results.runs < TOTAL_RUNS:
+            text += " The experiment was stopped."
+        elif not results.slowdown:
+            text += " No slowdown can be measured, as semantic search itself did not reach ε."
+        if not self._settings.same_race(self._player.settings):
+            text += " The settings have changed since."
+        return text
+
+    def _start(self) -> None:
+        self._settings = settings = self._player.settings
+        self._results, self._timed_out = Results(), False
+        data, seconds = self._controller.data, self._controller.options.job_seconds
+
+        def work(job: Job) -> None:
+            deadline = time.monotonic() + seconds
+            for results in experiment(settings, data):
+                job.report(results.runs / TOTAL_RUNS, f"Run {results.runs} of {TOTAL_RUNS}")
+                self._results = results
+                if time.monotonic() > deadline:
+                    self._timed_out = True
+                    return
+
+        self._bar.start(work)

@@ -1,0 +1,1 @@
+"""Figures that are built once and then fed numbers."""

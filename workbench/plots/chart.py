@@ -1,0 +1,187 @@
+"""A light Bokeh plot whose series are fed arrays. Its axes take their colours from the page."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import panel as pn
+from bokeh import models
+from bokeh.events import Tap
+
+from workbench.plots import palette
+from workbench.plots.series import Series
+
+Range = tuple[float, float]
+
+
+class Key(NamedTuple):
+    """A legend's entry. `shape` is line, dashed, dotted, dot, ring, box or ramp."""
+
+    label: str
+    colour: str
+    shape: str = "box"
+
+
+class Chart:
+    """An axis fits itself to the series unless it is given a range; a label of None hides it.
+
+    A colour may be a column's name. Further keywords go to the Bokeh glyph.
+    """
+
+    def __init__(
+        self,
+        x_label: str | None,
+        y_label: str | None,
+        *,
+        x_log: bool = False,
+        y_log: bool = False,
+        x_range: Range | None = None,
+        y_range: Range | None = None,
+        equal: bool = False,
+        from_zero: bool = False,
+    ) -> None:
+        self.series: list[Series] = []
+        self._labels = {"x": x_label or "x", "y": y_label or "y"}
+        self.axes = {"x": _axis(x_label, x_log), "y": _axis(y_label, y_log)}
+        self.figure = models.Plot(
+            x_range=_range(x_range, range_padding=0.04),
+            y_range=_range(y_range, **({"start": 0} if from_zero else {})),
+            x_scale=models.LogScale() if x_log else models.LinearScale(),
+            y_scale=models.LogScale() if y_log else models.LinearScale(),
+            below=[self.axes["x"]] if self.axes["x"] else [],
+            left=[self.axes["y"]] if self.axes["y"] else [],
+            center=[models.Grid(dimension=1, axis=self.axes["y"])] if self.axes["y"] else [],
+            title=None, toolbar_location=None, sizing_mode="stretch_both", match_aspect=equal,
+            background_fill_color=None, border_fill_color=None, outline_line_color=None,
+            min_border=4, min_border_right=10, syncable=False,
+        )  # fmt: skip
+        self.pane = pn.pane.Bokeh(self.figure, css_classes=["chart"], margin=0)
+
+    @property
+    def keys(self) -> list[Key]:
+        return [Key(s.label, s.colour, s.shape) for s in self.series if s.label]
+
+    def add(self, glyph: Any, columns: str, label: str = "", colour: str = "", shape: str = "box") -> Series:
+        """Any Bokeh glyph that reads the space-separated `columns`."""
+        series = Series(glyph, columns.split(), label, colour, shape)
+        self.series.append(series)
+        self.figure.renderers.append(series.renderer)
+        return series
+
+    def line(self, colour: str, label: str = "", dash: str = "solid", width: float = 2, **more: Any) -> Series:
+        """Shows `x` and `y`; NaN breaks it."""
+        glyph = models.Line(line_color=colour, line_width=width, line_dash=dash, **more)
+        return self.add(glyph, "x y", label, colour, "line" if dash == "solid" else dash)
+
+    def dots(self, colour: Any, label: str = "", size: Any = 5, alpha: float = 0.8, **more: Any) -> Series:
+        """Shows `x` and `y`."""
+        looks = {"fill_color": colour, "fill_alpha": alpha, "line_color": None} | more
+        ring = looks["fill_color"] is None
+        colour = looks["line_color"] if ring else colour if isinstance(colour, str) else ""
+        glyph = models.Scatter(size=size, **looks)
+        return self.add(glyph, "x y" + _named(size, colour), label, colour, "ring" if ring else "dot")
+
+    def bars(self, colour: str, label: str = "", alpha: float = 0.8, **more: Any) -> Series:
+        """Shows `left`, `right` and `top`, from 0 unless `bottom="bottom"` is given."""
+        looks = {"bottom": 0, "fill_color": colour, "fill_alpha": alpha, "line_color": None} | more
+        columns = "left right top" + _named(looks["bottom"], colour)
+        return self.add(models.Quad(**looks), columns, label, colour)
+
+    def band(self, colour: str, label: str = "", alpha: float = 0.2) -> Series:
+        """Shows `x`, `low` and `high`."""
+        glyph = models.VArea(y1="low", y2="high", fill_color=colour, fill_alpha=alpha)
+        return self.add(glyph, "x low high", label, colour)
+
+    def marks(self, colour: str, label: str = "", dash: str = "dotted") -> Series:
+        """Shows an upright line at each `x`."""
+        glyph = models.VSpan(line_color=colour, line_dash=dash, line_width=1)
+        return self.add(glyph, "x", label, colour, "line" if dash == "solid" else dash)
+
+    def words(self, colour: str = palette.GREY, **more: Any) -> Series:
+        """Shows `text` at `x` and `y`."""
+        looks = {"text_font_size": "11px", "text_align": "center", "text_baseline": "middle"} | more
+        return self.add(models.Text(text_color=colour, **looks), "x y text")
+
+    def image(self, colours: Sequence[str] = palette.RAMP, alpha: float = 1.0) -> Series:
+        """Use `Series.show_image`: values run from 0 to 1, and NaN is clear."""
+        mapper = models.LinearColorMapper(palette=colours, low=0, high=1, nan_color="#00000000")
+        return self.add(models.Image(color_mapper=mapper, global_alpha=alpha), "image x y dw dh")
+
+    def limits(self, x: Range | None = None, y: Range | None = None) -> None:
+        """Move an axis that was given a range."""
+        for axis, wanted in ((self.figure.x_range, x), (self.figure.y_range, y)):
+            if wanted and (axis.start, axis.end) != tuple(wanted):
+                axis.update(start=float(wanted[0]), end=float(wanted[1]))
+
+    def label(self, x: str | None = None, y: str | None = None) -> None:
+        for name, text in (("x", x), ("y", y)):
+            if text is not None and text != self._labels[name]:
+                self._labels[name] = text
+                self.axes[name].axis_label = _plain(text)
+
+    def ticks(self, axis: str, labels: Mapping[float, str]) -> None:
+        """Name the ticks of the "x" or "y" axis."""
+        if self.axes[axis].tags != (tags := [[float(at), text] for at, text in labels.items()]):
+            overrides = {at: _plain(text) for at, text in labels.items()}
+            self.axes[axis].update(ticker=list(labels), major_label_overrides=overrides, tags=tags)
+
+    def hover(self, series: Series, **columns: str) -> None:
+        """A tooltip of `Label="column"` pairs. Feed those columns to `series.show` too."""
+        rows = [(label.replace("_", " "), f"@{{{name}}}") for label, name in columns.items()]
+        self.figure.add_tools(models.HoverTool(renderers=[series.renderer], tooltips=rows))
+
+    def on_tap(self, handler: Callable[[float, float], object]) -> None:
+        from workbench.widgets.base import act
+
+        self.figure.on_event(Tap, lambda event: act(lambda: handler(event.x, event.y)))
+        self.figure.css_variables = {"--cursor": "pointer"}
+
+    def on_pick(self, series: Series, handler: Callable[[int], object]) -> None:
+        """On a click, call `handler` with the index of the nearest point of `series`."""
+
+        def pick(x: float, y: float) -> None:
+            squares = np.zeros(len(series.columns["x"]))
+            for name, at in (("x", x), ("y", y)):
+                values = np.append(series.columns[name], at).astype(float)
+                if isinstance(getattr(self.figure, f"{name}_scale"), models.LogScale):
+                    values = np.log(np.maximum(values, 1e-300))
+                span = 1 if self.figure.match_aspect else np.ptp(values[np.isfinite(values)]) or 1
+                squares += ((values[:-1] - values[-1]) / span) ** 2
+            if np.isfinite(squares).any():
+                handler(int(np.nanargmin(squares)))
+
+        self.on_tap(pick)
+
+    def numbers(self) -> dict[str, list[Any]]:
+        """What is drawn, as named columns."""
+        return {
+            f"{series.label or f'series {number}'}: {self._labels.get(name, name)}": values
+            for number, series in enumerate(self.series, 1)
+            for name, values in series.numbers().items()
+        }
+
+
+def _named(*values: Any) -> str:
+    """Those of a glyph's properties that name a column."""
+    return "".join(f" {v}" for v in values if isinstance(v, str) and v.isidentifier())
+
+
+def _plain(text: str) -> Any:
+    """Bokeh would typeset a string with TeX's delimiters."""
+    return models.PlainText(text) if "$" in text or "\\" in text else text
+
+
+def _range(fixed: Range | None, **options: Any) -> Any:
+    if fixed:
+        return models.Range1d(*fixed, syncable=False)
+    return models.DataRange1d(only_visible=True, syncable=False, **options)
+
+
+def _axis(label: str | None, log: bool) -> Any:
+    if label is None:
+        return None
+    ticker = (models.LogTicker if log else models.BasicTicker)(desired_num_ticks=4, num_minor_ticks=0)
+    looks = {"axis_label": _plain(label), "ticker": ticker, "major_tick_in": 0, "major_tick_out": 3}
+    if log:
+        return models.LogAxis(formatter=models.LogTickFormatter(min_exponent=4), **looks)
+    return models.LinearAxis(**looks)

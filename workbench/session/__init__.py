@@ -1,0 +1,1 @@
+"""One visitor's stay: actions, frames, background work, and the shell around the pages."""

@@ -1,0 +1,1 @@
+"""Cards that show the run, for any page to use."""

@@ -1,0 +1,107 @@
+// Tells the server that a frame has been painted. A hidden tab paints nothing.
+widgets.pulse = (send) => ({
+  node: h("span"),
+  draw: ({frame}) => requestAnimationFrame(() => setTimeout(() => send(frame))),
+})
+
+widgets.text = (send, host) => {
+  const node = h("div")
+  const draw = ({text, kind}) => {
+    node.className = `text ${kind}`
+    node.textContent = text
+    node.role = {heading: "heading", error: "alert"}[kind] ?? null
+    host.dataset.kind = kind
+    host.toggleAttribute("data-empty", !text)
+  }
+  return {node, draw}
+}
+
+widgets.table = (send, host) => {
+  const node = h("table")
+  const draw = ({head, rows, numeric, marked, picks}) => {
+    const focused = [...node.rows].indexOf(node.getRootNode().activeElement)
+    const cells = (tag, row) => row.map((text, at) => h(tag, {class: numeric[at] && "numeric"}, text))
+    const line = (row, at) => {
+      const pick = picks ? {tabindex: 0, onclick: () => send(at), onkeydown: onEnter(() => send(at))} : {}
+      return h("tr", {class: marked.includes(at) && "marked", ...pick}, cells("td", row))
+    }
+    node.replaceChildren(h("thead", {}, h("tr", {}, cells("th", head))), h("tbody", {}, rows.map(line)))
+    node.rows[focused]?.focus()
+    host.toggleAttribute("data-empty", !head.length)
+  }
+  return {node, draw}
+}
+
+widgets.buttons = (send, host) => {
+  const node = h("div", {class: "buttons"})
+  const build = onChange((labels, primary) => node.replaceChildren(
+    ...labels.map((label) => button({class: label === primary && "primary"}, () => send(label), label)),
+  ))
+  const draw = ({labels, primary, disabled}) => {
+    build(labels, primary)
+    host.toggleAttribute("data-empty", !labels.length)
+    labels.forEach((label, at) => { node.children[at].disabled = disabled.includes(label) })
+  }
+  return {node, draw}
+}
+
+widgets.toggle = (send) => {
+  const node = button({class: "fold"}, () => send(node.ariaExpanded !== "true"))
+  const draw = ({label, open}) => {
+    node.replaceChildren(icon("fold"), label)
+    node.ariaExpanded = String(open)
+  }
+  return {node, draw}
+}
+
+widgets.heading = (send, host) => {
+  const [title, keys, note] = [h("h2"), h("div", {class: "keys"}), h("span")]
+  const save = iconButton("save", "Save these numbers as CSV", () => send("csv"))
+  const expand = iconButton("expand", "Enlarge or shrink", () => host.getRootNode().host.toggleAttribute("data-expanded"))
+  const explain = onChange((help) => note.replaceChildren(...(help ? helpButton(help) : [])))
+  const draw = (state) => {
+    title.textContent = state.title
+    save.hidden = !state.csv
+    explain(state.help)
+    keys.replaceChildren(...state.keys.map(([label, colour, shape]) =>
+      h("span", {}, h("i", {class: shape, style: `--colour: ${colour}`}), label)))
+  }
+  const bar = h("div", {class: "title"}, title, note, h("span", {class: "space"}), save, expand)
+  return {node: h("div", {}, bar, keys), draw}
+}
+
+widgets.progress = (send, host) => {
+  const [bar, words] = [h("progress", {"aria-label": "Progress"}), h("span")]
+  const stop = button({}, () => send("cancel"), "Cancel")
+  const draw = ({running, share, text, cancel}) => {
+    host.toggleAttribute("data-empty", !running)
+    if (share === null) bar.removeAttribute("value")
+    else bar.value = share
+    words.textContent = text
+    stop.hidden = !cancel
+  }
+  return {node: h("div", {class: "job"}, bar, words, stop), draw}
+}
+
+widgets.notices = (send, host, view) => {
+  const node = h("div")
+  const show = (text, kind, seconds) => {
+    for (const old of [...node.children]) if (old.textContent === text) old.remove()
+    const notice = h("div", {class: `notice text ${kind}`, role: "alert"},
+      h("span", {}, text), iconButton("close", "Dismiss", () => notice.remove()))
+    node.append(notice)
+    if (node.children.length > 3) node.firstChild.remove()
+    if (seconds) setTimeout(() => notice.remove(), 1000 * seconds)
+  }
+  view.model.document.on_event("connection_lost", () => show(
+    "The connection to the server is lost. Reload the page: its address brings the run back.", "error"))
+  addEventListener("workbench-notice", ({detail}) => show(detail, "info", 8))
+  let seen = 0
+  const draw = ({notices}) => {
+    for (const [number, text, kind] of notices) {
+      if (number > seen) show(text, kind, {info: 8, error: 30}[kind])
+      seen = Math.max(seen, number)
+    }
+  }
+  return {node, draw}
+}

@@ -1,0 +1,112 @@
+const SETTLE_MS = 700  // A control just touched ignores the server's echoes of its older values.
+
+// A logarithmic slider has 20 stops to a decade, and one more for 0 if that is allowed.
+function sliderScale({low, high, log_from, whole}) {
+  if (log_from === null) {
+    const step = whole ? 1 : 10 ** Math.floor(Math.log10((high - low) / 100))
+    return {min: low, max: high, step, toValue: Number, toStop: (value) => value}
+  }
+  const first = low < log_from ? 1 : 0
+  const stops = Math.ceil(20 * Math.log10(high / log_from))
+  const toValue = (stop) => {
+    if (stop < first) return low
+    const value = Number((log_from * 10 ** ((stop - first) / 20)).toPrecision(2))
+    return Math.max(low, Math.min(high, whole ? Math.round(value) : value))
+  }
+  const toStop = (value) => (value < log_from ? 0 : first + Math.round(20 * Math.log10(value / log_from)))
+  return {min: 0, max: stops + first, step: 1, toValue, toStop}
+}
+
+function textBox(label, change, inputmode) {
+  return h("input", {
+    type: "text", "aria-label": label, inputmode, spellcheck: "false", autocomplete: "off",
+    onchange: ({target}) => { target.typing = false; change(target.value) },
+    oninput: ({target}) => { target.typing = true },
+    onblur: ({target}) => { target.typing = false },
+  })
+}
+
+function fill(box, value) {
+  if (!box.typing) box.value = value
+}
+
+// Each gives its elements, and a function that shows a value in them.
+const controls = {
+  words(field, change) {
+    const box = textBox(field.label, change)
+    return [[box], (value) => fill(box, value)]
+  },
+  number(field, change) {
+    const box = textBox(field.label, change, field.whole ? "numeric" : "decimal")
+    return [[box], (value) => fill(box, value)]
+  },
+  slider(field, change) {
+    const {min, max, step, toValue, toStop} = sliderScale(field)
+    const box = textBox(`${field.label} value`, change, "decimal")
+    const oninput = () => {
+      box.value = slider.ariaValueText = toValue(slider.value)
+      change(box.value)
+    }
+    const slider = h("input", {type: "range", "aria-label": field.label, min, max, step, oninput})
+    return [[box, slider], (value) => {
+      fill(box, value)
+      slider.ariaValueText = value
+      if (toValue(slider.value) !== value) slider.value = toStop(value)
+    }]
+  },
+  choice(field, change) {
+    const options = field.choices.map(([value, label]) => h("option", {value}, label))
+    const menu = h("select", {"aria-label": field.label, onchange: () => change(menu.value)}, options)
+    return [[menu], (value) => { if (menu.value !== value) menu.value = value }]
+  },
+  switch(field, change) {
+    const box = h("input", {type: "checkbox", "aria-label": field.label, onchange: () => change(box.checked)})
+    return [[box], (value) => { box.checked = value }]
+  },
+  several(field, change) {
+    const onchange = () => change(boxes.filter((box) => box.checked).map((box) => box.value))
+    const boxes = field.choices.map(([value]) => h("input", {type: "checkbox", value, onchange}))
+    const labels = boxes.map((box, at) => h("label", {}, box, field.choices[at][1]))
+    return [[h("div", {class: "options", role: "group", "aria-label": field.label}, labels)], (values) => {
+      const chosen = new Set(values.map(String))
+      for (const box of boxes) box.checked = chosen.has(box.value)
+    }]
+  },
+}
+
+widgets.form = (send, host) => {
+  const node = h("div")
+  let rows = [], latest
+
+  function makeRow(field) {
+    let settling = null
+    const tell = throttled(120, (value) => send({name: field.name, value}))
+    const refresh = () => settling || show(latest.values[field.name])
+    const [elements, show] = controls[field.kind](field, (value) => {
+      clearTimeout(settling)
+      settling = setTimeout(() => { settling = null; refresh() }, SETTLE_MS)
+      tell(value)
+    })
+    const name = h("span", {class: "name"}, field.label, field.help ? helpButton(field.help) : [])
+    return {field, refresh, element: h("div", {class: `field ${field.kind}`}, name, elements)}
+  }
+
+  const build = onChange((fields) => {
+    const kept = new Map(rows.map((row) => [JSON.stringify(row.field), row]))
+    const focused = node.getRootNode().activeElement
+    rows = fields.map((field) => kept.get(JSON.stringify(field)) ?? makeRow(field))
+    node.replaceChildren(...rows.map((row) => row.element))
+    focused?.focus()
+  })
+  const draw = (state) => {
+    latest = state
+    node.className = state.inline ? "form inline" : "form"
+    build(state.fields)
+    for (const {field, element, refresh} of rows) {
+      element.hidden = state.hidden.includes(field.name) || !(state.only?.includes(field.name) ?? true)
+      refresh()
+    }
+    host.toggleAttribute("data-empty", rows.every((row) => row.element.hidden))
+  }
+  return {node, draw}
+}

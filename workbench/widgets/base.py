@@ -1,0 +1,39 @@
+"""A widget is JSON state, drawn by the script of the same kind in `workbench/web`."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import param
+from panel.custom import JSComponent
+from panel.io import state as panel_state
+
+# For each document, what runs a user's action, shows its errors and asks for a frame.
+actors: dict[Any, Callable[[Callable[[], object]], None]] = {}
+
+
+def act(action: Callable[[], object]) -> None:
+    actors.get(panel_state.curdoc, lambda run: run())(action)
+
+
+class Widget(JSComponent):
+    state = param.String()
+
+    _esm = "export const render = (view) => window.workbench.mount(view)"
+
+    def __init__(self, widget: str, **state: Any) -> None:
+        self._state = {"widget": widget, **state}
+        super().__init__(state=json.dumps(self._state), margin=0, css_classes=[widget, "widget"])
+
+    def put(self, **state: Any) -> None:
+        """Change part of the state. Nothing is sent if nothing differs."""
+        if any(self._state.get(name) != value for name, value in state.items()):
+            self._state |= state
+            self.state = json.dumps(self._state)
+
+    def receive(self, message: Any) -> None:
+        """Act on a message from the browser."""
+
+    def _handle_msg(self, data: Any) -> None:
+        if type(self).receive is not Widget.receive:
+            act(lambda: self.receive(data))

@@ -1,0 +1,114 @@
+"""Controls made from the declarations of settings."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from core.fields import Spec
+from workbench.widgets.base import Widget
+
+LONGEST_SLIDER = 100_000  # A whole number with a wider linear range is only typed.
+
+
+@dataclass(frozen=True)
+class Words:
+    """A line of typed text, sent on Enter or on leaving the field."""
+
+    default: str
+    label: str
+    help: str = ""
+
+
+@dataclass(frozen=True)
+class Several:
+    """Any number of `choices` (value → label), as a tuple."""
+
+    default: tuple[str, ...]
+    label: str
+    help: str
+    choices: Mapping[str, str]
+
+
+Field = Spec | Words | Several
+
+
+class Form(Widget):
+    """Calls `on_change(name, value)` with checked values; a bad one is refused by name.
+
+    `inline` sets the fields side by side.
+    """
+
+    def __init__(
+        self,
+        fields: Mapping[str, Field],
+        on_change: Callable[[str, Any], object] | None = None,
+        inline: bool = False,
+    ) -> None:
+        super().__init__("form", fields=[], values={}, hidden=[], only=None, inline=inline)
+        self._on_change = on_change
+        self.values: dict[str, Any] = {}
+        self.set_fields(fields)
+
+    def set_fields(self, fields: Mapping[str, Field]) -> None:
+        """Replace the fields. One that stays keeps its value."""
+        self._fields = dict(fields)
+        self.values = {name: self.values.get(name, f.default) for name, f in fields.items()}
+        described = [_describe(name, field) for name, field in fields.items()]
+        self.put(fields=described, values=dict(self.values))
+
+    def show(self, values: Any, hidden: Collection[str] | None = None) -> None:
+        """Display a mapping's or a settings object's values, without calling `on_change`."""
+        given = values if isinstance(values, Mapping) else vars(values)
+        self.values |= {name: given[name] for name in self._fields if name in given}
+        hidden = self._state["hidden"] if hidden is None else sorted(hidden)
+        self.put(values=dict(self.values), hidden=hidden)
+
+    def only(self, names: Collection[str] | None) -> None:
+        """A lesson's choice of controls; None shows all."""
+        self.put(only=None if names is None else sorted(names))
+
+    def has_any(self, names: Collection[str]) -> bool:
+        return not self._fields.keys().isdisjoint(names)
+
+    def receive(self, message: Any) -> None:
+        name, text = message["name"], message["value"]
+        field = self._fields[name]
+        value: Any
+        if isinstance(field, Several):
+            value = tuple(choice for choice in field.choices if choice in text)
+        elif isinstance(field, Words):
+            value = str(text)
+        elif field.choices is not None:
+            value = field.check(name, text)
+        else:
+            value = field.parse(name, _number(text, field))
+        self.show({name: value})
+        if self._on_change:
+            self._on_change(name, value)
+
+
+def _number(typed: Any, spec: Spec) -> str:
+    if isinstance(typed, list):
+        return ",".join(typed)
+    text = str(typed).replace("−", "-")
+    return text.replace(",", ".") if isinstance(spec.default, float) else text
+
+
+def _describe(name: str, field: Field) -> dict[str, Any]:
+    common = {"name": name, "label": field.label, "help": field.help}
+    if isinstance(field, Words):
+        return common | {"kind": "words"}
+    if field.choices is not None:
+        kind = "several" if isinstance(field, Several) else "choice"
+        return common | {"kind": kind, "choices": list(field.choices.items())}
+    assert isinstance(field, Spec)
+    if isinstance(field.default, bool):
+        return common | {"kind": "switch"}
+    if isinstance(field.default, tuple):
+        numbers = map(str, range(int(field.low), int(field.high) + 1))
+        return common | {"kind": "several", "choices": [(n, n) for n in numbers]}
+    slides = field.log_from is not None or field.high - field.low <= LONGEST_SLIDER
+    return common | {
+        "kind": "slider" if slides else "number", "low": field.low, "high": field.high,
+        "log_from": field.log_from, "whole": isinstance(field.default, int),
+    }  # fmt: skip
