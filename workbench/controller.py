@@ -85,7 +85,9 @@ class Controller(Player):
 
     @property
     def is_light(self) -> bool:
-        return super().is_light and len(self.generation.members) * len(self.data.train) < LIGHT_CELLS
+        return (
+            super().is_light and len(self.generation.members) * len(self.data.train) < LIGHT_CELLS
+        )
 
     def is_far(self, position: int) -> bool:
         return position not in self.run.history.keyframes

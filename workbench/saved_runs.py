@@ -54,5 +54,7 @@ def _table(run: Run) -> "Prepared | None":
     with suppress(KeyError, TypeError, ValueError):
         recipe, notes = Recipe.from_dict(run.notes["table"]["recipe"]), run.notes["table"]["notes"]
         if recipe.names == run.data.names:
-            return Prepared(run.data, recipe, np.arange(len(run.data.y)) + 1, tuple(map(str, notes)))
+            return Prepared(
+                run.data, recipe, np.arange(len(run.data.y)) + 1, tuple(map(str, notes))
+            )
     return None

@@ -100,7 +100,9 @@ class _Ruler:
         self._genes = np.frombuffer(padded, np.int16).reshape(len(keys), -1)
         self._outputs = None
         if fitted_like:
-            self._outputs = fitted_like.fitter.outputs(self._genes, fitted_like.settings, OUTPUT_ROWS)
+            self._outputs = fitted_like.fitter.outputs(
+                self._genes, fitted_like.settings, OUTPUT_ROWS
+            )
 
     def between(self, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
         if self._outputs is None:

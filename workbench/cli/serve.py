@@ -14,13 +14,17 @@ from workbench import options
 from workbench.cli.flags import add_flag
 
 PORT = Spec(5006, "Port", "The port to listen on; 0 takes a free one.", high=65535)
-PROCESSES = Spec(1, "Processes", "Server processes; with --classroom, one for each core.", low=1, high=64)
+PROCESSES = Spec(
+    1, "Processes", "Server processes; with --classroom, one for each core.", low=1, high=64
+)
 PASSWORD_VARIABLE = "PNN_WORKBENCH_PASSWORD"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_flag(parser, "port", PORT, default=PORT.default)
-    parser.add_argument("--address", help="listen here (default: 127.0.0.1; with --classroom, everywhere)")
+    parser.add_argument(
+        "--address", help="listen here (default: 127.0.0.1; with --classroom, everywhere)"
+    )
     parser.add_argument("--show", action="store_true", help="open a browser")
     parser.add_argument(
         "--classroom", action="store_true",
@@ -52,21 +56,30 @@ def run(arguments: argparse.Namespace) -> int:
     lessons.catalogue(own)  # A faulty lesson is refused now, not in front of the class.
 
     address = arguments.address or ("0.0.0.0" if arguments.classroom else "127.0.0.1")
-    sockets = server.listen(address, arguments.port)
-    port = sockets[0].getsockname()[1]
-    hosts = [*arguments.host, *server.own_addresses(address), "localhost"]
-    hosts = [host if ":" in host.rpartition("]")[2] else f"{host}:{port}" for host in hosts]
+    port = server.free_port(address, arguments.port)
+    names = [*arguments.host, *server.own_addresses(address)]
+    hosts = [_with_port(name, port) for name in names]
     if arguments.classroom:
         print("Compiling and loading every page. The first time takes a minute or two.", flush=True)
         warm.warm_up()
-        print(f"Hand out this address: http://{hosts[0]}/", flush=True)
-        if others := [host for host in hosts[1:] if not host.startswith(("localhost", "127."))]:
-            print("On another network, try:", *(f"http://{host}/" for host in others), flush=True)
-        hosts.append(f"{socket.gethostname()}:{port}")
-    else:
-        print(f"PNN Workbench is at http://{hosts[0]}/ (Ctrl-C ends it)", flush=True)
-    if arguments.show:
-        threading.Timer(0.5, webbrowser.open, [f"http://{hosts[0]}/"]).start()
+
+    def announce() -> None:
+        first, *others = (f"http://{host}/" for host in hosts)
+        if arguments.classroom:
+            print(f"Hand out this address: {first}", flush=True)
+            if others := [url for url in others if not url.startswith("http://127.")]:
+                print("On another network, try:", *others, flush=True)
+        else:
+            print(f"PNN Workbench is at {first} (Ctrl-C ends it)", flush=True)
+        warm.engine.start()
+        if arguments.show:
+            threading.Thread(target=webbrowser.open, args=[first], daemon=True).start()
+
+    origins = [*hosts, *(_with_port(name, port) for name in ("localhost", socket.gethostname()))]
     processes = arguments.processes or (os.cpu_count() or 1 if arguments.classroom else 1)
-    server.serve(sockets, hosts, arguments.password, processes)
+    server.serve(address, port, origins, arguments.password, processes, announce)
     return 0
+
+
+def _with_port(host: str, port: int) -> str:
+    return host if ":" in host.rpartition("]")[2] else f"{host}:{port}"

@@ -56,7 +56,11 @@ def catalogue(own: Sequence[Path] = ()) -> dict[str, Lesson]:
     """By file name without its leading number. `own` are further files, or folders of them."""
     lessons = {}
     for place in (Path(__file__).parent, *own):
-        files = [p for p in place.iterdir() if p.suffix.lower() == ".toml"] if place.is_dir() else [place]
+        files = (
+            [p for p in place.iterdir() if p.suffix.lower() == ".toml"]
+            if place.is_dir()
+            else [place]
+        )
         if not files:
             raise ValueError(f"there is no .toml file in {place}")
         for path in sorted(files):

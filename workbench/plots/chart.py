@@ -61,25 +61,33 @@ class Chart:
     def keys(self) -> list[Key]:
         return [Key(s.label, s.colour, s.shape) for s in self.series if s.label]
 
-    def add(self, glyph: Any, columns: str, label: str = "", colour: str = "", shape: str = "box") -> Series:
+    def add(
+        self, glyph: Any, columns: str, label: str = "", colour: str = "", shape: str = "box"
+    ) -> Series:
         """Any Bokeh glyph that reads the space-separated `columns`."""
         series = Series(glyph, columns.split(), label, colour, shape)
         self.series.append(series)
         self.figure.renderers.append(series.renderer)
         return series
 
-    def line(self, colour: str, label: str = "", dash: str = "solid", width: float = 2, **more: Any) -> Series:
+    def line(
+        self, colour: str, label: str = "", dash: str = "solid", width: float = 2, **more: Any
+    ) -> Series:
         """Shows `x` and `y`; NaN breaks it."""
         glyph = models.Line(line_color=colour, line_width=width, line_dash=dash, **more)
         return self.add(glyph, "x y", label, colour, "line" if dash == "solid" else dash)
 
-    def dots(self, colour: Any, label: str = "", size: Any = 5, alpha: float = 0.8, **more: Any) -> Series:
+    def dots(
+        self, colour: Any, label: str = "", size: Any = 5, alpha: float = 0.8, **more: Any
+    ) -> Series:
         """Shows `x` and `y`."""
         looks = {"fill_color": colour, "fill_alpha": alpha, "line_color": None} | more
         ring = looks["fill_color"] is None
         colour = looks["line_color"] if ring else colour if isinstance(colour, str) else ""
         glyph = models.Scatter(size=size, **looks)
-        return self.add(glyph, "x y" + _named(size, colour), label, colour, "ring" if ring else "dot")
+        return self.add(
+            glyph, "x y" + _named(size, colour), label, colour, "ring" if ring else "dot"
+        )
 
     def bars(self, colour: str, label: str = "", alpha: float = 0.8, **more: Any) -> Series:
         """Shows `left`, `right` and `top`, from 0 unless `bottom="bottom"` is given."""
@@ -180,7 +188,9 @@ def _range(fixed: Range | None, **options: Any) -> Any:
 def _axis(label: str | None, log: bool) -> Any:
     if label is None:
         return None
-    ticker = (models.LogTicker if log else models.BasicTicker)(desired_num_ticks=4, num_minor_ticks=0)
+    ticker = (models.LogTicker if log else models.BasicTicker)(
+        desired_num_ticks=4, num_minor_ticks=0
+    )
     looks = {"axis_label": _plain(label), "ticker": ticker, "major_tick_in": 0, "major_tick_out": 3}
     if log:
         return models.LogAxis(formatter=models.LogTickFormatter(min_exponent=4), **looks)

@@ -10,7 +10,9 @@ FLOAT32_SPAN = 1e-4  # Below this share of their size, values would be drawn in 
 
 
 class Series:
-    def __init__(self, glyph: Any, names: Sequence[str], label: str, colour: str, shape: str) -> None:
+    def __init__(
+        self, glyph: Any, names: Sequence[str], label: str, colour: str, shape: str
+    ) -> None:
         self.label, self.colour, self.shape = label, colour, shape
         self.columns: dict[str, Any] = {name: np.zeros(0) for name in names}
         self.source = models.ColumnDataSource({name: [] for name in names}, syncable=False)
@@ -21,7 +23,9 @@ class Series:
 
     def show(self, **columns: Any) -> None:
         """Replace every column; a number stands for a whole one. Equal columns send nothing."""
-        arrays = dict(zip(columns, np.broadcast_arrays(*map(np.atleast_1d, columns.values())), strict=True))
+        arrays = dict(
+            zip(columns, np.broadcast_arrays(*map(np.atleast_1d, columns.values())), strict=True)
+        )
         if not self._holds(arrays):
             self.columns = {name: array.copy() for name, array in arrays.items()}
             self.source.data = {name: _for_browser(array) for name, array in arrays.items()}

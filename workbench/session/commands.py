@@ -12,7 +12,9 @@ class Commands:
     """A quick command runs at once. A slow one has the run to itself on a thread, and meanwhile
     the visitor's other actions wait."""
 
-    def __init__(self, guard: Callable[[Callable[[], object]], object], wake: Callable[[], None]) -> None:
+    def __init__(
+        self, guard: Callable[[Callable[[], object]], object], wake: Callable[[], None]
+    ) -> None:
         self._guard, self._wake = guard, wake
         self._job: Job | None = None
         self._queued: dict[Hashable, Job] = {}

@@ -3,6 +3,7 @@
 from typing import Any
 
 import panel as pn
+from panel.io import hold
 from panel.io.resources import get_env
 from panel.io.state import set_curdoc
 
@@ -24,40 +25,38 @@ def enter() -> None:
     doc.template_variables.update(_VARIABLES)
     doc.config.notify_connection_status = False
     engine.start()
-    if engine.done.is_set() and not engine.error:
-        _add(doc, _visit(doc))
-    else:
-        _Splash(doc)
+    _Entrance(doc)
 
 
-def _visit(doc: Any) -> Stack:
-    arguments = doc.session_context.request.arguments
-    query = {key: [word.decode(errors="replace") for word in arguments[key]] for key in arguments}
-    visit = Visit(doc, query)
-    doc.on_session_destroyed(lambda _: visit.close())
-    return visit.shell.root
+class _Entrance:
+    """The visit is built only once a browser has connected.
 
+    With several processes, the one that serves the page is often not the one that gets its socket.
+    """
 
-def _add(doc: Any, box: Stack) -> None:
-    box.server_doc(doc, title="PNN Workbench", location=False)
-
-
-class _Splash:
     def __init__(self, doc: Any) -> None:
         self._doc = doc
-        self._bar = Widget("progress", running=True, share=0, text="", cancel=False)
-        self._words = Text("Compiling the engine. Later starts reuse the result.")
-        self._box = Stack(Stack(Text("PNN Workbench", "heading"), self._words, self._bar, look="splash"))
-        _add(doc, self._box)
-        self._timer = doc.add_periodic_callback(self._poll, POLL_MS)
+        self._bar = Widget("progress", running=True, share=None, text="", cancel=False)
+        self._words = Text()
+        splash = Stack(Text("PNN Workbench", "heading"), self._words, self._bar, look="splash")
+        self._box = Stack(splash)
+        self._box.server_doc(doc, title="PNN Workbench", location=False)
+        doc.on_event("document_ready", lambda _: self._poll())
 
     def _poll(self) -> None:
-        self._bar.put(share=engine.share, text=engine.stage)
-        if not engine.done.is_set():
-            return
-        self._doc.remove_periodic_callback(self._timer)
-        if engine.error:
-            self._words.show(f"The engine did not compile: {engine.error}", "error")
-        else:
-            with set_curdoc(self._doc):
-                self._box.objects = [_visit(self._doc)]
+        with set_curdoc(self._doc), hold(self._doc):
+            if not engine.done.is_set():
+                self._words.show("Compiling the engine. Later starts reuse the result.")
+                self._bar.put(share=engine.share, text=engine.stage)
+                self._doc.add_timeout_callback(lambda: self._poll(), POLL_MS)
+            elif engine.error:
+                self._words.show(f"The engine did not compile: {engine.error}", "error")
+            else:
+                self._box.objects = [self._visit().shell.root]
+
+    def _visit(self) -> Visit:
+        given = self._doc.session_context.request.arguments
+        query = {key: [word.decode(errors="replace") for word in given[key]] for key in given}
+        visit = Visit(self._doc, query)
+        self._doc.on_session_destroyed(lambda _: visit.close())
+        return visit

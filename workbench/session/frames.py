@@ -29,7 +29,9 @@ class Frames:
     closes, long before its session expires.
     """
 
-    def __init__(self, doc: Any, draw: Callable[[], float | None], gone: Callable[[], None]) -> None:
+    def __init__(
+        self, doc: Any, draw: Callable[[], float | None], gone: Callable[[], None]
+    ) -> None:
         self._doc, self._draw = doc, draw
         self._loop = asyncio.get_running_loop()
         self._count, self._painted = 0, False
@@ -101,7 +103,9 @@ class Frames:
 async def _take_turns() -> None:
     try:
         while _waiting:
-            await asyncio.wait([asyncio.create_task(_waiting.popleft().turn())], timeout=LONGEST_TURN)
+            await asyncio.wait(
+                [asyncio.create_task(_waiting.popleft().turn())], timeout=LONGEST_TURN
+            )
             await asyncio.sleep(BREATH)
     finally:
         _tasks.clear()

@@ -18,7 +18,11 @@ class Latest(Generic[T]):
     """
 
     def __init__(
-        self, visit: "Visit", compute: Callable[..., T], show: Callable[[T], object], slow: bool = False
+        self,
+        visit: "Visit",
+        compute: Callable[..., T],
+        show: Callable[[T], object],
+        slow: bool = False,
     ) -> None:
         self._visit, self._compute, self._show, self._slow = visit, compute, show, slow
         self._inputs: tuple[Any, ...] | None = None

@@ -38,7 +38,9 @@ class LessonPanel:
         for form in part.select(Form):
             form.only(controls)
         for fold in part.select(More) if part is not self.box else ():
-            fold.bare(None if controls is None else any(f.has_any(controls) for f in fold.select(Form)))
+            fold.bare(
+                None if controls is None else any(f.has_any(controls) for f in fold.select(Form))
+            )
 
     def _build(self, lesson: Lesson) -> Stack:
         names = list(self.lessons)

@@ -42,13 +42,17 @@ class RunControls:
         self._rates = InTurn(visit, [(rates := Rates(visit.controller)).draw, None, None])
         others = {name: spec for name, spec in specs(Settings).items() if name not in SLIDERS}
         for name in STRUCTURAL:
-            others[name] = replace(others[name], help=f"{others[name].help} A change starts the run again.")
+            others[name] = replace(
+                others[name], help=f"{others[name].help} A change starts the run again."
+            )
         most = visit.controller.options.population
         others["population"] = replace(others["population"], high=most, log_from=4)
         self._others = Form(others, self._steer)
         self._saver = Buttons({"Save run": self._save})
         most_bytes = visit.controller.options.saved_run_mb * 10**6
-        self._file = Stack(self._saver, Upload("Load a saved run", saved_runs.SUFFIX, most_bytes, self._load))
+        self._file = Stack(
+            self._saver, Upload("Load a saved run", saved_runs.SUFFIX, most_bytes, self._load)
+        )
         self.box = Stack(
             self._problem, self._credit, self._sliders, rates.card,
             More("More", self._others), More("Save or load", self._file), look="run-controls",
@@ -64,7 +68,10 @@ class RunControls:
         self._drawn = now
         fields = specs(ProblemChoice) | {"seed": SEED}
         if choice is None:
-            choices = {OWN: controller.data.title or "Your data", **(fields["problem"].choices or {})}
+            choices = {
+                OWN: controller.data.title or "Your data",
+                **(fields["problem"].choices or {}),
+            }
             fields["problem"] = replace(fields["problem"], choices=choices)
         self._problem.set_fields(fields)
         synthetic = choice is not None and PROBLEMS[choice.problem].synthetic

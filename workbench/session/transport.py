@@ -20,7 +20,9 @@ class Transport(Widget):
         self.put(shown=player is not None)
         if player is None:
             return
-        status = f"{controller.generation.evaluations:,} evaluations" if player is controller else ""
+        status = (
+            f"{controller.generation.evaluations:,} evaluations" if player is controller else ""
+        )
         self.put(
             playing=player.playing, unit=player.unit, position=int(player.position),
             length=int(player.length), speed=player.speed, forks=player is controller,

@@ -88,7 +88,12 @@ class Visit:
         self.shell.notify(text, kind)
 
     def open(self, name: str) -> None:
-        self.do(lambda: load_page(name), lambda _: self._show(name), slow=not is_loaded(name), key="open")
+        self.do(
+            lambda: load_page(name),
+            lambda _: self._show(name),
+            slow=not is_loaded(name),
+            key="open",
+        )
 
     def follow(self, link: Link) -> None:
         """Go to the page, run and lesson that `link` describes."""
@@ -108,10 +113,16 @@ class Visit:
             self.shell.lesson.follow(link)
             self._show(name)
             if link.problems:
-                self.notify(f"From the link: {'; '.join(link.problems)}. The rest was kept.", "warning")
+                self.notify(
+                    f"From the link: {'; '.join(link.problems)}. The rest was kept.", "warning"
+                )
 
         self.pause()
-        self.do(restore_run, restore_pages, slow=not (links.is_quick(link) and is_loaded(name)) or bool(named))
+        self.do(
+            restore_run,
+            restore_pages,
+            slow=not (links.is_quick(link) and is_loaded(name)) or bool(named),
+        )
 
     def pause(self) -> None:
         """Takes effect at once, even in the middle of a slow command."""
@@ -163,7 +174,9 @@ class Visit:
             self.notify(str(error), "error")
         except Exception as error:
             logging.getLogger(__name__).exception("An action failed")
-            self.notify(f"That went wrong ({type(error).__name__}: {error}). Your run is kept.", "error")
+            self.notify(
+                f"That went wrong ({type(error).__name__}: {error}). Your run is kept.", "error"
+            )
             if self.player:
                 self.player.pause()
 

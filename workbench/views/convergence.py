@@ -30,7 +30,9 @@ class Convergence:
         chart = Chart("generation", "error ÷ variance", y_log=True, x_range=(0, 10))
         self._axis = TimeAxis(chart, visit.controller)
         self._linear = chart.line(palette.REFERENCE, "linear", "dashed", 1.5)
-        self._others = [chart.line(palette.OTHER, dash=dash, width=1.5) for dash in ("solid", "dotted")]
+        self._others = [
+            chart.line(palette.OTHER, dash=dash, width=1.5) for dash in ("solid", "dotted")
+        ]
         looks = [
             (palette.POPULATION, "median fitness", 1.5), (palette.TRAINING, "training", 1.5),
             (palette.VALIDATION, "validation", 2), (palette.BEST, "best fitness", 2.5),
@@ -59,7 +61,10 @@ class Convergence:
             x = np.append(controller.forked_at, x[x > controller.forked_at])
             for curve, y in zip(self._others, _drawable(_curves(other, x))[[3, 2]], strict=True):
                 curve.show(x=x, y=y)
-            keys += [Key("other future", palette.OTHER, "line"), Key("its validation", palette.OTHER, "dotted")]
+            keys += [
+                Key("other future", palette.OTHER, "line"),
+                Key("its validation", palette.OTHER, "dotted"),
+            ]
         else:
             for curve in self._others:
                 curve.clear()
@@ -70,12 +75,19 @@ class Convergence:
         x = np.arange(run.generation + 1)
         curves = dict(zip((curve.label for curve in self._curves), _curves(run, x), strict=True))
         evaluations = run.history.summaries["evaluations"][x]
-        return {"generation": x, "evaluations": evaluations, **curves, "linear": np.full(len(x), self._level)}
+        return {
+            "generation": x,
+            "evaluations": evaluations,
+            **curves,
+            "linear": np.full(len(x), self._level),
+        }
 
 
 def _curves(run: Run, x: np.ndarray) -> np.ndarray:
     median, best = (fitness_curve(run, name, x) for name in ("median_fitness", "best_fitness"))
-    return np.array([median, run.history.summaries["best_mse"][x], run.validation_errors()[x], best])
+    return np.array(
+        [median, run.history.summaries["best_mse"][x], run.validation_errors()[x], best]
+    )
 
 
 def _drawable(values: np.ndarray) -> np.ndarray:

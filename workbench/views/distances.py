@@ -27,7 +27,9 @@ CAPTIONS = {
     "output": "A small edit can still move the outputs far.",
     "fitness": "Unchanged and rejected children stand at 0.",
 }
-HELP = "This generation's children against their first parents. Unchanged and rejected ones are at 0."
+HELP = (
+    "This generation's children against their first parents. Unchanged and rejected ones are at 0."
+)
 
 
 class Distances:
@@ -42,7 +44,9 @@ class Distances:
         self._caption = Text(kind="caption")
         self._near = Latest(visit, _measure, self._show)
         self._far = Latest(visit, _measure, self._show, slow=True)
-        self.card = Card("Parent to child", self.form, self._chart, self._caption, span=span, help=HELP)
+        self.card = Card(
+            "Parent to child", self.form, self._chart, self._caption, span=span, help=HELP
+        )
 
     def draw(self) -> None:
         controller = self._visit.controller
@@ -77,7 +81,9 @@ def _measure(
 
 def _edges(values: np.ndarray, measure: str) -> np.ndarray:
     """Bins whose reach is a power of two, so that they seldom change, with one centred on 0."""
-    reach = 2 ** np.ceil(np.log2(max(np.abs(values).max(initial=0), BINS if measure == "tree" else 1e-3)))
+    reach = 2 ** np.ceil(
+        np.log2(max(np.abs(values).max(initial=0), BINS if measure == "tree" else 1e-3))
+    )
     if measure == "tree":
         return np.arange(-0.5, reach + 1)
     low = -reach if measure == "fitness" else 0

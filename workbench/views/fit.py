@@ -20,7 +20,13 @@ class Fit:
     def __init__(self, span: int = 4) -> None:
         self._chart = chart = Chart("x", "y")
         self._surface = chart.image()
-        self._samples = chart.dots(linear_cmap("level", palette.RAMP[::8], 0, 1), size=6, alpha=1, line_color="#ffffff", line_width=0.6)
+        self._samples = chart.dots(
+            linear_cmap("level", palette.RAMP[::8], 0, 1),
+            size=6,
+            alpha=1,
+            line_color="#ffffff",
+            line_width=0.6,
+        )
         self._samples.source.data["level"] = []
         self._ideal = chart.line(palette.REFERENCE, "exact", "dashed", 1.5)
         self._training = chart.dots(palette.TRAINING, "training", size=4)
@@ -55,7 +61,9 @@ class Fit:
             self._ideal.show(x=[y.min(), y.max()], y=[y.min(), y.max()])
         drawn = [s for s in self._chart.series if s.label and len(s.columns["x"])]
         keys = [Key(s.label, s.colour, s.shape) for s in drawn]
-        self.card.relabel(title, keys or [Key(f"{data.target}, low to high; dots are rows", "", "ramp")])
+        self.card.relabel(
+            title, keys or [Key(f"{data.target}, low to high; dots are rows", "", "ramp")]
+        )
         count = int(touched.sum())
         self._caption.show(f"The guard clipped {count} of these {len(y)} rows." if count else "")
 
@@ -68,7 +76,9 @@ class Fit:
         centres = low + size * (np.arange(GRID)[:, None] + 0.5) / GRID
         grid = np.stack(np.meshgrid(*centres.T), axis=-1).reshape(-1, 2)
         self._chart.label(*model.names)
-        self._surface.show_image((model.predict(grid).reshape(GRID, GRID) - y.min()) / span, *low, *size)
+        self._surface.show_image(
+            (model.predict(grid).reshape(GRID, GRID) - y.min()) / span, *low, *size
+        )
         self._samples.show(x=X[::3, 0], y=X[::3, 1], level=(y[::3] - y.min()) / span)
 
 

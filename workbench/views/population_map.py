@@ -46,7 +46,13 @@ class LandscapeMap:
         self._chart = chart = Chart("edits", "edits", equal=True)
         self._field = chart.image(alpha=0.3)
         self._contours = chart.line(palette.GREY, width=0.8, line_alpha=0.7)
-        self._trees = chart.dots(linear_cmap("quality", palette.RAMP[::8], 0, 1), size=6, alpha=0.95, line_color=palette.GREY, line_width=0.5)
+        self._trees = chart.dots(
+            linear_cmap("quality", palette.RAMP[::8], 0, 1),
+            size=6,
+            alpha=0.95,
+            line_color=palette.GREY,
+            line_width=0.5,
+        )
         self._trees.source.data["quality"] = []
         self._trail = chart.line(palette.BEST, "best's trail", width=1.5)
         self._best = chart.dots(None, size=13, line_color=palette.BEST, line_width=2.5)
@@ -73,10 +79,16 @@ class LandscapeMap:
     def _place(self, run: Run, generation: Generation, by_outputs: bool) -> Placement:
         started = time.thread_time()
         if self._mapped != (mapped := (generation.fitter, by_outputs)):
-            self._map, self._mapped, self._window = PopulationMap(by_outputs), mapped, np.zeros((2, 2))
+            self._map, self._mapped, self._window = (
+                PopulationMap(by_outputs),
+                mapped,
+                np.zeros((2, 2)),
+            )
         champions = run.history.champions
         end = bisect_right(champions, generation.number, key=lambda best: best.generation)
-        placement = self._map.place(generation, [c.tree for c in champions[max(0, end - TRAIL) : end]])
+        placement = self._map.place(
+            generation, [c.tree for c in champions[max(0, end - TRAIL) : end]]
+        )
         self._rest_until = time.monotonic() + (time.thread_time() - started) / PLAYING_SHARE
         return placement
 
@@ -91,7 +103,9 @@ class LandscapeMap:
         self._field.show_image(field, *(low - cell / 2), *(cell * GRID))
         tracer = contour_generator(x, y, field, line_type="ChunkCombinedNan")
         lines = [line for level in LEVELS if (line := tracer.lines(level)[0][0]) is not None]
-        path = np.concatenate([np.zeros((0, 2)), *(np.vstack((line, [np.nan] * 2)) for line in lines)])
+        path = np.concatenate(
+            [np.zeros((0, 2)), *(np.vstack((line, [np.nan] * 2)) for line in lines)]
+        )
         self._contours.show(x=path[:, 0], y=path[:, 1])
         self._trees.show(x=points[::-1, 0], y=points[::-1, 1], quality=quality[::-1])
         self._trail.show(x=placement.trail[:, 0], y=placement.trail[:, 1])
@@ -99,7 +113,11 @@ class LandscapeMap:
         unit = "output gap" if self._map.by_outputs else "edits"
         self._chart.label(unit, unit)
         fidelity = placement.fidelity
-        faithful = "too few trees differ to judge it" if np.isnan(fidelity) else f"r = {fidelity:.2f} with the true ones"
+        faithful = (
+            "too few trees differ to judge it"
+            if np.isnan(fidelity)
+            else f"r = {fidelity:.2f} with the true ones"
+        )
         self._caption.show(f"Only distances mean anything on these axes: {faithful}.")
 
     def _frame(self, points: np.ndarray) -> np.ndarray:

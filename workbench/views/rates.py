@@ -32,7 +32,9 @@ class Rates:
         self._crossover.show(x=sizes, y=np.minimum(1, settings.kappa / np.sqrt(sizes)))
         counts = controller.run.history.size_counts[controller.position]
         alive = np.flatnonzero(counts)
-        self._sizes.show(left=2 * alive, right=2 * alive + 2, top=0.7 * counts[alive] / counts.max())
+        self._sizes.show(
+            left=2 * alive, right=2 * alive + 2, top=0.7 * counts[alive] / counts.max()
+        )
         mutated, whole = realised_rates(controller.run, controller.position)
         crossed = ("cut", 1 - whole) if settings.kappa_cuts else ("whole", whole)
         self.card.relabel(

@@ -43,7 +43,9 @@ class SizeHistory:
             "Each column is a generation, brighter where more of its trees have that size. "
             "A band that climbs while the error stands still is bloat."
         )
-        self.card = Card("Sizes over time", self._chart, span=span, help=explanation, numbers=self._numbers)
+        self.card = Card(
+            "Sizes over time", self._chart, span=span, help=explanation, numbers=self._numbers
+        )
         self.card.relabel(keys=[Key("few to all trees", "", "ramp"), *self._chart.keys])
 
     def draw(self) -> None:

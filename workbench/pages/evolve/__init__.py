@@ -20,7 +20,11 @@ class View(Page):
     def __init__(self, visit: "Visit") -> None:
         super().__init__(visit)
         network, convergence, landscape = Network(visit), Convergence(visit), LandscapeMap(visit)
-        sizes, history, distances = Sizes(self.controller), SizeHistory(self.controller), Distances(visit)
+        sizes, history, distances = (
+            Sizes(self.controller),
+            SizeHistory(self.controller),
+            Distances(visit),
+        )
         self.main = Grid(
             network.tree_card, network.formula_card, convergence.card, landscape.card,
             network.fit.card, sizes.card, history.card, distances.card,

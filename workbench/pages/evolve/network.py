@@ -28,10 +28,16 @@ BACK = "Follow the best tree"
 class Network:
     def __init__(self, visit: "Visit") -> None:
         self._controller = visit.controller
-        self._tree, self._formula, self._node = TreeView(self._pick, "Network"), Text(kind="lines"), Text(kind="info")
+        self._tree, self._formula, self._node = (
+            TreeView(self._pick, "Network"),
+            Text(kind="lines"),
+            Text(kind="info"),
+        )
         self._back = Buttons({BACK: lambda: setattr(self._controller, "picked", None)})
         self.tree_card = Card("Best network", self._tree, span=7, help=TREE_HELP)
-        self.formula_card = Card("Formula", self._node, self._formula, self._back, span=5, help=FORMULA_HELP)
+        self.formula_card = Card(
+            "Formula", self._node, self._formula, self._back, span=5, help=FORMULA_HELP
+        )
         self.fit = Fit()
         self._shown: Individual | None = None
         self._clicked: tuple[Individual, int] | None = None
@@ -54,7 +60,9 @@ class Network:
             return
         self._shown = shown
         name = "Best network" if shown == controller.best else "Picked network"
-        self.tree_card.relabel(f"{name}: size {tree.size}, {shown.n_weights} weights, fitness {shown.fitness:.4g}")
+        self.tree_card.relabel(
+            f"{name}: size {tree.size}, {shown.n_weights} weights, fitness {shown.fitness:.4g}"
+        )
         self._tree.show(tree, data.names, picked=locus)
         self._formula.show("\n".join(line for _, line in nested_formula(model)))
         self._node.show("" if locus is None else _describe(model, tree, locus))
@@ -64,7 +72,9 @@ class Network:
             self.fit.show(model.submodel(locus), data, f"Output of node {symbol(model, locus)}")
 
 
-def _fitted(shown: Individual, locus: int | None, *context: object) -> tuple[Individual, int | None]:
+def _fitted(
+    shown: Individual, locus: int | None, *context: object
+) -> tuple[Individual, int | None]:
     _ = shown.model
     return shown, locus
 

@@ -1,0 +1,72 @@
+"""The Panel server behind `pnn-workbench serve`."""
+
+import gc
+import os
+import secrets
+import socket
+from collections.abc import Callable, Sequence
+from importlib.resources import files
+
+import psutil
+from panel.io.server import get_server
+from tornado.ioloop import PeriodicCallback
+from tornado.process import task_id
+
+from workbench.session.entrance import enter
+
+EVERYWHERE = ("0.0.0.0", "::")
+USER = "class"  # as in web/login.html; Panel wants a name beside the password
+SESSION_CHECK_MS, SESSION_LIFETIME_MS = 2_000, 10_000
+
+
+def free_port(address: str, port: int) -> int:
+    """`port`, or any for 0. One that is taken is refused now, rather than after the compile."""
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    try:
+        with socket.create_server((address, port), family=family) as probe:
+            return int(probe.getsockname()[1])
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
+        raise ValueError(f"cannot listen on {address} with --port {port}: {reason}") from None
+
+
+def own_addresses(address: str) -> list[str]:
+    """Those under which a server on `address` is reached, the likeliest first."""
+    if address not in EVERYWHERE:
+        return [f"[{address}]" if ":" in address else address]
+    up = {name for name, card in psutil.net_if_stats().items() if card.isup}
+    found = [
+        entry.address
+        for name, entries in psutil.net_if_addrs().items()
+        for entry in entries
+        if name in up and entry.family == socket.AF_INET
+    ]
+    # Loopback, unconfigured cards and containers' bridges are seldom the class's network.
+    return sorted(found, key=lambda ip: [ip.startswith(s) for s in ("127.", "169.254.", "172.")])
+
+
+def serve(
+    address: str,
+    port: int,
+    hosts: Sequence[str],
+    password: str | None,
+    processes: int,
+    on_ready: Callable[[], None],
+) -> None:
+    """Until Ctrl-C. Only pages from `hosts` may connect."""
+    parent, login = os.getpid(), str(files("workbench.web") / "login.html")
+    gc.freeze()  # Forked processes then share the loaded modules, and collections skip them.
+    server = get_server(
+        {"/": enter}, port=port, address=address, websocket_origin=list(hosts), location=False,
+        basic_auth={USER: password} if password else None, cookie_secret=secrets.token_hex(32),
+        login_template=login, logout_template=login,
+        num_procs=processes if hasattr(os, "fork") else 1,
+        check_unused_sessions_milliseconds=SESSION_CHECK_MS,
+        unused_session_lifetime_milliseconds=SESSION_LIFETIME_MS,
+    )  # fmt: skip
+    server.start()
+    if task_id() is not None:
+        PeriodicCallback(lambda: os.getppid() == parent or server.io_loop.stop(), 500).start()
+    if not task_id():
+        on_ready()
+    server.io_loop.start()
