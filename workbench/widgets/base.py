@@ -22,6 +22,8 @@ class Widget(JSComponent):
     _esm = "export const render = (view) => window.workbench.mount(view)"
 
     def __init__(self, widget: str, **state: Any) -> None:
+        # A subclass's own Bokeh model would be unknown to a browser that connected before its use.
+        type(self)._data_model, type(self)._data_model__initialized = Widget._data_model, True
         self._state = {"widget": widget, **state}
         super().__init__(state=json.dumps(self._state), margin=0, css_classes=[widget, "widget"])
 
