@@ -82,7 +82,7 @@ class Tab:
 
     def type(self, label, text):
         """Type into the field, or into the number beside the slider."""
-        field = self.page.get_by_role("textbox", name=label, exact=True)
+        field = self.page.get_by_role("textbox", name=re.compile(f"^{re.escape(label)}( value)?$"))
         field.fill(str(text))
         field.press("Enter")
 

@@ -188,10 +188,10 @@ def _range(fixed: Range | None, **options: Any) -> Any:
 def _axis(label: str | None, log: bool) -> Any:
     if label is None:
         return None
-    ticker = (models.LogTicker if log else models.BasicTicker)(
-        desired_num_ticks=4, num_minor_ticks=0
-    )
-    looks = {"axis_label": _plain(label), "ticker": ticker, "major_tick_in": 0, "major_tick_out": 3}
-    if log:
-        return models.LogAxis(formatter=models.LogTickFormatter(min_exponent=4), **looks)
-    return models.LinearAxis(**looks)
+    looks = {"axis_label": _plain(label), "major_tick_in": 0, "major_tick_out": 3}
+    if log:  # Bokeh's own ticker leaves a range of one or two decades nearly bare.
+        ticker = models.CustomJSTicker(major_code="return workbench.logTicks(cb_data)")
+        words = models.CustomJSTickFormatter(code="return workbench.logLabel(tick, ticks)")
+        return models.LogAxis(ticker=ticker, formatter=words, **looks)
+    ticker = models.BasicTicker(desired_num_ticks=4, num_minor_ticks=0)
+    return models.LinearAxis(ticker=ticker, **looks)

@@ -8,7 +8,7 @@ widgets.text = (send, host) => {
   const node = h("div")
   const draw = ({text, kind}) => {
     node.className = `text ${kind}`
-    node.textContent = text
+    node.replaceChildren(...(kind === "equations" ? text.split("\n").map((line) => h("div", {}, line)) : [text]))
     node.role = {heading: "heading", error: "alert"}[kind] ?? null
     host.dataset.kind = kind
     host.toggleAttribute("data-empty", !text)

@@ -8,11 +8,13 @@ import numpy as np
 
 from workbench.widgets.base import Widget
 
-Kind = Literal["body", "caption", "heading", "code", "lines", "info", "warning", "error"]
+Kind = Literal[
+    "body", "caption", "heading", "code", "lines", "equations", "info", "warning", "error"
+]
 
 
 class Text(Widget):
-    """Line breaks are kept; "code" wraps and "lines" scrolls. Empty, it takes no room."""
+    """Line breaks are kept. "code" wraps, "equations" wraps with an indent, "lines" scrolls."""
 
     def __init__(self, text: str = "", kind: Kind = "body") -> None:
         super().__init__("text", text=text, kind=kind)

@@ -30,7 +30,7 @@ class Network:
         self._controller = visit.controller
         self._tree, self._formula, self._node = (
             TreeView(self._pick, "Network"),
-            Text(kind="lines"),
+            Text(kind="equations"),
             Text(kind="info"),
         )
         self._back = Buttons({BACK: lambda: setattr(self._controller, "picked", None)})
