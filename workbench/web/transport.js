@@ -9,7 +9,7 @@ function takesKey(event) {
 
 widgets.transport = (send, host) => {
   let state, dragging = false
-  const order = (name, value) => send({name, value})
+  const order = (name, value = null) => send({name, value})
   const command = (name, label, hint) => button({title: hint}, () => order(name), icon(name), ` ${label}`)
   const play = command("play", "Play", "Space"), pause = command("pause", "Pause", "Space")
   const back = command("back", "Back", "←"), step = command("step", "Step", "→")
