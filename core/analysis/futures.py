@@ -11,7 +11,7 @@ MEASURES = {"validation": "Validation error", "training": "Training error"}
 
 
 def repeats(
-    first: Run, second: Run, start: int, end: int, on_step: Callable[[int], object] = int
+    first: Run, second: Run, start: int, end: int, on_step: Callable[[], object]
 ) -> Iterator[np.ndarray]:
     """Without end: the best tree's errors [future, measure, generation] from `start` to `end`.
 
@@ -25,6 +25,6 @@ def repeats(
             run = origin.fork(seed=int(rng.integers(SEED.high)))
             while run.generation < end:
                 run.step()
-                on_step(run.generation)
+                on_step()
             curves.append([run.validation_errors(), run.history.summaries["best_mse"]])
         yield np.array(curves)[..., start:]

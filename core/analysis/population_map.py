@@ -152,10 +152,13 @@ def _fidelity(points: np.ndarray, ruler: _Ruler) -> float:
     return float(np.corrcoef(true, drawn)[0, 1]) if np.ptp(true) and np.ptp(drawn) else np.nan
 
 
-def smoothed(points: np.ndarray, values: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """[y, x]: a Gaussian-weighted mean of `values`, and NaN where no point is near."""
+def smoothed(
+    points: np.ndarray, values: np.ndarray, x: np.ndarray, y: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """[y, x]: a Gaussian-weighted mean of `values`, and how near points are, from 0 to 1."""
     width = (x[-1] - x[0] + y[-1] - y[0]) / 28
     across = np.exp(-0.5 * ((x[:, None] - points[:, 0]) / width) ** 2)
     up = np.exp(-0.5 * ((y[:, None] - points[:, 1]) / width) ** 2)
     density = np.einsum("yn,xn->yx", up, across)
-    return np.einsum("yn,xn->yx", up * values, across) / np.where(density > 0.15, density, np.nan)
+    mean = np.einsum("yn,xn->yx", up * values, across) / np.maximum(density, 1e-300)
+    return mean, np.minimum(density, 1)

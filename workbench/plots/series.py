@@ -31,12 +31,12 @@ class Series:
             self.source.data = {name: _for_browser(array) for name, array in arrays.items()}
 
     def show_image(self, values: np.ndarray, x: float, y: float, dw: float, dh: float) -> None:
-        """`values[0, 0]` is drawn at the lower left corner (x, y)."""
+        """`values[0, 0]` is drawn at the lower left corner (x, y); uint32 values are RGBA."""
         box = {"x": x, "y": y, "dw": dw, "dh": dh}
         arrays = {"image": values, **{name: np.array([float(at)]) for name, at in box.items()}}
         if not self._holds(arrays):
             self.columns = arrays
-            image = np.ascontiguousarray(values, np.float32)
+            image = np.ascontiguousarray(values, None if values.dtype == np.uint32 else np.float32)
             self.source.data = {"image": [image], **{name: [float(at)] for name, at in box.items()}}
 
     def clear(self) -> None:

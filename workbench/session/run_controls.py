@@ -87,13 +87,14 @@ class RunControls:
 
     def _choose(self, name: str, value: Any) -> None:
         controller = self._controller
+
+        def choose() -> None:
+            controller.choose(replace(controller.choice or ProblemChoice(), **{name: value}))
+
         if name == "seed":
             self._visit.do(lambda: controller.reset(value), key=name)
         elif value != OWN:
-            self._visit.do(
-                lambda: controller.choose(replace(controller.choice or ProblemChoice(), **{name: value})),
-                slow=True, key=name,
-            )  # fmt: skip
+            self._visit.do(choose, slow=True, key=name)
 
     def _steer(self, name: str, value: Any) -> None:
         slow = name in STRUCTURAL

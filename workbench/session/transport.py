@@ -61,5 +61,5 @@ class Transport(Widget):
 
     def _forked(self, _: None) -> None:
         self._visit.notify(
-            "Forked. Change a setting and play on: the future you left stays in the plots, in purple."
+            "Forked. Change a setting and play on. The other future stays in the plots, in purple."
         )

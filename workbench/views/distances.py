@@ -23,7 +23,7 @@ AXES = {
     "fitness": "log₁₀(child ÷ parent); below 0 is better",
 }
 CAPTIONS = {
-    "tree": "Nodes are counted: a substitution is 1, an insert or delete 2. Eq. 2.5 counts each as 1.",
+    "tree": "In nodes: a substitution is 1, an insert or delete 2. Eq. 2.5 counts each as 1.",
     "output": "A small edit can still move the outputs far.",
     "fitness": "Unchanged and rejected children stand at 0.",
 }

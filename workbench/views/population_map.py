@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
+from bokeh import models
 from bokeh.transform import linear_cmap
 from contourpy import contour_generator
 
@@ -21,7 +22,9 @@ from workbench.widgets import Card, Form, Text
 if TYPE_CHECKING:
     from workbench.session.visit import Visit
 
-GRID, TRAIL = 40, 8
+GRID, TRAIL = 56, 8
+THIN_COVER, FIELD_ALPHA = 0.2, 100
+SHADES = np.array([list(bytes.fromhex(f"{colour[1:]}00")) for colour in palette.RAMP], np.uint8)
 LEVELS = (0.2, 0.4, 0.6, 0.8)
 PLAYING_SHARE = 0.1  # of the time, at most, goes to the map while the run plays
 BY = Spec("tree", "Map by", "", choices={"tree": "Tree distance", "outputs": "Outputs"})
@@ -44,7 +47,7 @@ class LandscapeMap:
     ) -> None:
         self._controller, self._on_pick = visit.controller, on_pick
         self._chart = chart = Chart("edits", "edits", equal=True)
-        self._field = chart.image(alpha=0.3)
+        self._field = chart.add(models.ImageRGBA(), "image x y dw dh")
         self._contours = chart.line(palette.GREY, width=0.8, line_alpha=0.7)
         self._trees = chart.dots(
             linear_cmap("quality", palette.RAMP[::8], 0, 1),
@@ -98,10 +101,11 @@ class LandscapeMap:
         quality = 1 - np.searchsorted(fitness, fitness) / max(1, len(fitness) - 1)
         low, high = self._frame(np.concatenate((points, placement.trail)))
         x, y = (np.linspace(low[axis], high[axis], GRID) for axis in (0, 1))
-        field = smoothed(points, quality, x, y)
+        field, cover = smoothed(points, quality, x, y)
         cell = (high - low) / (GRID - 1)
-        self._field.show_image(field, *(low - cell / 2), *(cell * GRID))
-        tracer = contour_generator(x, y, field, line_type="ChunkCombinedNan")
+        self._field.show_image(_tinted(field, cover), *(low - cell / 2), *(cell * GRID))
+        covered = np.where(cover > THIN_COVER, field, np.nan)
+        tracer = contour_generator(x, y, covered, line_type="ChunkCombinedNan")
         lines = [line for level in LEVELS if (line := tracer.lines(level)[0][0]) is not None]
         path = np.concatenate(
             [np.zeros((0, 2)), *(np.vstack((line, [np.nan] * 2)) for line in lines)]
@@ -146,3 +150,10 @@ class LandscapeMap:
         trees = np.array([str(placement.generation.individual(rank).tree) for rank in ranks])
         fitness = placement.generation.members["fitness"][ranks]
         return {"rank": ranks + 1, "tree": trees, "fitness": fitness, "x": x, "y": y}
+
+
+def _tinted(field: np.ndarray, cover: np.ndarray) -> np.ndarray:
+    """Pixels that fade out where there are no trees to go by."""
+    pixels = SHADES[(field * (len(SHADES) - 1)).astype(int)]
+    pixels[..., 3] = FIELD_ALPHA * cover**0.7
+    return pixels.view(np.uint32)[..., 0]

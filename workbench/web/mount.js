@@ -97,7 +97,11 @@ window.workbench = {
     if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet]
     const state = () => JSON.parse(model.state)
     if (!view.widget) {  // Bokeh renders a view again when its neighbours change.
-      view.widget = widgets[state().widget]((message) => model.send_msg(message), view.el, view)
+      const send = (message) => {
+        view.model.document._new_models.clear()  // or else Bokeh sends back what it has just been sent
+        model.send_msg(message)
+      }
+      view.widget = widgets[state().widget](send, view.el, view)
       model.on("msg:custom", (message) => message.download ? download(message) : view.widget.receive(message))
     }
     model.on("state", () => view.widget.draw(state()))

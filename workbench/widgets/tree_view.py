@@ -58,7 +58,7 @@ def _vertices(tree: Tree, names: Sequence[str] | None) -> list[dict[str, Any]]:
             "x": round(vertex["x"], 1), "level": vertex["level"], "width": round(widths[locus], 1),
             "parent": next(graph.predecessors(locus), None), "label": labels[locus],
             "leaf": tree.genes[locus] < 0,
-            "title": full[locus] + (f": {describe(gene)}" if (gene := tree.genes[locus]) > 0 else ""),
+            "title": full[locus] + (f": {describe(g)}" if (g := tree.genes[locus]) > 0 else ""),
         }
         for locus, vertex in graph.nodes(data=True)
     ]  # fmt: skip

@@ -86,4 +86,5 @@ def _describe(model: Model, tree: Tree, locus: int) -> str:
         mean, scale = model.scaling.x_mean[column], model.scaling.x_scale[column]
         return f"{name} is an input, standardised by its mean {mean:.4g} and deviation {scale:.4g}."
     polynomial = tree.genes[locus]
-    return f"Node {name} is p{polynomial}: {describe(polynomial)}\n{name} = {node_formula(model, locus, 4)}"
+    formula = node_formula(model, locus, 4)
+    return f"Node {name} is p{polynomial}: {describe(polynomial)}\n{name} = {formula}"

@@ -99,7 +99,7 @@ class Futures:
             done: list[np.ndarray] = []
             deadline = time.monotonic() + seconds
 
-            def report(_: int) -> None:
+            def report() -> None:
                 job.report(len(done) / seeds, f"{len(done)} of {seeds} seeds")
 
             with stoppable(lambda: job.cancelled or time.monotonic() > deadline):
