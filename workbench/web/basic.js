@@ -34,13 +34,17 @@ widgets.table = (send, host) => {
 
 widgets.buttons = (send, host) => {
   const node = h("div", {class: "buttons"})
-  const build = onChange((labels, primary) => node.replaceChildren(
-    ...labels.map((label) => button({class: label === primary && "primary"}, () => send(label), label)),
+  const build = onChange((labels) => node.replaceChildren(
+    ...labels.map((label) => button({}, () => send(label), label)),
   ))
-  const draw = ({labels, primary, disabled}) => {
-    build(labels, primary)
+  const draw = ({labels, primary, disabled, tabs}) => {
+    build(labels)
+    node.classList.toggle("tabs", !!tabs)
     host.toggleAttribute("data-empty", !labels.length)
-    labels.forEach((label, at) => { node.children[at].disabled = disabled.includes(label) })
+    labels.forEach((label, at) => Object.assign(node.children[at], {
+      disabled: disabled.includes(label), className: label === primary ? "primary" : "",
+      ariaPressed: tabs ? String(label === primary) : null,
+    }))
   }
   return {node, draw}
 }
