@@ -27,7 +27,8 @@ function textBox(label, change, inputmode) {
 }
 
 function fill(box, value) {
-  if (!box.typing) box.value = value
+  const tiny = typeof value === "number" && value > 0 && value < 1e-4  // or the box would cut it
+  if (!box.typing) box.value = tiny ? value.toExponential() : value
 }
 
 // Each gives its elements, and a function that shows a value in them.
@@ -44,7 +45,8 @@ const controls = {
     const {min, max, step, toValue, toStop} = sliderScale(field)
     const box = textBox(`${field.label} value`, change, "decimal")
     const oninput = () => {
-      box.value = slider.ariaValueText = toValue(slider.value)
+      slider.ariaValueText = toValue(slider.value)
+      fill(box, toValue(slider.value))
       change(box.value)
     }
     const slider = h("input", {type: "range", "aria-label": field.label, min, max, step, oninput})
