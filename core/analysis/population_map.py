@@ -156,7 +156,7 @@ def smoothed(
     points: np.ndarray, values: np.ndarray, x: np.ndarray, y: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """[y, x]: a Gaussian-weighted mean of `values`, and how near points are, from 0 to 1."""
-    width = (x[-1] - x[0] + y[-1] - y[0]) / 28
+    width = (x[-1] - x[0] + y[-1] - y[0]) / 36
     across = np.exp(-0.5 * ((x[:, None] - points[:, 0]) / width) ** 2)
     up = np.exp(-0.5 * ((y[:, None] - points[:, 1]) / width) ** 2)
     density = np.einsum("yn,xn->yx", up, across)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Thread
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -20,14 +21,25 @@ def serving(*flags, command=(sys.executable, "-m", "workbench", "serve"), **opti
     """Yields the server's process, with its address as `.url`."""
     words = [*command, "--address", "127.0.0.1", "--port", "0", *map(str, flags)]
     with subprocess.Popen(
-        words, stdout=subprocess.PIPE, text=True, **{"cwd": ROOT} | options
+        words,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        **{"cwd": ROOT} | options,
     ) as server:
         try:
-            found = (re.search(r"http://\S+", line) for line in server.stdout)
-            server.url = next(filter(None, found))[0]
+            for line in server.stdout:
+                print(line, end="")
+                if found := re.search(r"http://\S+", line):
+                    break
+            server.url = found[0]
+            Thread(
+                target=lambda: [print(line, end="") for line in server.stdout], daemon=True
+            ).start()
             yield server
         finally:
             server.terminate()
+            server.wait()
 
 
 @contextmanager

@@ -18,3 +18,4 @@ PICKED = ORANGE
 
 RAMP = Viridis256  # low to high; for fitness, brighter is better
 FITNESS = RAMP[::-1]
+CROWD = tuple(f"{POPULATION}{opacity:02x}" for opacity in range(15, 256, 16))  # few trees to many

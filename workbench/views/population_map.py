@@ -130,7 +130,7 @@ class LandscapeMap:
         size = max(float((high - low).max()), 1e-6 if self._map.by_outputs else 2)
         inside = np.all(low >= self._window[0]) and np.all(high <= self._window[1])
         if not inside or np.ptp(self._window, axis=0).max() > 2.2 * size:
-            self._window = np.array([low - 0.16 * size, high + 0.16 * size])
+            self._window = np.array([low - 0.18 * size, high + 0.18 * size])
         return self._window
 
     def _pick(self, index: int) -> None:

@@ -35,24 +35,24 @@ class SizeHistory:
     def __init__(self, controller: Controller, span: int = 4) -> None:
         self._controller = controller
         self._chart = Chart("generation", "tree size", x_range=(0, 10), y_range=(0, 64))
-        self._heat = self._chart.image()
+        self._heat = self._chart.image(palette.CROWD)
         self._best = self._chart.line(palette.BEST, "best tree")
         self._other = self._chart.line(palette.OTHER, width=1.5)
         self._axis = TimeAxis(self._chart, controller)
         explanation = (
-            "Each column is a generation, brighter where more of its trees have that size. "
+            "Each column is a generation, stronger where more of its trees have that size. "
             "A band that climbs while the error stands still is bloat."
         )
         self.card = Card(
             "Sizes over time", self._chart, span=span, help=explanation, numbers=self._numbers
         )
-        self.card.relabel(keys=[Key("few to all trees", "", "ramp"), *self._chart.keys])
+        self.card.relabel(keys=[Key("population", palette.POPULATION), *self._chart.keys])
 
     def draw(self) -> None:
         run, other = self._controller.run, self._controller.other
         x = spread(run.generation, COLUMNS)
         counts = run.history.size_counts[x].T
-        shares = np.sqrt(np.where(counts > 0, counts, np.nan) / run.settings.population)
+        shares = np.sqrt(np.where(counts > 0, counts, np.nan) / counts.max(0))
         self._heat.show_image(shares, -0.5, 0, run.generation + 1, 2 * len(counts))
         self._best.show(x=x, y=run.history.summaries["best_size"][x])
         if other:
