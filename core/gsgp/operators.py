@@ -9,7 +9,7 @@ from core.dataset import as_numbers
 from core.fields import Spec
 from core.gsgp.bases import SEQUENCES, low_discrepancy
 from core.gsgp.kernels.evolve import blend
-from core.gsgp.problem import Problem, decompose, length
+from core.gsgp.problem import Problem, decompose, length, singular_factors
 
 MUTATIONS = {"semantic": "Semantic", "coefficient": "Coefficient", "surrogate": "Surrogate"}
 
@@ -42,16 +42,17 @@ def design_mutation(
     _SEQUENCE.check("sequence", sequence)
     if covariance is not None and kind != "semantic":
         raise ValueError(f"covariance applies only to the semantic mutation, not to {kind!r}")
+    left, values, right = singular_factors(problem)
     if kind == "coefficient":
         directions = np.eye(problem.m)
     elif kind == "surrogate":
-        _, values, right, _ = decompose(_surrogate_matrix(problem, sequence))
-        directions = right / values[:, None]
+        _, guessed_values, guessed_right, _ = decompose(_surrogate_matrix(problem, sequence))
+        directions = guessed_right / guessed_values[:, None]
     else:
-        directions = problem._right / problem._values[:, None]
+        directions = right / values[:, None]
         if covariance is not None:
-            directions = _root(covariance, problem._left) @ directions
-    output_steps = directions @ problem._right.T * problem._values
+            directions = _root(covariance, left) @ directions
+    output_steps = directions @ right.T * values
     axes = np.linalg.svd(output_steps, compute_uv=False)
     if not axes.any():
         raise ValueError("this mutation cannot move the outputs in any direction the basis reaches")

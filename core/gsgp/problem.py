@@ -50,6 +50,8 @@ class Problem:
         self.rank = len(self._values)
         # GG⁺y: the least-squares fit, which is as near to the samples as the basis can come.
         self.optimum = y.copy() if self.rank == self.k else self._left @ (self._left.T @ y)
+        if length(self.optimum) <= self.k * ROUNDING * length(y):  # nothing but rounding
+            self.optimum = np.zeros_like(y)
         self.floor = length(y - self.optimum)
 
     @classmethod
@@ -151,6 +153,11 @@ class Problem:
 
     def __repr__(self) -> str:
         return f"Problem({self._basis.kind}, k={self.k}, m={self.m}, rank={self.rank})"
+
+
+def singular_factors(problem: Problem) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """U, s and Vᵀ of G, cut to its rank."""
+    return problem._left, problem._values, problem._right
 
 
 def output_rounding(problem: Problem, coefficients: np.ndarray) -> float:

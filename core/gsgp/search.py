@@ -135,7 +135,7 @@ class Search:
         else:
             text = f"At {where}."
         if self.reached_at is None and self._mutation.distortion > 10:
-            text += f" The output steps are {self._mutation.distortion:.2g} times longer than wide."
+            text += f" Output steps are {self._mutation.distortion:.2g} times as long as wide."
         if problem.rank < problem.k:
             lost = " (it has lost rank)" if problem.rank < problem.m else ""
             text += (

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.gsgp import Problem, crossover
-from core.gsgp.problem import decompose
+from core.gsgp.problem import singular_factors
 from workbench.semantic.lane import Lane
 
 BROOD = 150
-BALL_RADIUS = 2.0  # standard deviations
+BALL_RADIUS, REACH = 2.0, 2.6  # standard deviations
 CLEAR_RATIO = 4.0  # plainly an ellipse, and not yet a line
 SHARES = (0.25, 0.5, 0.75)
 _ANGLES = np.linspace(0, 2 * np.pi, 61)
@@ -29,14 +29,13 @@ class Cloud:
     ball: np.ndarray
     segment: np.ndarray  # the parent, its children by crossover, its mate
     members: np.ndarray
-    ratio: float  # of the ball's longer axis to its shorter
 
 
 class Planes:
     """The two planes for one problem. `direction` counts from 1; 0 picks a clear one."""
 
     def __init__(self, problem: Problem, direction: int = 0) -> None:
-        left, values, right, _ = decompose(problem.matrix)
+        left, values, right = singular_factors(problem)
         self._outputs, self._optimum = left.T @ problem.matrix, left.T @ problem.optimum
         if direction == 0 and problem.rank > 1:
             direction = 2 + int(np.abs(np.log(values[0] / values[1:] / CLEAR_RATIO)).argmin())
@@ -64,14 +63,13 @@ class Planes:
         def seen(view: np.ndarray) -> Cloud:
             steps = sigma * lane.mutation.directions @ view
             _, axes, turn = np.linalg.svd(np.vstack([steps, [0, 0]]), full_matrices=False)
-            reach = max(3 * axes[0], 1.1 * np.abs((segment - parent) @ view).max()) or 1.0
+            reach = max(REACH * axes[0], 1.05 * np.abs((segment - parent) @ view).max()) or 1.0
             return Cloud(
                 offspring=(brood - parent) @ view / reach,
                 better=distances[1:] < distances[0],
                 ball=BALL_RADIUS * _CIRCLE * axes @ turn / reach,
                 segment=(segment - parent) @ view / reach,
                 members=(members[1:] - parent) @ view / reach,
-                ratio=float(axes[0]) / float(axes[1]) if axes[1] else np.inf,
             )
 
         return seen(self._views[0]), seen(self._views[1])

@@ -8,6 +8,7 @@ import numpy as np
 from core.gsgp import Problem, Search
 from core.gsgp.problem import output_rounding
 from workbench.semantic.settings import RaceSettings, make_mutation, make_search
+from workbench.semantic.words import amount
 
 SMALLEST = 1e-18  # stands for a distance of 0 on a logarithmic axis
 SUCCESS_TICKS = 5  # one tick has too few trials to give a steady rate
@@ -38,7 +39,7 @@ class Record(NamedTuple):
         """The median run's result, in a few words."""
         if self.needed < np.inf:
             return f"ε in {self.needed:,.0f}"
-        return f"{'stalled at' if self.stalled else 'at'} {self.median:.2g}"
+        return f"{'stalled at' if self.stalled else 'at'} {amount(self.median)}"
 
 
 class Lane:

@@ -48,15 +48,13 @@ class RacePlayer(Player):
     def reset(self) -> None:
         self._start(self.settings)
 
-    def choose(self, settings: RaceSettings) -> None:
+    def update(self, **changes: Any) -> None:
         """The race starts again, unless only its drawing has changed."""
+        settings = replace(self.settings, **changes)
         if settings.same_race(self.settings):
             self.settings = settings
         else:
             self._start(settings)
-
-    def update(self, **changes: Any) -> None:
-        self.choose(replace(self.settings, **changes))
 
     def follow_data(self) -> None:
         """Start again if the race is on data that the Evolve page has since replaced."""
@@ -82,11 +80,11 @@ class RacePlayer(Player):
             link.problems.append(str(error).rstrip("."))
             return
         race, wanted = self.race, link.value(PREFIX + "generation", GENERATION)
-        while race.tick < wanted and not race.finished:
-            if time.monotonic() > deadline:
-                link.problems.append(f"the race's replay stopped at generation {race.tick}")
-                break
+        while race.tick < wanted and not race.finished and time.monotonic() < deadline:
             race.step()
+        if race.tick < wanted:
+            why = "the race ends" if race.finished else "the race's replay stopped"
+            link.problems.append(f"{why} at generation {race.tick}")
 
     def _start(self, settings: RaceSettings) -> None:
         data = self._data() if settings.target == EVOLVE_DATA else None

@@ -21,12 +21,18 @@ DOMAINS = {"symmetric": (-1.0, 1.0), "unit": (0.0, 1.0)}
 @dataclass(frozen=True)
 class RaceSettings(Checked):
     k: int = setting(
-        10, "Samples k", "How many points the function must fit.", low=1, high=1000, log_from=1
-    )
-    m: int = setting(10, "Basis functions m", "How many coefficients evolve.", low=1, high=50)
+        10, "Samples k", "How many points the function must fit. The matrix G has a row for each.",
+        low=1, high=1000, log_from=1,
+    )  # fmt: skip
+    m: int = setting(
+        10, "Basis functions m", "How many coefficients C evolve. G has a column for each "
+        "function: its values on the samples. So the outputs are O = GC.", low=1, high=50,
+    )  # fmt: skip
     basis: str = setting(
-        "monomial", "Basis", "The functions that the coefficients weigh.", choices=BASES
-    )
+        "monomial", "Basis", "The functions that the coefficients weigh. The more alike they "
+        "are on the samples, the higher the condition number of G. The rank r counts the "
+        "directions in which they can move the outputs.", choices=BASES,
+    )  # fmt: skip
     adapt: bool = setting(
         True, "Adapt σ (1/5 rule)", "Grow σ when over a fifth of the children improve, and "
         "shrink it when fewer do. Off, σ stays fixed.",
@@ -99,15 +105,16 @@ class RaceSettings(Checked):
 
 _BLACK_BOX = {"surrogate": "sobol", "rival": "surrogate", "sampling": "random", "m": 8}
 _SCENARIOS: dict[str, dict[str, Any]] = {
-    "All assumptions hold": {},
-    "More samples than functions": {"k": 60, "m": 6},
+    "Theorem holds": {},
+    "k < m": {"k": 5, "m": 12},
+    "k > m": {"k": 60, "m": 6},
     "Lost rank": {"k": 20, "m": 20, "domain": "unit"},
     "Fixed σ": {"adapt": False, "sigma": 0.1},
     "Slow 1/5 rule": {"c": 0.97},
-    "Σ not isotropic": {"stretch": 100.0},
+    "Stretched Σ": {"stretch": 100.0},
     "Poor surrogate": {**_BLACK_BOX, "k": 8},
     "Good surrogate": {**_BLACK_BOX, "k": 512},
-    "Population with crossover": {"population": 6},
+    "Crossover": {"population": 6},
 }
 SCENARIOS = {name: RaceSettings(**changes) for name, changes in _SCENARIOS.items()}
 

@@ -1,52 +1,79 @@
-"""The sidebar: a scenario, the theorem's quantities, and what they make of G."""
+"""The sidebar: a scenario, the theorem's quantities, what they make of G, and the standings."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from core.fields import Spec, specs
+from workbench.semantic.assumptions import ending
 from workbench.semantic.player import RacePlayer
+from workbench.semantic.race import LANES
 from workbench.semantic.settings import EVOLVE_DATA, SCENARIOS, RaceSettings, scenario_of
-from workbench.widgets import Form, More, Stack, Text
+from workbench.semantic.words import amount
+from workbench.widgets import Form, More, Stack, Table, Text
 
-OWN = "Your own settings"
+if TYPE_CHECKING:
+    from workbench.session.visit import Visit
+
+OWN = "Your own"
 SCENARIO = Spec(
-    next(iter(SCENARIOS)), "Scenario", "Each starts from settings where the theorem holds, and "
-    "changes one thing.", choices={name: name for name in (*SCENARIOS, OWN)},
+    next(iter(SCENARIOS)), "Scenario", "Ready-made settings. In the first the theorem holds; each "
+    "of the others changes one thing about it.", choices={name: name for name in (*SCENARIOS, OWN)},
 )  # fmt: skip
 MAIN = ("k", "m", "basis", "adapt", "c", "epsilon")
+QUICK_CELLS = 2000  # A larger G is decomposed on a thread, so that other visitors do not wait.
 
 
 class Controls:
-    def __init__(self, player: RacePlayer) -> None:
-        self._player = player
+    def __init__(self, visit: "Visit", player: RacePlayer) -> None:
+        self._visit, self._player = visit, player
         fields = specs(RaceSettings)
         self._forms = (
             Form({"scenario": SCENARIO} | {name: fields.pop(name) for name in MAIN}, self._change),
             Form(fields, self._change),
         )
-        self._matrix = Text(kind="caption")
-        self.stack = Stack(self._forms[0], self._matrix, More("More", self._forms[1]))
+        self._matrix, self._standings, self._progress = Text(), Table(), Text(kind="caption")
+        self.stack = Stack(
+            self._forms[0], self._matrix, self._standings, self._progress,
+            More("More", self._forms[1]),
+        )  # fmt: skip
 
     def draw(self) -> None:
-        settings, problem = self._player.settings, self._player.race.problem
+        settings, race = self._player.settings, self._player.race
         values = vars(settings) | {"scenario": scenario_of(settings) or OWN}
         for form in self._forms:
             form.show(values, hidden=_without_effect(settings))
-        condition = (
-            f"{problem.condition:,.0f}"
-            if 10 < problem.condition < 1e5
-            else (f"{problem.condition:.2g}")
-        )
+        problem = race.problem
         self._matrix.show(
-            f"G is {problem.k} × {problem.m}, of rank r = {problem.rank}\n"
-            f"Condition number {condition}"
+            f"G is {problem.k:,} × {problem.m}, of rank r = {problem.rank}\n"
+            f"Condition number {amount(problem.condition)}"
+        )
+        self._standings.show(
+            {
+                "Search": [LANES[name] for name in race.lanes],
+                "Median run": [race.now(name).standing for name in race.lanes],
+            }
+        )
+        self._progress.show(
+            ending(race)
+            if race.finished
+            else f"{race.evaluations:,} of {race.budget:,} evaluations in each run; "
+            f"a generation is {race.stride:,}."
         )
 
     def _change(self, name: str, value: Any) -> None:
+        player = self._player
         if name != "scenario":
-            self._player.update(**{name: value})
+            changes = {name: value}
         elif value != OWN:
-            self._player.choose(replace(SCENARIOS[value], seed=self._player.settings.seed))
+            changes = vars(replace(SCENARIOS[value], seed=player.settings.seed))
+        else:
+            return
+        wanted = replace(player.settings, **changes)
+        self._visit.do(
+            lambda: player.update(**changes),
+            slow=wanted.k * wanted.m > QUICK_CELLS,
+            key=("semantic", name),
+        )
 
 
 def _without_effect(settings: RaceSettings) -> list[str]:

@@ -1,82 +1,122 @@
-"""Two mutations' offspring, each in coefficient space and in output space."""
+"""Two mutations' offspring, each in coefficient space and in output space, on one plot."""
+
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from bokeh import models
 
 from workbench.pages.semantic.colours import COLOURS
-from workbench.pages.semantic.distance import UPPER_ROW
+from workbench.pages.semantic.race_card import UPPER_ROW
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key
-from workbench.semantic.clouds import Cloud, Planes
+from workbench.semantic.clouds import BROOD, Cloud, Planes
 from workbench.semantic.race import LANES, Race
 from workbench.semantic.settings import RaceSettings
-from workbench.widgets import Card, Row
+from workbench.semantic.words import amount
+from workbench.widgets import Card, Text
 
-SPACES = {"Coefficients": "v", "Outputs": "u"}  # and the letter of their singular vectors
-SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+SPACES = {-1.7: "Coefficients C", 1.7: "Outputs O = GC"}  # by where their clouds are centred
+ROWS = (1.03, -1.03)
+CENTRES = [np.array([x, y]) for y in ROWS for x in SPACES]
+BREAK = np.full((1, 2), np.nan)
+CROSS = np.array([[-1, 0], [1, 0], *BREAK, [0, -1], [0, 1]])
+ARROW = np.array([[-0.4, 0], [0.4, 0], [0.28, 0.08], *BREAK, [0.4, 0], [0.28, -0.08]])
 KEYS = [
     Key("Mutation ball", palette.GREY, "ring"),
-    Key("Crossover segment", palette.CROSSOVER, "line"),
+    Key("Beats the parent", COLOURS["semantic"], "dot"),
+    Key("Crossover", palette.CROSSOVER, "line"),
 ]
-
-
-class _Plot:
-    def __init__(self, space: str) -> None:
-        self._space = space
-        self.chart = chart = Chart(space, "Mutation", equal=True)
-        cross = chart.line(palette.GREY, width=1, line_alpha=0.3)
-        cross.show(x=[-1, 1, np.nan, 0, 0], y=[0, 0, np.nan, -1, 1])
-        # Only the cross sets the view, so that a stray mutant does not shake it.
-        chart.figure.x_range.renderers = chart.figure.y_range.renderers = [cross.renderer]
-        for axis in chart.axes.values():
-            axis.update(ticker=[], axis_line_width=0)
-        mutants = models.Scatter(size=4, fill_alpha="better", line_color=None)
-        self._mutants = chart.add(mutants, "x y better", "Mutants")
-        self._ball = chart.line(palette.GREY, "Mutation ball", width=1.5)
-        self._members = chart.dots(palette.GREY, "Members", size=7, marker="square")
-        self._segment = chart.line(palette.CROSSOVER, "Crossover segment")
-        self._children = chart.add(
-            models.Scatter(size="size", fill_color=palette.CROSSOVER, line_color=None), "x y size"
-        )
-
-    def draw(self, cloud: Cloud, lane: str, direction: int) -> None:
-        letter = SPACES[self._space]
-        plane = f"{letter}1, {letter}{direction}" if direction > 1 else f"{letter}1"
-        self.chart.label(f"{self._space} ({plane.translate(SUBSCRIPTS)})", LANES[lane])
-        self._mutants.renderer.glyph.fill_color = COLOURS[lane]
-        self._mutants.show(**_xy(cloud.offspring), better=np.where(cloud.better, 1, 0.25))
-        self._ball.show(**_xy(cloud.ball))
-        self._members.show(**_xy(cloud.members))
-        self._segment.show(**_xy(cloud.segment))
-        self._children.show(**_xy(cloud.segment), size=[8, *[5] * (len(cloud.segment) - 2), 8])
 
 
 class OffspringCard:
     def __init__(self) -> None:
-        self._rows = [[_Plot(space) for space in SPACES] for _ in range(2)]
+        self._chart = chart = Chart("", "", equal=True)
+        self._draw_frame()
+        self._mutants = [
+            chart.add(models.Scatter(size=4, fill_alpha="alpha", line_color=None), "x y alpha")
+            for _ in ROWS
+        ]
+        self._balls = chart.line(palette.GREY, width=1.5)
+        self._members = chart.dots(palette.GREY, size=7, marker="square")
+        self._segments = chart.line(palette.CROSSOVER)
+        self._children = chart.dots(palette.CROSSOVER, size="size", alpha=1)
+        self._caption = Text(kind="caption")
         self.card = Card(
-            "Offspring", *(Row(*(plot.chart for plot in row)) for row in self._rows),
-            span=5, height=UPPER_ROW,
-            help="Mutants of the present parent, along two singular directions of G; solid dots "
-            "beat the parent, and the ball is 2σ. Semantic mutation draws an ellipse in the "
-            "coefficients so that G turns it into a circle, while crossover's children lie "
-            "between their parents in both spaces.",
+            "Offspring", chart, self._caption, span=5, height=UPPER_ROW, numbers=self._numbers,
+            help="Mutants of the present parent, before and after G turns coefficients into "
+            "outputs. They are seen along two singular directions of G, and the ball is 2σ."
+            "\n\nCoefficient mutation draws a circle, which G flattens: the outputs barely move "
+            "in some directions. Semantic mutation draws the ellipse that G turns into a circle."
+            "\n\nThe children of crossover lie between the parent and its mate in both spaces.",
         )  # fmt: skip
         self.card.relabel(keys=KEYS)
-        self._viewed: object = None
 
-    def draw(self, race: Race, settings: RaceSettings) -> None:
-        if self._viewed != (viewed := (race, settings.direction)):
-            self._viewed, self._planes = viewed, Planes(race.problem, settings.direction)
-        upper = "population" if "population" in race.lanes else "semantic"
-        lower = settings.rival if settings.rival in race.lanes else "coefficient"
-        for row, lane in zip(self._rows, (upper, lower), strict=True):
-            clouds = self._planes.clouds(race.lanes[lane], race.tick)
-            for plot, cloud in zip(row, clouds, strict=True):
-                plot.draw(cloud, lane, self._planes.direction)
+    def begin(self, race: Race, settings: RaceSettings) -> None:
+        self._planes = Planes(race.problem, settings.direction)
+        self._lanes = (
+            "population" if "population" in race.lanes else "semantic",
+            settings.rival if settings.rival in race.lanes else "coefficient",
+        )
+        for mutants, kind in zip(self._mutants, ("semantic", self._lanes[1]), strict=True):
+            mutants.renderer.glyph.fill_color = COLOURS[kind]
+        names = ("Semantic\nmutation", f"{LANES[self._lanes[1]]}\nmutation")
+        self._chart.ticks("y", dict(zip(ROWS, names, strict=True)))
+        upper, lower = (amount(race.lanes[lane].mutation.distortion) for lane in self._lanes)
+        self._caption.show(
+            f"Directions 1 and {self._planes.direction} of {race.problem.rank}. In all of them, "
+            f"output steps are {upper} (above) and {lower} (below) times as long as wide."
+            if race.problem.rank > 1
+            else "G has only one direction, so the offspring lie on a line."
+        )
+
+    def draw(self, race: Race) -> None:
+        rows = [self._planes.clouds(race.lanes[lane], race.tick) for lane in self._lanes]
+        self._clouds: list[Cloud] = [cloud for row in rows for cloud in row]
+        mutants = _placed(cloud.offspring for cloud in self._clouds)
+        for row, series in enumerate(self._mutants):
+            alpha = np.where(np.tile(rows[row][0].better, 2), 1, 0.25)
+            series.show(**_xy(mutants[2 * row : 2 * row + 2]), alpha=alpha)
+        self._balls.show(**_xy(_placed(np.vstack([cloud.ball, BREAK]) for cloud in self._clouds)))
+        self._members.show(**_xy(_placed(cloud.members for cloud in self._clouds)))
+        segments = _placed(cloud.segment for cloud in self._clouds)
+        self._segments.show(**_xy([np.vstack([segment, BREAK]) for segment in segments]))
+        sizes = [8, *[5] * (len(segments[0]) - 2), 8]
+        self._children.show(**_xy(segments), size=sizes * len(segments))
+
+    def _draw_frame(self) -> None:
+        chart = self._chart
+        crosses = chart.line(palette.GREY, width=1, line_alpha=0.3)
+        crosses.show(**_xy(_placed([np.vstack([CROSS, BREAK])] * len(CENTRES))))
+        arrows = [np.vstack([ARROW, BREAK]) + np.array([0, y]) for y in ROWS]
+        chart.line(palette.GREY, width=1.5).show(**_xy(arrows))
+        chart.words(text_baseline="bottom", y_offset=-4).show(x=0, y=ROWS, text="G")
+        # Only the crosses set the view, so that a stray mutant does not shake it.
+        for span in (chart.figure.x_range, chart.figure.y_range):
+            span.update(renderers=[crosses.renderer], range_padding=0.02)
+        chart.figure.center = []
+        chart.ticks("x", SPACES)
+        chart.axes["y"].major_label_orientation = "vertical"
+        for axis in chart.axes.values():
+            axis.update(axis_line_width=0, major_tick_out=0, major_label_standoff=2)
+
+    def _numbers(self) -> dict[str, Any]:
+        """Each cloud about its parent, on a scale of its own."""
+        x, y = np.vstack([cloud.offspring for cloud in self._clouds]).T
+        return {
+            "mutation": np.repeat([LANES[lane] for lane in self._lanes], 2 * BROOD),
+            "space": np.repeat([*SPACES.values()] * 2, BROOD),
+            "first direction": x,
+            "second direction": y,
+            "beats the parent": np.concatenate([c.better for c in self._clouds]).astype(int),
+        }
 
 
-def _xy(points: np.ndarray) -> dict[str, np.ndarray]:
+def _placed(shapes: Iterable[np.ndarray]) -> list[np.ndarray]:
+    return [shape + centre for shape, centre in zip(shapes, CENTRES, strict=True)]
+
+
+def _xy(shapes: list[np.ndarray]) -> dict[str, np.ndarray]:
     """Rounded far below a pixel, so that a shape that has not changed is not sent again."""
-    x, y = points.round(4).T + 0.0
+    x, y = np.vstack(shapes).round(4).T + 0.0
     return {"x": x, "y": y}

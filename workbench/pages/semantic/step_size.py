@@ -1,46 +1,61 @@
 """What the 1/5 rule sees, and what it does to σ."""
 
-from workbench.pages.semantic.colours import COLOURS
-from workbench.pages.semantic.fit import LOWER_ROW
+from workbench.pages.semantic.colours import lane_lines
+from workbench.pages.semantic.race_card import LOWER_ROW
 from workbench.plots import palette
-from workbench.plots.chart import Chart, Key
-from workbench.semantic.race import LANES, Race
+from workbench.plots.chart import Chart
+from workbench.semantic.race import Race
 from workbench.semantic.settings import RaceSettings
-from workbench.widgets import Card, Row
+from workbench.widgets import Card
 
 
-class StepSizeCard:
-    def __init__(self) -> None:
-        sigma = Chart("Evaluations", "σ ÷ first σ", y_log=True, x_range=(0, 1), y_range=(0.1, 1))
-        success = Chart("Evaluations", "Success rate", x_range=(0, 1), y_range=(0, 0.55))
-        success.ticks("y", {0: "0", 0.2: "1/5", 0.5: "1/2"})
-        self._fifth = success.line(palette.REFERENCE, "1/5", "dashed", 1)
-        self._charts = {"sigma": sigma, "success": success}
-        self._lines = {
-            (curve, name): chart.line(colour, LANES[name], width=1.5)
-            for curve, chart in self._charts.items()
-            for name, colour in COLOURS.items()
-        }
-        self.card = Card(
-            "σ and the 1/5 rule", Row(sigma, success), span=4, height=LOWER_ROW,
-            help="The median σ, and the share of recent children that beat their parents. The "
-            "share stays a little under 1/5, because σ must keep shrinking with the distance.",
-        )  # fmt: skip
-        self.card.relabel(keys=[Key("1/5", palette.REFERENCE, "dashed")])
-        self._race: Race | None = None
+class _CurveCard:
+    """One of the lanes' curves against evaluations."""
 
-    def draw(self, race: Race, settings: RaceSettings) -> None:
-        if race is not self._race:
-            self._race = race
-            for series in self._lines.values():
-                series.clear()
-            self._fifth.show(x=[0, race.budget], y=0.2)
-            for chart in self._charts.values():
-                chart.limits(x=(0, race.budget))
-                chart.ticks("x", {0: "0", race.budget: f"{race.budget:,}"})
-            first = settings.sigma
-            self._charts["sigma"].limits(y=(settings.epsilon / 20 / first, 10 * max(1, 1 / first)))
+    def __init__(self, curve: str, chart: Chart, title: str, help: str) -> None:
+        self._curve, self._chart, self._lines = curve, chart, lane_lines(chart, width=1.3)
+        self.card = Card(title, chart, span=3, height=LOWER_ROW, help=help)
+        self.card.relabel(keys=[])
+
+    def begin(self, race: Race, settings: RaceSettings) -> None:
+        for series in self._lines.values():
+            series.clear()
+        self._chart.limits(x=(0, 1.05 * race.budget))  # room for the last label
+        self._chart.ticks("x", {at: f"{at:,}" for at in (0, race.budget // 2, race.budget)})
+
+    def draw(self, race: Race) -> None:
         for name, lane in race.lanes.items():
             curves = lane.history(race.tick)
-            for curve in self._charts:
-                self._lines[curve, name].show(x=curves["evaluations"], y=curves[curve])
+            self._lines[name].show(x=curves["evaluations"], y=curves[self._curve])
+
+
+class SigmaCard(_CurveCard):
+    def __init__(self) -> None:
+        chart = Chart("Evaluations", "σ ÷ first σ", y_log=True, x_range=(0, 1), y_range=(0.1, 1))
+        super().__init__(
+            "sigma", chart, "Step size σ",
+            "The median σ, in the race's colours. The 1/5 rule keeps it in proportion to the "
+            "distance, so on a sphere both fall in straight lines.",
+        )  # fmt: skip
+
+    def begin(self, race: Race, settings: RaceSettings) -> None:
+        super().begin(race, settings)
+        best = 1 / settings.sigma
+        self._chart.limits(y=(min(settings.epsilon * best / 20, 0.1), 10 * max(1, best)))
+
+
+class SuccessCard(_CurveCard):
+    def __init__(self) -> None:
+        chart = Chart("Evaluations", "Share of children", x_range=(0, 1), y_range=(-0.02, 0.6))
+        chart.ticks("y", {0: "0", 0.2: "1/5", 0.5: "1/2"})
+        self._fifth = chart.line(palette.REFERENCE, "1/5", "dashed", 1.5)
+        super().__init__(
+            "success", chart, "Success rate",
+            "The share of recent children that beat their parents, in the race's colours. Above "
+            "1/5 the rule grows σ, and below it shrinks σ. A search that is closing in stays "
+            "below, because its σ must keep shrinking.",
+        )  # fmt: skip
+
+    def begin(self, race: Race, settings: RaceSettings) -> None:
+        super().begin(race, settings)
+        self._fifth.show(x=[0, race.budget], y=0.2)

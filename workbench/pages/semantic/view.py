@@ -1,17 +1,19 @@
-"""The page: a sidebar of its own, the race's views, and the runtime experiment below them."""
+"""The page: a sidebar of its own, the verdict, the race's views, and the experiment below them."""
 
 from typing import TYPE_CHECKING
 
 from workbench.links import Link, Query
 from workbench.pages.page import Page
 from workbench.pages.semantic.controls import Controls
-from workbench.pages.semantic.distance import DistanceCard, StandingsCard
+from workbench.pages.semantic.distance import DistanceCard
 from workbench.pages.semantic.fit import FunctionCard, OutputsCard
 from workbench.pages.semantic.offspring import OffspringCard
+from workbench.pages.semantic.race_card import RaceCard
 from workbench.pages.semantic.runtime import RuntimeCard
-from workbench.pages.semantic.step_size import StepSizeCard
+from workbench.pages.semantic.step_size import SigmaCard, SuccessCard
+from workbench.semantic.assumptions import ALL_HOLD, broken_assumptions
 from workbench.semantic.player import RacePlayer
-from workbench.widgets import Grid
+from workbench.widgets import Grid, Text
 
 if TYPE_CHECKING:
     from workbench.session.visit import Visit
@@ -24,25 +26,33 @@ class View(Page):
     def __init__(self, visit: "Visit") -> None:
         super().__init__(visit)
         self.player = RacePlayer(lambda: self.controller.data)
-        self._controls = Controls(self.player)
+        self._controls = Controls(visit, self.player)
         self.sidebar = self._controls.stack
-        self._views = [
-            DistanceCard(), OffspringCard(), FunctionCard(), OutputsCard(), StepSizeCard(),
-            StandingsCard(),
+        self._verdict = Text()
+        self._views: list[RaceCard] = [
+            DistanceCard(), OffspringCard(), FunctionCard(), OutputsCard(), SigmaCard(),
+            SuccessCard(),
         ]  # fmt: skip
         self._runtime = RuntimeCard(visit, self.player)
-        self.main = Grid(*(view.card for view in self._views), self._runtime.card)
-        self._drawn: object = None
+        self.main = Grid(self._verdict, *(view.card for view in self._views), self._runtime.card)
+        self._begun: object = None
+        self._drawn_tick: int | None = None
 
     def draw(self) -> None:
         self.player.follow_data()
         race, settings = self.player.race, self.player.settings
         self._controls.draw()
         self._runtime.draw()
-        if self._drawn != (state := (race, race.tick, settings)):
-            self._drawn = state
+        if self._begun != (race, settings):
+            self._begun, self._drawn_tick = (race, settings), None
             for view in self._views:
-                view.draw(race, settings)
+                view.begin(race, settings)
+        if self._drawn_tick != race.tick:
+            self._drawn_tick = race.tick
+            lines = [f"{name}: {effect}" for name, effect in broken_assumptions(race).items()]
+            self._verdict.show("\n".join(lines) or ALL_HOLD, "warning" if lines else "info")
+            for view in self._views:
+                view.draw(race)
 
     def link(self) -> Query:
         return self.player.link()
