@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from core.data.cells import counted, listed
+from core.data.cells import numbered
 from core.data.options import Limits
 from core.data.recipe import Recipe
 from core.data.table import Table
@@ -71,14 +71,11 @@ def predict_table(
     if guarded.any():
         notes.append(guard_notice(table.rows[guarded].tolist()))
     if len(lost := np.sort(matched.rows[~np.isfinite(predicted[places])])):
-        notes.append(f"Without the guard, {counted(len(lost), 'row')} overflowed: {listed(lost)}.")
+        notes.append(f"Without the guard, {numbered(lost)} overflowed.")
         predicted[np.isinf(predicted)] = np.nan
     actual = recipe.known_targets(table)
     return Predictions(model.target, table.rows, predicted, actual, guarded, tuple(notes))
 
 
 def guard_notice(rows: Sequence[int]) -> str:
-    return (
-        f"The guard clipped values beyond the training range in {counted(len(rows), 'row')}: "
-        f"{listed(rows)}."
-    )
+    return f"The guard clipped values beyond the training range in {numbered(rows)}."

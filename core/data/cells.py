@@ -102,5 +102,10 @@ def listed(items: Sequence[object], most: int = 8) -> str:
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 
+def numbered(rows: Sequence[object]) -> str:
+    """Rows by their numbers: 'row 4', or '2 rows (3, 6)'."""
+    return f"row {rows[0]}" if len(rows) == 1 else f"{len(rows):,} rows ({listed(rows)})"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

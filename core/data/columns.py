@@ -19,6 +19,7 @@ from core.data.cells import (
     read_number,
 )
 from core.data.dates import looks_like_date
+from core.data.units import find_unit, without_unit
 
 TEXT = np.dtypes.StringDType()
 _SAMPLE = 1_000
@@ -118,11 +119,16 @@ class Converter:
         self._proven: set[str] = set()
         self._doubts = [""] * len(names)
         self._blocks: list[list[tuple[np.ndarray, ...]]] = [[] for _ in names]
+        self._units: dict[int, str] = {}
         self._rows = 0
         self.notes: list[str] = []
 
     def add(self, numbers: Sequence[int], rows: Sequence[Sequence[Cell]]) -> None:
         columns = list(zip(*rows, strict=True))
+        if not self._rows:
+            self._find_units(columns)
+        for at, unit in self._units.items():
+            columns[at] = without_unit(columns[at], unit)
         marked = {
             at: cells
             for at, column in enumerate(columns)
@@ -144,6 +150,11 @@ class Converter:
             blocks.clear()
             columns.append(Column(name, values, text_at, texts, doubt))
         return columns
+
+    def _find_units(self, columns: Sequence[Sequence[Cell]]) -> None:
+        for at, (unit, note) in enumerate(map(find_unit, self._names, columns)):
+            self._units |= {at: unit} if unit else {}
+            self.notes += [note] if note else []
 
     def _prove_mark(self, at: int, cells: list[str]) -> None:
         votes = Counter(map(possible_marks, cells))

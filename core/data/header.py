@@ -7,13 +7,11 @@ from dataclasses import dataclass
 
 from core.data.cells import Row, is_empty, is_number, label, means_no_value
 from core.data.options import Ambiguous, Reading
+from core.data.units import UNIT
 
 HEAD_ROWS = 300  # how far down the table may start, unless the header's row is given
 _STEADY_ROWS = 3
-_UNIT = re.compile(
-    r"[\[(].*[\])]|-|%|°.?|deg.?|[\w°µ²³·^]{1,4}/[\w²³·^]{1,4}|units?|pcs|ppm|rpm|psi|bar|min|mol|"
-    r"[kMGcmµunh]?(m[²³23]?|g|s|h|l|L|N|Nm|Pa|W|Wh|V|A|J|K|Hz|dB|Ω)|[$€£]|USD|EUR|GBP"
-)
+_UNIT = re.compile(rf"[\[(].*[\])]|-|{UNIT.pattern}")
 
 
 @dataclass(frozen=True)

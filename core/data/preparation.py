@@ -121,6 +121,8 @@ def _target(table: Table, name: str) -> Column:
     if column.numbers > column.words:
         return column
     problem = "is empty"
+    if table.sheets:
+        problem += "; if it holds formulas, open the workbook in a spreadsheet and save it"
     if len(column.texts):
         at = column.text_at[0]
         problem = f"has {quoted(column.cell(at))} in row {table.rows[at]}"

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from core.data.cells import counted, key, listed, quoted
+from core.data.cells import key, numbered, quoted
 from core.data.columns import Column
 from core.data.options import AUTO, Ambiguous, Limits, Preparation
 from core.data.order import in_time_order
@@ -158,7 +158,7 @@ class Recipe:
 
         def drop(lacking: np.ndarray, reason: str) -> None:
             if len(rows := table.rows[order[lacking & usable]]):
-                notes.append(f"Dropped {counted(len(rows), 'row')} {reason}: {listed(rows)}.")
+                notes.append(f"Dropped {numbered(rows)}, {reason}.")
                 usable[lacking] = False
 
         present = [self.target] * need_target + [i.column for i in self.inputs if not i.lag]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from core.data.cells import Row, counted, is_empty, key, label, listed, quoted
+from core.data.cells import Row, is_empty, key, label, listed, numbered, quoted
 from core.data.columns import Column, Converter
 from core.data.foot import refuse_second_table, rows_above_summary
 from core.data.header import HEAD_ROWS, Head, Layout
@@ -93,7 +93,7 @@ def read_table(
     refuse_second_table(columns, numbers)
     kept = rows_above_summary(columns, len(numbers))
     if kept < len(numbers):
-        notes.append(f"Left out as totals below the table: row {listed(numbers[kept:].tolist())}.")
+        notes.append(f"Left out {numbered(numbers[kept:].tolist())} as totals below the table.")
     sheets, sheet = (file.sheets, file.sheet) if isinstance(file, Workbook) else ((), "")
     if len(sheets) > 1:
         notes.insert(0, f"Read sheet {quoted(sheet)} of {listed([quoted(s) for s in sheets])}.")
@@ -141,7 +141,7 @@ def _names(head: Head, layout: Layout, limits: Limits) -> tuple[list[str], list[
     given = [name or f"column {at + 1}" for at, name in enumerate(given[: limits.columns])]
     notes = []
     if skipped := [at + 1 for at in head.filled if at < layout.body and at != layout.header]:
-        notes.append(f"Skipped {counted(len(skipped), 'row')} above the data: {listed(skipped)}.")
+        notes.append(f"Skipped {numbered(skipped)} above the data.")
     names = list(given)
     for name, count in Counter(given).items():
         if count > 1:

@@ -35,8 +35,8 @@ def test_every_row_keeps_its_place_and_the_notes_name_the_odd_ones(model):
     result = predicted(model, "a,b,=y\n1,1,6\n2,,7\n2,3,14\n500,1,\n")
     assert result.predicted[:3] == pytest.approx([5, np.nan, 15], nan_ok=True)
     assert result.r2 == pytest.approx(1 - 1 / 16)
-    assert [note.rpartition(": ")[2] for note in result.notes] == ["3.", "5."]
-    assert "guard" in result.notes[1]
+    assert result.notes[0].startswith("Dropped row 3, ")
+    assert result.notes[1:] == ("The guard clipped values beyond the training range in row 5.",)
     lines = to_csv(result.columns()).splitlines()
     assert (lines[0], lines[2]) == ("row,'=y (predicted),'=y (actual),guarded", "3,,7.0,0")
 
@@ -46,7 +46,7 @@ def test_without_the_guard_it_extrapolates_and_reports_overflow(model):
     assert predicted(replace(model, guard=False), "a,b\n500,1").predicted == pytest.approx([1003])
     result = predicted(steep, "a,b\n1,1\n1e149,1e149")
     assert np.isnan(result.predicted).tolist() == [False, True]
-    assert result.notes == ("Without the guard, 1 row overflowed: 3.",)
+    assert result.notes == ("Without the guard, row 3 overflowed.",)
 
 
 def test_blocks_of_rows_join_up(model, monkeypatch):

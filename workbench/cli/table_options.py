@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from core.data.cells import quoted
 from core.data.options import Ambiguous, Preparation, Reading
 from core.data.preparation import Prepared, prepare
 from core.data.table import Table, read_table
@@ -48,6 +49,9 @@ def prepared_from(arguments: argparse.Namespace) -> Prepared:
     table, how = table_from(arguments), from_flags(arguments, Preparation)
     with naming_the_flag():
         prepared = prepare(table, arguments.target, arguments.inputs, how, time=arguments.time)
+    if arguments.target is None:
+        target = quoted(prepared.data.target)
+        tell([f"The target is {target}, the last column of numbers; see --target."])
     tell(prepared.notes)
     return prepared
 

@@ -41,8 +41,8 @@ def test_dropped_rows_are_reported_by_number_and_only_for_used_columns():
     prepared = prepare(source, "Y")
     assert prepared.rows.tolist() == [2, 5, 7, 8, 9]
     assert prepared.notes == (
-        "Dropped 1 row with no usable number in column 'y', such as an empty cell: 4.",
-        "Dropped 2 rows with no usable number in column 'a', such as 'n/a': 3, 6.",
+        "Dropped row 4, with no usable number in column 'y', such as an empty cell.",
+        "Dropped 2 rows (3, 6), with no usable number in column 'a', such as 'n/a'.",
     )
     assert len(prepare(source, "y", ["B"]).rows) == 7
 
@@ -76,7 +76,7 @@ def test_lags_hold_out_the_latest_rows_and_never_bridge_a_gap():
     assert data.y.tolist() == [20, 30, 70, 80, 90]
     assert data.X.tolist() == [[value - 10, value - 20] for value in data.y]
     assert (data.validation.tolist(), data.test.tolist()) == ([3], [4])
-    assert prepared.notes[-1].endswith("are not in the file: 2, 3, 7, 8.")
+    assert prepared.notes[-1].startswith("Dropped 4 rows (2, 3, 7, 8), whose earlier values")
 
 
 def test_inputs_can_be_lagged_too():
@@ -152,7 +152,7 @@ def test_a_second_file_is_matched_by_name_through_a_saved_recipe():
     matched = restored.apply(table(other=[0, 0, 0], C=["GREEN", "pink", "blue"], A=[7, 8, 9]))
     assert matched.X.tolist() == [[7, 0, 1, 0], [9, 1, 0, 0]]
     assert (matched.y, matched.rows.tolist()) == (None, [2, 4])
-    assert matched.notes == ("Dropped 1 row with no known level in column 'C', such as 'pink': 3.",)
+    assert matched.notes == ("Dropped row 3, with no known level in column 'C', such as 'pink'.",)
     with pytest.raises(ValueError, match="no column 'c'"):
         restored.apply(table(a=[1]))
 

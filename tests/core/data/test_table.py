@@ -82,7 +82,7 @@ def test_rows_are_numbered_as_a_spreadsheet_shows_them():
     text = read("Title\n\na,b\n1,2\n\n3,4\n")
     book = read_table(workbook(s=[[], ["Title"], ["a", "b"], [1, 2], [], [3, 4]]))
     assert text.rows.tolist() == book.rows.tolist() == [4, 6]
-    assert text.notes == ("Skipped 1 row above the data: 1.",)
+    assert text.notes == ("Skipped row 1 above the data.",)
 
 
 def test_a_workbook_row_of_zeros_is_not_blank_and_dates_are_known():
@@ -107,6 +107,24 @@ def test_spellings_of_numbers(cell, value):
 @pytest.mark.parametrize("cell", ["1_000", "inf", "1e999", "1.2.2024", "10²", "3 4", "1-2", "(3"])
 def test_what_is_not_a_number(cell):
     assert np.isnan(read(f"a,b\n1,1\n2,2\n3,3\n{cell},4\n").column("a").values[3])
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "expected", "note"),
+    [
+        ("m", ["1,5 kg", "2kg", "n/a", "3"], [1.5, 2, np.nan, 3], "'1,5 kg', read as 1,5"),
+        ("t", ["-4°C", "20.5 °C"], [-4, 20.5], "read as -4"),
+        ("rain_%", ["19.5%", "20", "21"], [19.5, 20, 21], "'19.5%', read as 19.5"),
+        ("rain", ["19.5%", "20 %"], [0.195, 0.2], "hundredths"),
+        ("l", ["5 m"] * 100 + ["7 km"], [5] * 100 + [np.nan], "read as 5"),
+        ("mixed", ["1 kg", "2 kg", "300 g"], [np.nan] * 3, ""),
+        ("zone", ["1A", "2A", "3A"], [np.nan] * 3, ""),
+    ],
+)
+def test_a_unit_in_the_cells_is_never_taken_off_silently(name, cells, expected, note):
+    table = read(f"{name};y\n" + "".join(f"{cell};1\n" for cell in cells), header_row=1)
+    np.testing.assert_array_equal(table.column(name).values, expected)
+    assert [note in said for said in table.notes] == [True] * bool(note)
 
 
 def test_every_digit_survives():
@@ -180,7 +198,7 @@ def test_a_level_called_average_is_not_a_totals_row():
 
 def test_unlabelled_sums_are_left_out():
     table = read("a,b\n" + "1,2\n" * 6 + "6,12\n")
-    assert (len(table.rows), table.notes) == (6, ("Left out as totals below the table: row 8.",))
+    assert (len(table.rows), table.notes) == (6, ("Left out row 8 as totals below the table.",))
 
 
 @pytest.mark.parametrize("second", ["\nc,d,e\n", "Größe,Temp (°C),y\n"])

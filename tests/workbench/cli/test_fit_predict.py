@@ -68,6 +68,11 @@ def test_a_file_as_people_save_it_gives_the_same_json(fit, folder):
     assert fit("messy.csv --target Y") == fit("clean.csv")
 
 
+def test_a_target_that_was_not_asked_for_is_named(command):
+    assert "The target is 'y'" in command("fit clean.csv --generations 1")[2]
+    assert "The target" not in command("fit clean.csv --generations 1 --target a")[2]
+
+
 def test_the_test_rows_change_nothing_but_their_own_score(fit, folder):
     for name, last in (("one.csv", 0), ("two.csv", 500)):
         y = Y + NOISE + last * (np.arange(120) >= 96)
@@ -88,7 +93,7 @@ def test_the_report_names_baselines_noise_and_guarded_rows(command, folder):
     assert all(words in out for words in ("Linear", "Degree-2 ridge", "no better than the mean"))
     (folder / "far.csv").write_text(text(a=[*A, 90], b=[*B, 2], y=[*Y, 363]))
     line = "fit far.csv --generations 5 --split chronological"
-    assert "training range in 1 row: 122." in command(line)[2]
+    assert "training range in row 122." in command(line)[2]
     assert json.loads(command(f"{line} --json")[1])["guarded_rows"] == 1
     assert "guard" not in command(f"{line} --no-guard")[2]
 
@@ -103,7 +108,7 @@ def test_a_saved_model_and_its_exports_predict_another_file(fit, command, folder
     assert (status, [row["guarded"] for row in rows]) == (0, ["0", "0", "1"])
     exported = runpy.run_path("out.py")["predict"]([[2, 2.5], [50, 2]])
     assert [float(rows[at]["y (predicted)"]) for at in (0, 2)] == pytest.approx(exported, rel=1e-9)
-    assert all(words in err for words in ("Predicting: 100%", "Dropped 1 row", "guard"))
+    assert all(words in err for words in ("Predicting: 100%", "Dropped row 3", "guard"))
     result = json.loads(command("predict model.json new.csv --no-guard --json --output p.csv")[1])
     assert result["predictions"] == [pytest.approx(13), None, pytest.approx(203, rel=1e-4)]
     assert (folder / "p.csv").read_text().splitlines()[2] == "3,,0"
