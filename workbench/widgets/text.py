@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
+from decimal import Decimal
 from typing import Any, Literal
 
 import numpy as np
@@ -48,4 +49,6 @@ class Table(Widget):
 def _cell(value: Any) -> str:
     if isinstance(value, float | np.floating) and not math.isnan(value):
         return (f"{value:.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.4g}").replace("-", "−")
+    if isinstance(value, Decimal):  # keeps the digits it was given
+        return f"{value:g}".replace("-", "−")
     return "–" if value is None or value != value else str(value)
