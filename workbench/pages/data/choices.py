@@ -33,17 +33,17 @@ class Choices:
         self._more = More("How the file is read", self._rare)
         shortcuts = Buttons(
             {
-                "Usual inputs": lambda: on_change("inputs", None),
-                "None": lambda: on_change("inputs", ()),
+                "Default inputs": lambda: on_change("inputs", None),
+                "Untick all": lambda: on_change("inputs", ()),
             }
         )
         self._with_table = Stack(shortcuts, self._rows, visible=False)
-        self._more.visible = False
-        self.box = Stack(self._note, self._columns, self._with_table, self._more)
+        self._with_file = Stack(self._more, visible=False)
+        self.box = Stack(self._note, self._columns, self._with_table, self._with_file)
 
     def show(self, outcome: Outcome | None) -> None:
         self._note.show("" if outcome else _BEFORE_A_FILE)
-        self._more.visible = outcome is not None
+        self._with_file.visible = outcome is not None
         self._with_table.visible = bool(outcome and outcome.target)
         if outcome is None:
             return

@@ -129,3 +129,5 @@ class Overview:
         for part, dots in self._dots.items():
             rows = getattr(data, part)[:: 1 + len(data.y) // DOTS]
             dots.show(x=places[rows], y=data.y[rows])
+            dots.label = PARTS[part] if len(rows) else ""
+        self.split.relabel()

@@ -22,7 +22,7 @@ UPLOAD, ACCEPTED = (
     ".csv,.tsv,.txt,.xlsx",
 )
 ONWARD = {"Find a formula": "model", "Watch it evolve": "evolve"}
-UPPER, LOWER = 0.85, 1.0  # With the status above them, two rows of cards fill the screen.
+UPPER, LOWER = 0.9, 1.12  # With the status above them, two rows of cards fill the screen.
 
 
 class View(Page):
@@ -49,9 +49,11 @@ class View(Page):
             f"Up to {limits.rows:,} rows, {limits.columns:,} columns and {limits.megabytes:g} MB. "
             f"{links.NOT_IN_LINK}"
         )
+        drop = Upload(UPLOAD, ACCEPTED, limits.bytes, self._take_file)
+        drop.css_classes = [*drop.css_classes, "grows"]
         upload = Card(
-            "Your table", Upload(UPLOAD, ACCEPTED, limits.bytes, self._take_file), self._bar,
-            self._onward, Text(small_print, "caption"), span=4, height=UPPER,
+            "Your table", drop, self._bar, self._onward, Text(small_print, "caption"),
+            span=4, height=UPPER,
             help="One row for each observation, under a row of names. A new file, or a change "
             "in the sidebar, starts the run again on the new rows.",
         )  # fmt: skip

@@ -27,7 +27,7 @@ class Assessment:
     model: Model
     report: Report
     formulas: dict[str, Formula | None]  # nested and expanded; the more readable comes first
-    samples: dict[str, tuple[np.ndarray, np.ndarray]]  # actual and predicted values, by part
+    samples: dict[str, tuple[np.ndarray, ...]]  # by part: actual, predicted, and whether clipped
     beyond: np.ndarray  # the rows of the data that the guard clips, or would if it were on
     importances: list[Importance]
     dependence: dict[int, Dependence]
@@ -49,7 +49,7 @@ def assess(model: Model, data: Dataset, job: Job) -> Assessment:
     for part in PARTS:
         if len(rows := getattr(data, part)):
             rows = rows[sample_rows(len(rows), MOST_DOTS)]
-            samples[part] = data.y[rows], model.predict(data.X[rows])
+            samples[part] = data.y[rows], *model.predict_with_flags(data.X[rows])
     beyond = np.flatnonzero(replace(model, guard=True).predict_with_flags(data.X)[1])
     # Pruning can leave a leaf in the tree that no term reads.
     used = {step.column for step in steps(model)}

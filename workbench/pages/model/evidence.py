@@ -1,5 +1,6 @@
 """How well the model does: its scores beside the baselines', and its residuals."""
 
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,16 @@ from core.fitting import LABELS, Report
 from workbench.pages.model.assessment import MOST_DOTS, PARTS, Assessment
 from workbench.plots import palette
 from workbench.plots.chart import Chart
+from workbench.plots.series import Series
 from workbench.widgets import Card, Row, Table, Text
 
 COLOURS = {"train": palette.TRAINING, "validation": palette.VALIDATION, "test": palette.TEST}
+_NO_ROWS = np.zeros(0), np.zeros(0), np.zeros(0, bool)
+
+
+def _fixed(r2: float) -> Decimal | float:
+    """Four decimals in every cell, unless a model has blown up."""
+    return Decimal(f"{r2:z.4f}") if r2 > -100 else r2
 
 
 class Scores:
@@ -33,9 +41,7 @@ class Scores:
         scores, judged = found.report.scores, found.report.judged_on
         columns: dict[str, list[Any]] = {"R² of": [LABELS[who] for who in scores]}
         for part in scores["model"]:
-            columns[PARTS[part].capitalize()] = [
-                round(s[part].r2, 3) + 0.0 for s in scores.values()
-            ]
+            columns[PARTS[part].capitalize()] = [_fixed(s[part].r2) for s in scores.values()]
         self._table.show(columns, marked=[list(scores).index("model")])
         own = scores["model"][judged]
         self._caption.show(
@@ -63,6 +69,10 @@ class Residuals:
             part: [chart.dots(colour, PARTS[part], size=4, alpha=0.55) for chart in self._charts]
             for part, colour in COLOURS.items()
         }
+        self._rings = [
+            chart.dots(None, size=9, line_color=palette.GREY, line_width=1.5)
+            for chart in self._charts
+        ]
         self._ideals = [
             chart.line(palette.REFERENCE, dash="dashed", width=1) for chart in self._charts
         ]
@@ -74,13 +84,20 @@ class Residuals:
 
     def show(self, found: Assessment | None) -> None:
         samples = found.samples if found else {}
-        for part, (fit, errors) in self._dots.items():
-            actual, predicted = samples.get(part, (np.zeros(0), np.zeros(0)))
-            fit.show(x=predicted, y=actual)
-            errors.show(x=predicted, y=actual - predicted)
-            fit.label = errors.label = PARTS[part] if len(actual) else ""
+        for part, dots in self._dots.items():
+            _show(dots, PARTS[part], *samples.get(part, _NO_ROWS)[:2])
+        actual, predicted, clipped = map(
+            np.concatenate, zip(_NO_ROWS, *samples.values(), strict=True)
+        )
+        _show(self._rings, "clipped by the guard", actual[clipped], predicted[clipped])
         values = samples["train"][0] if samples else np.zeros(0)
         ends = np.sort(values)[[0, -1]] if len(values) else values
         self._ideals[0].show(x=ends, y=ends)
         self._ideals[1].show(x=ends, y=0 * ends)
         self.card.relabel()
+
+
+def _show(dots: list[Series], label: str, actual: np.ndarray, predicted: np.ndarray) -> None:
+    for series, heights in zip(dots, (actual, actual - predicted), strict=True):
+        series.show(x=predicted, y=heights)
+        series.label = label if len(actual) else ""

@@ -11,6 +11,28 @@ FIELDS = {
     "plain": Spec(False, "Plain text", "Write products with * and powers with ^, for copying."),
 }
 TOO_LONG = "Multiplied out, this model is too long to read. Here it is nested."
+LONGEST_LINE, LONGEST_LIST = 60, 9
+
+
+def _unbroken_lines(formula: Formula) -> list[tuple[str, list[str]]]:
+    """With spaces that let a line wrap between terms, but not inside one."""
+    return [
+        (left, [term.replace(" ", "\N{NO-BREAK SPACE}") for term in terms])
+        for left, terms in formula.lines(PRINTED)
+    ]
+
+
+def _laid_out(formula: Formula) -> str:
+    """A long equation of a few terms is easier to read with a line for each."""
+    lines = _unbroken_lines(formula)
+    left, terms = lines[0]
+    if len(lines) == 1 and len(terms) <= LONGEST_LIST and len(formula.text) > LONGEST_LINE:
+        return "\n    ".join([f"{left} = {terms[0]}", *terms[1:]])
+    return "\n".join(f"{left} = {' '.join(terms)}" for left, terms in lines)
+
+
+def _plain(formula: Formula) -> str:
+    return formula.written(TYPED)
 
 
 class FormulaCard:
@@ -19,7 +41,7 @@ class FormulaCard:
         self._chosen = False  # Until the user chooses a form, the more readable one is shown.
         self._form = Form(FIELDS, self._change, inline=True)
         self._text, self._note, self._warning = (
-            Text(kind="code"),
+            Text(kind="equations"),
             Text(kind="caption"),
             Text(kind="info"),
         )
@@ -44,7 +66,7 @@ class FormulaCard:
     def _write(self) -> None:
         wanted = self._formulas.get(self._form.values["form"])
         formula = wanted or self._formulas.get("nested")
-        notation = TYPED if self._form.values["plain"] else PRINTED
         self._warning.show(TOO_LONG if formula and not wanted else "")
-        self._text.show(formula.written(notation) if formula else "")
+        write = _plain if self._form.values["plain"] else _laid_out
+        self._text.show(write(formula) if formula else "")
         self._note.show(formula.note if formula else "The formula will appear here.")

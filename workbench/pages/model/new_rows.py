@@ -46,6 +46,14 @@ class _Source:
     table: File | None = None  # once a worker has read it
 
 
+def _first_rows(found: Predictions) -> dict[str, Any]:
+    columns = {"Row": found.rows, "Predicted": found.predicted}
+    if found.actual is not None:
+        columns |= {"Actual": found.actual, "Residual": found.actual - found.predicted}
+    shown = {heading: values[:PREVIEW_ROWS] for heading, values in columns.items()}
+    return shown | {"Guard": np.where(found.guarded[:PREVIEW_ROWS], "clipped", "")}
+
+
 class NewRows:
     def __init__(self, visit: "Visit") -> None:
         self._visit, self._limits = visit, visit.controller.options.table
@@ -62,7 +70,7 @@ class NewRows:
         self._summary, self._notes = Text(), Text(kind="warning")
         self._save = Buttons({SAVE: self._download}, primary=SAVE)
         self._form = Form(specs(Reading), self._read_again)
-        self._more = More("How the file is written", self._form)
+        self._more = More("How the file is read", self._form)
         controls = Stack(upload, self._bar, self._summary, self._notes, self._save, self._more)
         self.card = Card(
             "Predict new rows", Row(controls, self._preview, look="grows"), span=12,
@@ -137,7 +145,7 @@ class NewRows:
         shown = f" The first {PREVIEW_ROWS} are shown." * (rows > PREVIEW_ROWS)
         self._summary.show(f"{source.name}: predicted {done}{score}.{shown}", "body")
         self._notes.show("\n".join(outcome.notes))
-        self._preview.show({name: v[:PREVIEW_ROWS] for name, v in outcome.columns().items()})
+        self._preview.show(_first_rows(outcome))
         self._save.enable(SAVE)
 
     def _download(self) -> None:

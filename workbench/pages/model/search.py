@@ -7,6 +7,7 @@ from core.data.cells import counted
 from core.dataset import Dataset
 from core.fields import SEED, Spec
 from core.fitting import Fit, Progress, fit, front_of
+from core.run import Run
 from workbench.pages.model.assessment import PARTS, choosing_part
 from workbench.session.jobs import Job
 from workbench.widgets import Buttons, Form, JobBar, Stack, Text
@@ -22,7 +23,7 @@ class Search:
     """It starts by itself when it first sees a dataset."""
 
     def __init__(self, visit: "Visit", guard: Callable[[], bool]) -> None:
-        self._controller, self._guard = visit.controller, guard
+        self._visit, self._controller, self._guard = visit, visit.controller, guard
         self.data: Dataset | None = None
         self.fit: Fit | None = None
         most = visit.controller.options.job_seconds
@@ -65,8 +66,12 @@ class Search:
         )
 
     def _from_run(self) -> None:
-        # A fork stands still, even if the visitor goes back to Evolve and plays on.
-        run = self._controller.run.fork(self._controller.position)
+        # A fork stands still, even if the visitor goes back to Evolve and plays on. It may have
+        # to replay generations, so it is made where slow work goes.
+        controller = self._controller
+        self._visit.do(lambda: controller.run.fork(controller.position), self._refine)
+
+    def _refine(self, run: Run) -> None:
         seconds, guard = self._form.values["seconds"], self._guard()
         self._start(
             lambda progress: front_of(run, max_time=seconds, guard=guard, progress=progress),

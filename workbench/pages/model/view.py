@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.data.cells import counted, listed
+from core.data.cells import numbered
 from core.fields import Spec
 from core.model import Model
 from core.prediction import guard_notice
@@ -15,10 +15,11 @@ from workbench.pages.model.evidence import Residuals, Scores
 from workbench.pages.model.formula import FormulaCard
 from workbench.pages.model.front import Front
 from workbench.pages.model.inputs import Inputs
+from workbench.pages.model.network import Network
 from workbench.pages.model.new_rows import NewRows
 from workbench.pages.model.search import Search
 from workbench.pages.page import Page
-from workbench.widgets import Card, Form, Grid, JobBar, Stack, Text, TreeView
+from workbench.widgets import Form, Grid, JobBar, Stack, Text
 
 if TYPE_CHECKING:
     from workbench.session.visit import Visit
@@ -45,13 +46,7 @@ class View(Page):
         self._verdict, self._bar = Text(kind="info"), JobBar(visit)
         self._front, self._formula = Front(UPPER), FormulaCard(UPPER)
         self._scores, self._residuals, self._inputs = Scores(LOWER), Residuals(LOWER), Inputs()
-        self._tree = TreeView(label="The model's network")
-        self._downloads, self._new_rows = Downloads(visit), NewRows(visit)
-        network = Card(
-            "Network", self._tree, span=4,
-            help="The tree behind the formula. Refinement and pruning have changed its weights "
-            "and may have dropped terms of its polynomials.",
-        )  # fmt: skip
+        self._network, self._downloads, self._new_rows = Network(), Downloads(visit), NewRows(visit)
         self.sidebar = Stack(
             self._search.box, self._guard, self._guarded, Text("Download", "heading"),
             self._downloads.buttons,
@@ -61,7 +56,7 @@ class View(Page):
         )  # fmt: skip
         self.main = Grid(
             self._verdict, self._front.card, self._formula.card, self._scores.card,
-            self._residuals.card, *self._inputs.cards, network, self._new_rows.card,
+            self._residuals.card, *self._inputs.cards, self._network.card, self._new_rows.card,
         )  # fmt: skip
 
     def draw(self) -> None:
@@ -95,11 +90,8 @@ class View(Page):
     def _show(self, found: Assessment | None) -> None:
         self._found, model = found, found.model if found else None
         self._replaced = False
-        for view in (self._formula, self._scores, self._residuals, self._inputs):
+        for view in (self._formula, self._scores, self._residuals, self._inputs, self._network):
             view.show(found)
-        self._tree.show(
-            model.tree if model and found.importances else None, self.controller.data.names
-        )
         self._downloads.show(model)
         self._new_rows.show(model)
         self._guarded.show("")
@@ -112,8 +104,8 @@ class View(Page):
 
     def _show_guard(self, beyond: np.ndarray, guard: bool) -> None:
         table = self.controller.table
-        rows = np.sort(table.rows[beyond]) if table else beyond + 1
-        if not len(rows):
+        rows = (np.sort(table.rows[beyond]) if table else beyond + 1).tolist()
+        if not rows:
             self._guarded.show(
                 "No row of this data is far enough out for the guard to act.", "caption"
             )
@@ -121,6 +113,6 @@ class View(Page):
             self._guarded.show(guard_notice(rows), "info")
         else:
             self._guarded.show(
-                f"The model runs unguarded in {counted(len(rows), 'row')}: {listed(rows)}.",
+                f"The guard is off, so the model extrapolates in {numbered(rows)}.",
                 "warning",
             )
