@@ -52,9 +52,13 @@ class EditScript:
     b: Tree
     pairs: Mapping[int, int]
 
+    @staticmethod
+    def is_traceable(a: Tree, b: Tree) -> bool:
+        return (sum(a.levels) + a.size) * (sum(b.levels) + b.size) <= MOST_MAPPING_WORK
+
     @classmethod
     def between(cls, a: Tree, b: Tree) -> "EditScript":
-        if (sum(a.levels) + a.size) * (sum(b.levels) + b.size) > MOST_MAPPING_WORK:
+        if not cls.is_traceable(a, b):
             raise ValueError("these trees are too large and deep for their mapping to be traced")
         return cls(a, b, dict(edit_mapping(a, b)))
 

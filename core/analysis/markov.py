@@ -17,6 +17,13 @@ from core.tree import Tree, pack
 
 MOST_STATES = 500
 LARGEST_POPULATION = 12
+SMALLEST_MU = 1e-9  # Far below it, a transition's probability would round to 0.
+
+
+def largest_population(n_trees: int) -> int:
+    """The largest that keeps the states within MOST_STATES."""
+    sizes = range(1, LARGEST_POPULATION + 1)
+    return sum(math.comb(n_trees + size - 1, size) <= MOST_STATES for size in sizes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +41,8 @@ class Chain:
         """On every tree that `settings` allow on the data's first `n_inputs` inputs."""
         if not 2 <= size <= LARGEST_POPULATION:
             raise ValueError(f"the population must be from 2 to {LARGEST_POPULATION}, not {size}")
+        if 0 < settings.mu < SMALLEST_MU:
+            raise ValueError(f"μ must be 0 or at least {SMALLEST_MU:g} here, not {settings.mu:g}")
         if not 1 <= n_inputs <= fitter.data.n_inputs:
             raise ValueError(
                 f"this space reads {n_inputs} inputs, but the data has {fitter.data.n_inputs}"

@@ -1,7 +1,7 @@
 """Eq. 2.6 (Rosca & Ballard, 1999): beside a Table 2.3 run, and under its own assumptions."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from core.analysis.proportionate import raised_fitness, spin
 from core.analysis.schema import Schema
 from core.generation import Generation
 from core.run import Run
+from core.stopping import stoppable
 
 LARGEST_TRIAL = 500  # trees in the experiment's population
 ROUNDING = 1e-9
@@ -68,8 +69,17 @@ class SchemaExperiment:
     bounds: np.ndarray
 
     @classmethod
-    def of(cls, trials: list[np.ndarray]) -> "SchemaExperiment":
-        return cls(*np.stack(trials, axis=1))
+    def of(cls, trials: Iterable[np.ndarray], seconds: float = np.inf) -> "SchemaExperiment":
+        """Those of the `trials` that end within `seconds`."""
+        ended, deadline = [], time.monotonic() + seconds
+        with stoppable(lambda: time.monotonic() > deadline):
+            for trial in trials:
+                ended.append(trial)
+        if len(ended) < 2:
+            raise ValueError(
+                f"Two seeds take more than the {seconds:g} s allowed: try fewer generations."
+            )
+        return cls(*np.stack(ended, axis=1))
 
     @property
     def margin(self) -> np.ndarray:

@@ -14,6 +14,8 @@ from core.tree import Tree, unpack
 
 MOST_DIGITS = 4000
 DEEPEST_PROBE = 7
+MOST_PROBES, FEWEST_PROBES = 200, 10  # trees at each depth
+PROBED_ROWS = 4_000_000  # trees × rows at each depth, so that a long table takes seconds
 
 
 def count_trees(depth: int, n_polynomials: int, n_inputs: int) -> int:
@@ -85,11 +87,11 @@ class OrderEstimate:
 def estimate_order(
     fitter: Fitter,
     settings: Settings,
-    trees: int = 200,
     seed: int = 0,
     report: Callable[[float], object] = lambda share: None,
 ) -> OrderEstimate:
     """Raise the order of random networks, and measure their error on the training rows."""
+    trees = max(FEWEST_PROBES, min(MOST_PROBES, PROBED_ROWS // len(fitter.data.train)))
     variances, orders = [], []
     for depth in range(1, DEEPEST_PROBE + 1):
         full = replace(

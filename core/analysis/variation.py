@@ -1,12 +1,13 @@
 """One application of an operator: taken from a run's records, or made at a chosen locus."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from core import operators
+from core.analysis.effect import EditScript
 from core.analysis.typed import operable
-from core.distance import edit_mapping
 from core.fitter import unscored
 from core.generation import Birth, Generation
 from core.kernels import records
@@ -36,9 +37,9 @@ class Variation:
         mate = None if birth.mate is None else unpack(before.genes[birth.mate])
         parent, child = unpack(before.genes[birth.parent]), unpack(after.genes[birth.child])
         edit = birth.edit if birth.outcome != "rejected" else "none"
-        edit = "custom" if birth.operator == "injection" else edit
         return cls(edit, parent, child, birth.locus, mate, birth.mate_locus)
 
+    @cached_property
     def roles(self) -> tuple[list[str], list[str], list[str]]:
         """A role for each locus of the parent, of the mate and of the child."""
         trees = {OWN: self.parent, FROM_MATE: self.mate}
@@ -55,7 +56,9 @@ class Variation:
         """For each locus of the child: the tree and the locus that it was copied from."""
         own, new = [(OWN, locus) for locus in range(self.parent.size)], [(CHANGED, 0)]
         if self.edit == "custom":  # Nothing is recorded, so take a shortest edit.
-            kept = {b: a for a, b in edit_mapping(self.parent, self.child)}
+            traceable = EditScript.is_traceable(self.parent, self.child)
+            pairs = EditScript.between(self.parent, self.child).pairs if traceable else {}
+            kept = {b: a for a, b in pairs.items()}
             return [own[kept[b]] if b in kept else new[0] for b in range(self.child.size)]
         start = self.locus or 0
         head, below = own[:start], own[start : self.parent.ends[start]]
@@ -83,7 +86,8 @@ def mutate_at(
     if edit == "delete" and locus is not None:
         _check_deletion(tree, locus, settings)
     # Room for the largest insert: a node and a full subtree of depth 2.
-    always = replace(settings, mu=1.0, max_size=tree.size + 8, max_depth=MAX_DEPTH)
+    room = max(tree.size + 8, settings.max_size)
+    always = replace(settings, mu=1.0, max_size=room, max_depth=MAX_DEPTH)
     genes = pack([tree], always.max_size)
     parents = np.zeros(_BATCH if settings.mutation in ONE_LOCUS else 1, np.int64)
     for number in range(_BATCHES):
@@ -96,10 +100,10 @@ def mutate_at(
         if fits.any():
             birth, child = births[fits.argmax()], unpack(children[fits.argmax()])
             if birth["outcome"] == records.REJECTED:
-                raise ValueError("the child was rejected: it is a bare input, or far too large")
+                raise ValueError(f"the child was rejected: a bare input, or over {room} vertices")
             place = int(birth["locus"]) if birth["locus"] >= 0 else None
             return Variation(records.EDITS[birth["edit"]], tree, child, place)
-    raise ValueError(f"this mutation cannot {edit or 'act'} at locus {locus}: there is no choice")
+    raise ValueError(f"this mutation cannot {edit} at locus {locus}: there is no other allele")
 
 
 def cross_at(

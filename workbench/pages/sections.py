@@ -9,7 +9,6 @@ from core.fields import Spec
 from core.tree import TreeSyntaxError
 from workbench.links import Link, Query
 from workbench.pages.page import Page
-from workbench.session.jobs import Job
 from workbench.widgets import Buttons, Form, Grid, JobBar, Stack, Text, Words
 
 if TYPE_CHECKING:
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 LONGEST_IN_LINK = 1500
+RESUME = "Work it out"
 CONTEXT = 20  # characters shown on either side of a syntax error
 
 
@@ -46,6 +46,7 @@ class SectionedPage(Page):
         self.section, self._typed = self._spec.default, dict(self.presets)
         self._built: dict[str, Section] = {}
         self._tabs = Buttons({title: partial(self._open, key) for key, title in titles.items()})
+        self._tabs.put(tabs=True)
         self._about = Text(kind="caption")
         self.sidebar, self.main = Stack(self._tabs, self._about), Stack()
 
@@ -78,9 +79,10 @@ class SectionedPage(Page):
 
 
 class Study(Generic[T]):
-    """Calls `show(compute(job, *inputs))` when the inputs change, with a progress `bar`.
+    """Calls `show(compute(job, *inputs))` when the inputs change, with a progress bar in `box`.
 
-    New inputs cancel the work on the old ones, and `clear` takes away what that showed.
+    New inputs cancel the work on the old ones, whose result stays on show meanwhile. If the work
+    ends without a result, `clear` is called and a button offers to try again.
     """
 
     def __init__(
@@ -90,28 +92,30 @@ class Study(Generic[T]):
         show: Callable[[T], object],
         clear: Callable[[], object],
     ) -> None:
-        self.bar = JobBar(visit)
         self._compute, self._show, self._clear = compute, show, clear
         self._inputs: tuple[Any, ...] | None = None
+        self._awaited = False
+        self._bar, self._resume = JobBar(visit), Buttons({RESUME: self._start}, primary=RESUME)
+        self._resume.put(labels=[])
+        self.box = self._bar, self._resume
 
     def update(self, *inputs: Any) -> None:
-        def work(job: Job) -> T:
-            return self._compute(job, *inputs)
-
-        def show(result: T) -> None:
-            if inputs == self._inputs:
-                self._show(result)
-
         if inputs != self._inputs:
-            self.drop()
             self._inputs = inputs
-            self.bar.start(work, show)
-
-    def drop(self) -> None:
-        if self._inputs is not None:
-            self._inputs = None
-            self.bar.cancel()
+            self._start()
+        elif self._awaited and not self._bar.running:
+            self._awaited = False
             self._clear()
+            self._resume.put(labels=[RESUME])
+
+    def _start(self) -> None:
+        inputs, self._awaited = self._inputs or (), True
+        self._resume.put(labels=[])
+        self._bar.start(lambda job: self._compute(job, *inputs), self._arrive)
+
+    def _arrive(self, result: T) -> None:
+        self._awaited = False
+        self._show(result)
 
 
 class Typed(Generic[T]):
@@ -159,4 +163,4 @@ def _caret(error: ValueError, text: str) -> str:
 
 def sentence(error: ValueError) -> str:
     text = str(error)
-    return f"{text[:1].upper()}{text[1:]}."
+    return f"{text[:1].upper() if text[:1].isascii() else text[:1]}{text[1:]}."

@@ -6,7 +6,7 @@ from scipy.stats import chisquare
 from core import Dataset, Settings, operators
 from core.analysis.chain_graph import ChainGraph
 from core.analysis.chain_study import ChainStudy
-from core.analysis.markov import Chain
+from core.analysis.markov import Chain, largest_population
 from core.analysis.small_space import all_trees, mutation_matrix
 from core.fitter import Fitter, unscored
 from core.tree import pack
@@ -92,7 +92,7 @@ def test_selection_alone_absorbs_within_eq_2_9():
     assert agreement(np.bincount(paths[-1], minlength=20), model.stationary) > 0.001
 
 
-@pytest.mark.parametrize("mu", [1e-5, 0.02, 1])
+@pytest.mark.parametrize("mu", [1e-9, 0.02, 1])
 def test_with_mutation_nothing_absorbs_and_every_state_recurs(mu):
     model = chain(mu=mu, size=2, max_size=5)
     assert not model.absorbing.any()
@@ -132,6 +132,11 @@ def test_the_graphs_arrows_are_the_likeliest_moves_and_none_leaves_an_absorbing_
         assert moves[state].argmax() in graph.arrows[graph.arrows[:, 0] == state, 1]
 
 
+def test_the_largest_population_is_the_last_within_the_limit():
+    assert [largest_population(trees) for trees in (2, 4, 8, 9, 20)] == [12, 12, 4, 4, 2]
+    assert np.isfinite(chain(mu=1e-9, size=12).stationary).all()
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -140,6 +145,7 @@ def test_the_graphs_arrows_are_the_likeliest_moves_and_none_leaves_an_absorbing_
         ({"n_inputs": 1}, "only one tree"),
         ({"n_inputs": 3}, "reads 3 inputs, but the data has 2"),
         ({"size": 13}, "from 2 to 12"),
+        ({"mu": 1e-300}, "0 or at least 1e-09"),
     ],
 )
 def test_a_space_past_the_limits_is_refused(options, message):

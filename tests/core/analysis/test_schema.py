@@ -103,7 +103,7 @@ def test_the_trace_counts_instances_and_gives_eq_2_6_as_printed(run):
 
 def experiment(run, levels, p_m, p_c):
     schema = Schema.top(run.best.tree, levels)
-    return SchemaExperiment.of(list(generational_trials(schema, run.current, p_m, p_c, 3, 150)))
+    return SchemaExperiment.of(generational_trials(schema, run.current, p_m, p_c, 3, 150))
 
 
 @pytest.mark.parametrize(("levels", "p_m", "p_c"), [(1, 0.3, 0.3), (2, 1, 0), (3, 0, 1)])
@@ -127,6 +127,19 @@ def test_under_selection_alone_eq_2_6_is_an_equality(run):
     excess = (result.counts - result.bounds)[:, 1:].mean(axis=0)
     assert np.all(np.abs(excess) < 1.5 * result.margin[1:])
     assert result.counts[:, -1].mean() > result.counts[0, 0] + result.margin[-1]
+
+
+def test_an_experiment_keeps_the_seeds_that_end_in_time(run, monkeypatch):
+    def within(seconds):
+        """Each of a seed's three generations takes a second."""
+        ticks = []
+        monkeypatch.setattr("time.monotonic", lambda: len(ticks))
+        trials = generational_trials(Schema.parse("#"), run.current, 1, 0, 3, 100, ticks.append)
+        return SchemaExperiment.of(trials, seconds)
+
+    assert within(13.5).counts.shape == (4, 4)
+    with pytest.raises(ValueError, match="more than the 4 s allowed"):
+        within(4)
 
 
 def test_probabilities_over_one_are_refused(run):

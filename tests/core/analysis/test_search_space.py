@@ -50,14 +50,22 @@ def test_order_follows_the_terms_of_each_polynomial():
 def test_the_estimate_is_shallow_for_noise_and_deeper_for_a_sum_of_many_inputs():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(600, 6))
-    noise = estimate_order(Fitter(Dataset.from_arrays(X, rng.normal(size=600))), Settings(), 50)
-    signal = estimate_order(Fitter(Dataset.from_arrays(X, X.sum(axis=1))), Settings(), 50)
+    noise = estimate_order(Fitter(Dataset.from_arrays(X, rng.normal(size=600))), Settings())
+    signal = estimate_order(Fitter(Dataset.from_arrays(X, X.sum(axis=1))), Settings())
     assert (noise.depth, noise.max_order) == (1, 2)
     assert noise.attained[0] == pytest.approx(1, abs=0.02)
     assert signal.depth >= 3
     assert np.all(signal.orders <= 2 ** signal.depths[:, None])
 
 
+def test_a_longer_table_gets_fewer_random_trees(monkeypatch):
+    monkeypatch.setattr("core.analysis.search_space.PROBED_ROWS", 1000)
+    for rows, trees in ((50, 20), (500, 10)):
+        x = np.arange(rows)
+        estimate = estimate_order(Fitter(Dataset.from_arrays(x, x**2)), Settings())
+        assert estimate.variances.shape == (7, trees)
+
+
 def test_too_few_rows_give_no_estimate():
-    estimate = estimate_order(Fitter(Dataset.from_arrays([1, 2, 3], [1, 4, 9])), Settings(), 3)
+    estimate = estimate_order(Fitter(Dataset.from_arrays([1, 2, 3], [1, 4, 9])), Settings())
     assert estimate.depth is None and estimate.max_order is None

@@ -22,7 +22,7 @@ def variations(settings):
 
 
 def initials(variation):
-    return ["".join(role[0] for role in roles) for roles in variation.roles()]
+    return ["".join(role[0] for role in roles) for roles in variation.roles]
 
 
 def test_roles_show_what_came_from_where():
@@ -44,7 +44,7 @@ def test_roles_show_what_came_from_where():
 def test_in_real_births_the_inherited_genes_are_the_parents(mutation, after):
     settings = replace(SETTINGS, mutation=mutation, replace_after_crossover=after)
     for birth, variation in variations(settings):
-        own, mate, child = variation.roles()
+        own, mate, child = variation.roles
         for role, tree, roles in (("own", variation.parent, own), ("mate", variation.mate, mate)):
             given = [tree.genes[locus] for locus, has in enumerate(roles) if has == role]
             got = [variation.child.genes[locus] for locus, has in enumerate(child) if has == role]

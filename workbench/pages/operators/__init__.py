@@ -1,4 +1,4 @@
-"""Every birth explained, a sandbox for the operators, and the tree generators compared."""
+"""Every birth explained, a sandbox and a choice of operators, and the generators compared."""
 
 from workbench.pages.operators.view import View
 

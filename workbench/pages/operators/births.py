@@ -31,7 +31,7 @@ CHILD_HELP = "The child's place in the brood: crossover's children come first, t
 
 class Births(Section):
     title = "Births"
-    about = "How each child of the run came about. It opens on the generation's best new child."
+    about = "How each child came about, from the generation's best new one to any that you pick."
 
     def __init__(self, visit: "Visit", typed: dict[str, str]) -> None:
         super().__init__(visit, typed)
@@ -56,9 +56,9 @@ class Births(Section):
         chart = Chart("Probability p_m or p_c", "Draw", x_range=span, y_range=span)
         chart.line(palette.REFERENCE, dash="dashed", width=1).show(x=[0, 1], y=[0, 1])
         dot = models.Scatter(size=7, fill_color="colour", line_color="colour", fill_alpha="new")
-        self._draws = chart.add(dot, "x y colour new slot", "children")
+        self._draws = chart.add(dot, "x y colour new child", "children")
         self._ring = chart.dots(None, size=14, line_color=palette.PICKED, line_width=2.5)
-        chart.on_pick(self._draws, lambda at: self._choose("slot", self._draws.columns["slot"][at]))
+        chart.on_pick(self._draws, lambda i: self._choose("slot", self._draws.columns["child"][i]))
         card = Card(
             "Every child's draw", chart, span=4, height=0.85,
             help="Click a child to see its birth. Below the diagonal the draw fell under the "
@@ -90,7 +90,8 @@ class Births(Section):
             self._subject = self._picked = controller.picked
         self._latest.update(controller.run, controller.generation, self._subject)
         if scene := self._scene:
-            mapped_to = CHILD if self._form.values["colouring"] == "mapping" else None
+            mapped = scene.variation and self._form.values["colouring"] == "mapping"
+            mapped_to = CHILD if mapped else None
             names = scene.generation.fitter.data.names
             keys = self._trio.show(scene.trees, scene.variation, names, mapped_to)
             self._trees.relabel(f"A birth in generation {scene.generation.number}", keys)
@@ -98,26 +99,27 @@ class Births(Section):
 
     def _choose(self, name: str, value: Any) -> None:
         scene = self._scene
-        if name == "slot" and scene and 0 < scene.generation.number <= self.controller.length:
-            self._subject = scene.generation.number, int(value)
+        if name == "slot" and scene:
+            self._subject = scene.generation.number, int(value) - 1
 
     def _look_at(self, individual: Individual) -> None:
         self._subject = individual
 
     def _show(self, scene: Scene) -> None:
         self._scene, births = scene, scene.generation.birth_records
-        slot = Spec(0, "Child", CHILD_HELP, high=len(scene.generation.members) // 2 - 1)
-        self._form.set_fields({"slot": slot, "colouring": COLOURING})
-        self._form.show({"slot": scene.slot}, hidden=[] if len(births) else ["slot"])
-        self._story.show(scene.story)
-        for caption, text in zip(self._trio.captions, scene.captions, strict=True):
-            caption.show(text)
+        slot = Spec(1, "Child", CHILD_HELP, low=1, high=len(scene.generation.members) // 2)
+        self._form.set_fields(fields := {"slot": slot, "colouring": COLOURING})
+        self._form.show({"slot": scene.slot + 1}, hidden=[] if len(births) else list(fields))
+        self._story.show(scene.story, "body" if scene.variation else "info")
+        for side, text in enumerate(scene.captions):
+            self._trio.captions[side].show(text)
+            self._trio.columns[side].visible = bool(text)
 
         slots = np.arange(0, len(births), 1 + len(births) // MOST_DOTS)
         dots, ringed = births[slots], births[scene.slot : scene.slot + 1]
         self._draws.show(
             x=dots["probability"], y=dots["draw"], colour=OPERATOR_COLOURS[dots["operator"]],
-            new=0.85 * (dots["outcome"] == NEW), slot=slots,
+            new=0.85 * (dots["outcome"] == NEW), child=slots + 1,
         )  # fmt: skip
         self._ring.show(x=ringed["probability"], y=ringed["draw"])
 

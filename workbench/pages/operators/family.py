@@ -83,7 +83,8 @@ class Family:
         worst = max(10, *(member.rank + 1 for member in members))
         self._chart.limits((born[-1] - margin, born[0] + margin), (1.4 * worst, 0.7))
         cut_off = len(links) < sum(len(member.parents) for member in members)
-        self._note.show(f"The latest {len(members)} births; the line goes further back." * cut_off)
+        note = f"The latest {len(members)} births; the line goes further back." * cut_off
+        self._note.show(note if links else "This tree has no parents.")
         keys = [
             Key("mutation", palette.MUTATION, "dot"),
             Key("crossover", palette.CROSSOVER, "dot"),

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from core.analysis.generators import Sample, shapes_of_size, uniformity
 from core.fields import Spec, specs
 from core.settings import CREATIONS, Settings
@@ -16,10 +18,11 @@ from workbench.widgets import Buttons, Card, Form, Grid, Table, Text, TreeView
 if TYPE_CHECKING:
     from workbench.session.visit import Visit
 
-TREES, LARGEST = 3000, 63
+TREES, LARGEST = 10_000, 63
 SHAPING = ("initial_depth", "initial_size", "branch_probability")
 SHAPE_SIZE = Spec("9", "Size", "", choices={str(size): str(size) for size in range(5, 15, 2)})
-START = "Start a run with it"
+HINT = "Click a row to choose it. Uniformity is judged by a χ² test."
+START = "Start a run"
 
 
 class Generators(Section):
@@ -29,7 +32,7 @@ class Generators(Section):
     def __init__(self, visit: "Visit", typed: dict[str, str]) -> None:
         super().__init__(visit, typed)
         self._samples: list[Sample] = []
-        self._chosen, self._shape, self._seed = self.controller.settings.creation, 0, 0
+        self._chosen, self._shape, self._seed = self.controller.settings.creation, 1, 0
         self._shapes: list[Tree] = []
         self._drawn: object = None
         self._study = Study(visit, _sample, self._take, lambda: self._take([]))
@@ -41,19 +44,20 @@ class Generators(Section):
         self._counts.chart.on_tap(self._pick_shape)
         self._marker = self._counts.chart.marks(palette.BEST)
         buttons = Buttons({START: self._start, "Draw again": self._again}, primary=START)
+        self._start_note = Text(kind="caption")
         scaled = "Each row is scaled to its own tallest bar."
         self.grid = Grid(
             Card(
-                "Settings", self._form, buttons, self._study.bar, span=3,
+                "Settings", self._form, buttons, self._start_note, *self._study.box, span=3,
                 help=f"Trees stay within the run's caps, and here within {LARGEST} nodes. Starting "
                 "a run uses these settings and the generator marked in the table.",
             ),
             Card("Sizes", self._sizes.chart, span=5, help=scaled, numbers=self._sizes.numbers),
             Card("Depths", self._depths.chart, span=4, help=scaled, numbers=self._depths.numbers),
             Card(
-                "Generators", self._table, span=5,
-                help="Click a row to choose it. The χ² test asks whether all shapes of the size "
-                "chosen under Shapes are equally likely; a dash means too few trees of that size.",
+                "Generators", self._table, Text(HINT, "caption"), span=5,
+                help="Shapes counts the different ones drawn. The χ² test asks whether all shapes "
+                "of one size are equally likely; a dash means too few trees of that size.",
             ),
             Card(
                 "Shapes of one size", self._size, self._counts.chart, span=4,
@@ -71,6 +75,7 @@ class Generators(Section):
         run = self.controller.settings
         caps = {"max_size": min(run.max_size, LARGEST), "max_depth": run.max_depth}
         self._study.update(Settings(**caps, **self._form.values), self._seed)
+        self._start_note.show(f"A new run would use: {CREATIONS[self._chosen]}.")
         wanted = int(self._size.values["size"]), run.max_depth, self._chosen, self._shape
         if self._samples and wanted != self._drawn:
             self._drawn = wanted
@@ -88,7 +93,7 @@ class Generators(Section):
         counts = [sample.counts(self._shapes) for sample in samples]
         self._sizes.show((sample.sizes for sample in samples), self._chosen, 1.7)
         self._depths.show((sample.depths for sample in samples), self._chosen, 0.85)
-        self._counts.show(counts, self._chosen, 0.85)
+        self._counts.show((np.r_[0, each] for each in counts), self._chosen, 0.85)
         columns = {
             "Generator": list(SHORT.values()),
             "Mean size": [round(sample.mean_size, 1) for sample in samples],
@@ -96,11 +101,11 @@ class Generators(Section):
             f"Uniform at {size}?": [_verdict(uniformity(each)) for each in counts],
         }
         self._table.show(columns, marked=[NAMES.index(self._chosen)])
-        number = max(0, min(self._shape, len(self._shapes) - 1))
+        number = max(1, min(self._shape, len(self._shapes)))
         self._marker.show(x=number)
-        self._tree.show(self._shapes[number] if self._shapes else None)
+        self._tree.show(self._shapes[number - 1] if self._shapes else None)
         self._shape_note.show(
-            f"Shape {number} of the {len(self._shapes)} of size {size}, counted from 0."
+            f"Shape {number} of the {len(self._shapes)} of size {size}."
             if self._shapes
             else f"No tree of size {size} is within the depth cap."
         )
@@ -138,4 +143,4 @@ def _sample(job: Job, settings: Settings, seed: int) -> list[Sample]:
 def _verdict(p_value: float | None) -> str | None:
     if p_value is None:
         return None
-    return "no, p < 0.001" if p_value < 0.001 else f"may be, p = {p_value:.2g}"
+    return "no, p < 0.001" if p_value < 0.001 else f"plausible, p = {p_value:.2g}"

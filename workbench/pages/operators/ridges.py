@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+from bokeh import models
 
 from core.settings import CREATIONS
 from workbench.plots import palette
@@ -18,15 +19,14 @@ class Ridges:
     def __init__(self, x_label: str) -> None:
         self.chart = Chart(x_label, "", y_range=(-0.1, len(NAMES)))
         self.chart.axes["x"].ticker.min_interval = 1
-        self.chart.ticks("y", {self.floor(name): SHORT[name] for name in NAMES})
+        self.chart.ticks("y", {at + 0.4: SHORT[name] for at, name in enumerate(NAMES[::-1])})
+        self.chart.axes["y"].major_tick_out = 0
+        (floors,) = self.chart.figure.center
+        floors.ticker = models.FixedTicker(ticks=list(range(len(NAMES))))
         self._bars = self.chart.bars("colour", bottom="bottom")
         self.chart.hover(self._bars, Generator="generator", Trees="trees")
         self._numbers: dict[str, list[float]] = {}
         self._x_label = x_label
-
-    @staticmethod
-    def floor(name: str) -> int:
-        return len(NAMES) - 1 - NAMES.index(name)
 
     def show(self, counts: Iterable[np.ndarray], chosen: str, width: float) -> None:
         """`counts[generator][x]`"""

@@ -33,6 +33,7 @@ COLOURING = Spec(
     choices={"origin": "Origin", "child": "Edit mapping, A to child", "b": "Edit mapping, A to B"},
 )  # fmt: skip
 LOCUS_HELP = "A place in prefix order. In a crossover, the root (0) keeps that parent whole."
+DRAWLESS = ("delete", "swap", "graft", "piece")  # The loci settle these edits.
 AGAIN, KEEP, ADD_A, ADD_CHILD = "Draw again", "Child to A", "Add A to run", "Add child to run"
 
 
@@ -46,15 +47,15 @@ class Sandbox(Section):
         self._b = Typed(typed, "b", Words("", "Tree B", SYNTAX), read_tree, FIGURE_2_1)
         self._seed = 0
         self._trial: Trial | None = None
-        self._latest = Latest(visit, carry_out, self._show)
+        self._latest = Latest(visit, carry_out, self._show, slow=True)
         self._colouring = Form({"colouring": COLOURING})
         self._trio = Trio(visit, ("Tree A", "Child", "Tree B"), self._pick)
-        self._distances = Text()
+        self._story, self._distances = Text(), Text()
         presets = Buttons({"Figure 2.1 to A": self._reset, "Best tree to A": self._take_best})
         self._trees = Card(
             "Two trees and their child", Row(self._a.form, Stack(presets), self._b.form),
-            self._a.error, self._b.error, self._trio.row, Row(self._distances, self._colouring),
-            self._trio.note, span=12, height=1.15,
+            self._a.error, self._b.error, self._trio.row, self._story,
+            Row(self._distances, self._colouring), self._trio.note, span=12, height=1.15,
             help="The engine's own operators make the child, without the run's caps. Click a "
             "vertex of A or B to choose its locus.",
         )  # fmt: skip
@@ -62,9 +63,8 @@ class Sandbox(Section):
 
     def _operator_card(self) -> Card:
         self._operator = Spec("context insert", "Operator", "", choices=operator_labels())
-        self._form = Form({"operator": self._operator}, inline=True)
+        self._form = Form({"operator": self._operator})
         self._sizes: tuple[int, int] | None = None
-        self._story = Text(kind="caption")
         self._buttons = Buttons(
             {
                 AGAIN: self._again,
@@ -75,7 +75,7 @@ class Sandbox(Section):
             primary=AGAIN,
         )
         return Card(
-            "Operator", self._form, self._buttons, self._story, span=4, height=0.85,
+            "Operator", self._form, self._buttons, span=4, height=0.85,
             help="Draw again gives new random alleles. Adding a tree breeds one generation, in "
             "which it takes the place of a child.",
         )  # fmt: skip
@@ -87,12 +87,13 @@ class Sandbox(Section):
             PARENT: self._chart.dots(palette.BEST, "A", size=4, alpha=0.6),
             CHILD: self._chart.dots(palette.OTHER, "child", size=4, alpha=0.6),
         }
-        self._change, self._formula = Text(kind="caption"), Text(kind="lines")
+        self._change, self._formula = Text(kind="caption"), Text(kind="equations")
+        self._inputs = Text(kind="caption")
         fit = "Each node is fitted to the target on the run's training rows, from the leaves up."
         formula = "Each line is a node with its fitted weights, on standardised values."
         return (
             Card("Fit", self._chart, self._change, span=4, height=0.85, help=fit),
-            Card("Formula of A", self._formula, span=4, height=0.85, help=formula),
+            Card("Formula of A", self._formula, self._inputs, span=4, height=0.85, help=formula),
         )
 
     def draw(self) -> None:
@@ -117,7 +118,7 @@ class Sandbox(Section):
 
     def _show(self, trial: Trial) -> None:
         self._trial = trial
-        self._story.show(trial.story, "caption" if trial.variation else "warning")
+        self._story.show(trial.story, "body" if trial.variation else "warning")
         self._distances.show(trial.distances)
         for side, role in enumerate(("A", "Child", "B")):
             tree = trial.trees[side]
@@ -125,18 +126,21 @@ class Sandbox(Section):
             self._trio.captions[side].show(text)
         for label in (KEEP, ADD_CHILD):
             self._buttons.enable(label, trial.variation is not None)
+        self._buttons.enable(AGAIN, not (trial.variation and trial.variation.edit in DRAWLESS))
 
-        y = targets(self.controller.data)
+        y = targets(trial.data)
         every = 1 + len(y) // MOST_DOTS
         for side, dots in self._dots.items():
-            if (fit := trial.fits[side]) and len(fit.outputs) == len(y):
+            if fit := trial.fits[side]:
                 dots.show(x=y[::every], y=fit.outputs[::every])
             else:
                 dots.clear()
         self._diagonal.show(x=[y.min(), y.max()], y=[y.min(), y.max()])
         before, after = trial.fits[PARENT], trial.fits[CHILD]
         self._change.show(words.change(before, after) if before and after else "")
-        self._formula.show(trial.formula, "lines" if before else "warning")
+        self._formula.show(trial.formula, "equations" if before else "warning")
+        a = trial.trees[PARENT]
+        self._inputs.show(words.inputs(a, trial.data.names) if a and before else "")
 
     def _tree(self, side: int) -> Tree:
         if not (self._trial and (tree := self._trial.trees[side])):

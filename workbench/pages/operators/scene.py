@@ -39,11 +39,12 @@ def gather(run: Run, cursor: Generation, subject: Subject) -> Scene:
     trees: Trees = None, after.individual(birth_rank(after, slot)).tree, None
     if before is None:
         story = "This tree was drawn at random for generation 0, so it has no parents."
-        story += " Press Step to breed children." * (cursor.number == 0)
+        story += " Press Step or Play to breed children." * (cursor.number == 0)
     elif (birth := after.birth(slot)).operator == "injection":
         story = "This tree was put into the population by hand, in place of a child."
     else:
         variation = Variation.of(birth, before, after)
+        _ = variation.roles  # A plug-in's take long to trace, and this may be a worker thread.
         trees = variation.parent, variation.child, variation.mate
         ranks = [birth.parent, birth.child, birth.mate]
         distance = tree_distance(variation.parent, variation.child)
@@ -51,18 +52,17 @@ def gather(run: Run, cursor: Generation, subject: Subject) -> Scene:
     fits = [Fit.of(tree, after.fitter, after.settings) if tree else None for tree in trees]
     roles = ("Parent", "Child" if variation else "Tree", "Mate")
     captions = [
-        words.caption(f"{role} · rank {rank + 1}", tree, fit)
-        if tree and rank is not None
-        else f"No {role.lower()}"
+        words.caption(role, tree, fit, rank) if tree else ""
         for role, rank, tree, fit in zip(roles, ranks, trees, fits, strict=True)
     ]
     return Scene(after, slot, variation, trees, fits, captions, story)
 
 
 def _place(run: Run, cursor: Generation, subject: Subject) -> tuple[int, int]:
-    if isinstance(subject, tuple):
-        return subject
-    if subject and belongs(subject, run):
+    if isinstance(subject, tuple):  # It may have been chosen in a run that has just been replaced.
+        if 0 < subject[0] <= run.generation and subject[1] < len(cursor.members) // 2:
+            return subject
+    elif subject and belongs(subject, run):
         return subject.born, subject.slot
     if cursor.number == 0:
         return 0, cursor.best.slot

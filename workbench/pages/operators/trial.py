@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from core import plugins
 from core.analysis.effect import Fit
 from core.analysis.variation import Variation, cross_at, mutate_at
+from core.dataset import Dataset
 from core.distance import tree_distance
 from core.fitter import Fitter
 from core.formula import nested_formula
@@ -63,24 +64,26 @@ class Trial:
     trees: Trees
     fits: list[Fit | None]
     formula: str
+    data: Dataset
 
 
 def carry_out(request: Request, fitter: Fitter, settings: Settings) -> Trial:
-    distances = f"Tree distance from A to B: {tree_distance(request.a, request.b)}."
+    distances = f"Tree distance from A: {tree_distance(request.a, request.b)} to B"
     try:
         variation = request.variation(settings, fitter.data.n_inputs)
     except ValueError as error:
         variation, story = None, sentence(error)
     else:
+        _ = variation.roles  # A plug-in's take long to trace, and this is a worker thread.
         story = words.edit(variation)
-        distances += f" From A to the child: {tree_distance(request.a, variation.child)}."
+        distances += f", {tree_distance(request.a, variation.child)} to the child"
     trees = request.a, variation.child if variation else None, request.b
     fits = [_fit(tree, fitter, settings) for tree in trees]
     try:
         formula = "\n".join(line for _, line in nested_formula(fitter.model(request.a, settings)))
     except ValueError as error:
-        formula = sentence(error)
-    return Trial(variation, story, distances, trees, fits, formula)
+        formula = f"{sentence(error)} To fit it, choose another problem or edit the tree."
+    return Trial(variation, story, f"{distances}.", trees, fits, formula, fitter.data)
 
 
 def _fit(tree: Tree | None, fitter: Fitter, settings: Settings) -> Fit | None:

@@ -26,8 +26,8 @@ ROLES = {
 }
 RELABELLED, DELETED = Key("relabelled", palette.MUTATION), Key("deleted", palette.GREY)
 INSERTED = Key("inserted", palette.OTHER)
-ORIGIN_KEYS = [*ROLES.values(), Key("cut", palette.GREY, "dashed")]
-ORIGIN_KEYS.append(Key("mutated locus", palette.PICKED, "ring"))
+CROSSOVER_KEYS = [*ROLES.values(), Key("cut", palette.GREY, "dashed")]
+MUTATION_KEYS = [ROLES[CHANGED], ROLES[DROPPED], Key("mutated locus", palette.PICKED, "ring")]
 MAPPING_KEYS = [RELABELLED, DELETED, INSERTED, Key("a mapped pair", palette.PICKED, "ring")]
 
 Trees = tuple[Tree | None, Tree | None, Tree | None]
@@ -53,8 +53,9 @@ class Trio:
     ) -> None:
         self._on_pick = on_pick
         self._views = [TreeView(partial(self._pick, s), label) for s, label in enumerate(labels)]
-        self.captions = [Text(kind="heading") for _ in labels]
-        self.row = Row(*map(Stack, self.captions, self._views), look="grows")
+        self.captions = [centred() for _ in labels]
+        self.columns = list(map(Stack, self.captions, self._views))
+        self.row = Row(*self.columns, look="grows")
         self.note = Text(kind="caption")
         self._mapping = Latest(visit, _trace, self._take, slow=True)
         self._traced: tuple[Tree, Tree, EditScript | str] | None = None
@@ -75,7 +76,7 @@ class Trio:
         parent, other = trees[PARENT], None if mapped_to is None else trees[mapped_to]
         note = ""
         if mapped_to is None and variation:
-            marks = _origins(variation)
+            marks = origins(variation)
         elif mapped_to is not None and parent and other:
             self._mapping.update(parent, other)
             found = (
@@ -90,7 +91,9 @@ class Trio:
         for view, tree, mark in zip(self._views, trees, marks, strict=True):
             view.show(tree, names, mark.colours, mark.picked, mark.cuts)
         self.note.show(note)
-        return ORIGIN_KEYS if mapped_to is None else MAPPING_KEYS
+        if mapped_to is not None:
+            return MAPPING_KEYS
+        return [] if variation is None else CROSSOVER_KEYS if variation.mate else MUTATION_KEYS
 
     def _take(self, traced: tuple[Tree, Tree, EditScript | str]) -> None:
         self._traced, self._pair = traced, (None, None)
@@ -104,6 +107,13 @@ class Trio:
             self._pair = {b: a for a, b in self._script.pairs.items()}.get(locus), locus
 
 
+def centred(text: str = "") -> Text:
+    """A caption to stand above a tree."""
+    caption = Text(text)
+    caption.styles = {"text-align": "center"}
+    return caption
+
+
 def _trace(a: Tree, b: Tree) -> tuple[Tree, Tree, EditScript | str]:
     try:
         return a, b, EditScript.between(a, b)
@@ -111,10 +121,10 @@ def _trace(a: Tree, b: Tree) -> tuple[Tree, Tree, EditScript | str]:
         return a, b, sentence(error)
 
 
-def _origins(variation: Variation) -> list[Marks]:
+def origins(variation: Variation) -> list[Marks]:
     own, mates, childs = (
         {locus: ROLES[role].colour for locus, role in enumerate(roles) if role in ROLES}
-        for roles in variation.roles()
+        for roles in variation.roles
     )
     if variation.mate is None:
         return [Marks(own, variation.locus), Marks(childs), Marks({})]

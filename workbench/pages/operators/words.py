@@ -11,7 +11,7 @@ from core.tree import Tree
 MOST_NAMED = 4
 EDITS = {
     "none": "The child is a copy.",
-    "insert": "Insert: a new node goes above the subtree at locus {locus}.",
+    "insert": "Insert: a new node goes above the subtree at locus {locus}, with a new branch.",
     "delete": "Delete: the node at locus {locus} goes, and its larger child moves up.",
     "substitute": "Substitute: locus {locus} gets another allele.",
     "redraw": "Uniform replacement: every allele is drawn again.",
@@ -47,8 +47,9 @@ def story(birth: Birth, settings: Settings) -> str:
     return " ".join(parts)
 
 
-def caption(role: str, tree: Tree, fit: Fit | None) -> str:
-    return f"{role} · size {tree.size}" + (f" · fitness {number(fit.fitness)}" if fit else "")
+def caption(role: str, tree: Tree, fit: Fit | None, rank: int | None = None) -> str:
+    ranked = "" if rank is None else f"rank {rank + 1}, "
+    return f"{role}: {ranked}size {tree.size}" + (f", fitness {number(fit.fitness)}" if fit else "")
 
 
 def change(before: Fit, after: Fit) -> str:
@@ -56,7 +57,7 @@ def change(before: Fit, after: Fit) -> str:
     if after.fitness != before.fitness:
         verdict = "better" if after.fitness < before.fitness else "worse"
     return (
-        f"Fitness {number(before.fitness)} → {number(after.fitness)} ({verdict}). "
+        f"Fitness {number(before.fitness)} → {number(after.fitness)} ({verdict}).\n"
         f"Output distance {after.distance(before):.3g}."
     )
 
@@ -75,6 +76,12 @@ def script(edits: EditScript, names: Sequence[str] | None) -> str:
     ]
     distance = sum(map(len, kinds.values()))
     return f"Tree distance {distance} = {' + '.join(parts)}." if parts else "The trees are equal."
+
+
+def inputs(tree: Tree, names: Sequence[str]) -> str:
+    """The columns behind the tree's x1, x2, …, where their names differ."""
+    numbers = sorted({-gene for gene in tree.genes if gene < 0})
+    return ", ".join(f"x{n} is {names[n - 1]}" for n in numbers if names[n - 1] != f"x{n}")
 
 
 def number(value: float) -> str:

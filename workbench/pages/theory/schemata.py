@@ -12,13 +12,13 @@ from workbench.pages.theory.theorem import Theorem
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key
 from workbench.session.latest import Latest
-from workbench.widgets import Buttons, Card, Grid, Text, TreeView, Words
+from workbench.widgets import Buttons, Card, Grid, Row, Text, TreeView, Words
 
 if TYPE_CHECKING:
     from workbench.session.visit import Visit
 
 MOST_POINTS = 1000
-SLICE_SECONDS = 0.01  # of counting in one frame
+SLICE_SECONDS = 0.02  # of counting in one frame
 FIELD = Words("", "Schema", "Like p8(#,p4(#,x1)): # matches any subtree. Press Enter.")
 ANY = Schema.parse(WILDCARD)
 
@@ -32,12 +32,15 @@ class Schemata(Section):
         self._typed = Typed(typed, "schema", FIELD, Schema.parse, ANY)
         self._schema, self._tree = ANY, self.controller.shown.tree
         self._trace = SchemaTrace(self.controller.run, ANY)
-        self._counted = 0
+        self._counted, self._suggested = 0, ""
+        self._start: object = None
         self._latest = Latest(visit, _count, self._show)
         self._view, self._match = TreeView(self._toggle, "Best tree"), Text(kind="caption")
+        top = Buttons({"Take this tree's root": self._take_top})
+        top.styles = {"flex": "none", "align-self": "end"}
         self._picker = Card(
-            "Pick a schema", self._view, self._match, self._typed.form, self._typed.error,
-            Buttons({"Top of this tree": self._take_top}), span=6,
+            "Pick a schema", self._view, self._match, Row(self._typed.form, top), self._typed.error,
+            span=6, height=1.1,
             help="Click a coloured vertex to make it a wildcard, or any other to fix it and the "
             "path above it. You can also type a schema.",
         )  # fmt: skip
@@ -51,7 +54,7 @@ class Schemata(Section):
         self._note = Text(kind="caption")
         self._theorem = Theorem(visit)
         traced = Card(
-            "Instances in this run", chart, self._note, span=6,
+            "Instances in this run", chart, self._note, span=6, height=1.1,
             help="For p_m + p_c we take the share of the generation that mutation and crossover "
             "made. The theorem's own conditions are met in the experiment below.",
         )  # fmt: skip
@@ -60,8 +63,11 @@ class Schemata(Section):
     def draw(self) -> None:
         controller = self.controller
         self._tree = controller.shown.tree
-        if not self.typed["schema"].strip():
+        start, text = (controller.data, controller.seed), self.typed["schema"]
+        # A schema that we suggested means nothing in another search; the user's own stays.
+        if not text.strip() or (text == self._suggested and start != self._start):
             self._take_top()
+        self._start = start
         self._schema = self._typed.read()
         self._draw_tree(self._tree, self._schema)
         if (self._trace.run, self._trace.schema) != (controller.run, self._schema):
@@ -79,7 +85,9 @@ class Schemata(Section):
         keys = [Key("fixed by the schema", palette.PICKED)]
         self._picker.relabel(f"Pick a schema from the {whose} tree", keys)
         verdict = "is not an instance" if fixed is None else "is an instance"
-        self._match.show(f"The schema has order {schema.order}. This tree {verdict}.")
+        self._match.show(
+            f"Order {schema.order}; this tree {verdict}. Click a vertex to fix or free it."
+        )
 
     def _show(self, counted: tuple[int, np.ndarray, np.ndarray]) -> None:
         position, counts, bounds = counted
@@ -93,7 +101,7 @@ class Schemata(Section):
             self._note.show(f"Counting: generation {last:,} of {position:,}.")
         else:
             self._note.show(
-                f"{counts[last]:,} instances in generation {last:,}. "
+                f"Instances in generation {last:,}: {counts[last]:,}. "
                 + "Press Play to follow them. " * (last == 0)
                 + "Eq. 2.6 is only a reference here: it bounds a mean, and assumes proportionate "
                 "selection of a whole new generation, while Table 2.3 keeps the better half."
@@ -104,7 +112,8 @@ class Schemata(Section):
             self._typed.enter(str(self._schema.toggled(self._tree, locus)))
 
     def _take_top(self) -> None:
-        self._typed.enter(str(Schema.top(self._tree, 1)))
+        self._suggested = str(Schema.top(self._tree, 1))
+        self._typed.enter(self._suggested)
 
 
 def _count(trace: SchemaTrace, position: int, _: int) -> tuple[int, np.ndarray, np.ndarray]:

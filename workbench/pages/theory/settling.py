@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from core.analysis.chain_study import GENERATIONS, RUNS, ChainStudy
-from workbench.pages.theory.transitions import letters, uniform_ticks
+from workbench.pages.theory.transitions import state_name, uniform_ticks
 from workbench.pages.theory.words import power
 from workbench.plots import palette
 from workbench.plots.chart import Chart
@@ -35,7 +35,7 @@ class Settling:
         states = np.arange(len(chain.matrix))
         self._stationary.show(
             left=states - 0.42, right=states + 0.42, top=chain.stationary,
-            name=list(map(letters, chain.members)),
+            name=list(map(state_name, chain.members)),
         )  # fmt: skip
         self._simulated.show(x=states, y=study.simulated)
         self._chart.ticks("x", uniform_ticks(chain))
@@ -61,7 +61,7 @@ class Settling:
 
 class Absorption:
     def __init__(self) -> None:
-        self._chart = chart = Chart("Generation", "Share of runs uniform", y_range=(0, 1.04))
+        self._chart = chart = Chart("Generation", "Runs with all trees equal", y_range=(0, 1.04))
         self._curves = [
             (chart.line(colour, label), chart.dots(colour, size=4))
             for colour, label in (
@@ -73,7 +73,8 @@ class Absorption:
         self.card = Card(
             "Absorption (eq. 2.9)", chart, self._note, span=6,
             help="Lines are exact and dots simulated. Selection alone never leaves a population "
-            "of copies; with mutation, every population is left sooner or later.",
+            "of copies; with mutation, every population is left sooner or later. Eq. 2.9 bounds "
+            "the expected time by (n·f_max/f_min)²ⁿ, very loosely.",
         )  # fmt: skip
 
     def show(self, study: ChainStudy, alone: ChainStudy) -> None:
@@ -91,7 +92,7 @@ class Absorption:
             f"{power(math.log10(chain.absorption_bound))}."
         )
         if study is not alone:
-            note += f" With mutation: {study.chain.absorbing.sum()} states absorb."
+            note += f" With mutation, {study.chain.absorbing.sum() or 'none'} absorb."
         self._note.show(note)
 
     def clear(self) -> None:

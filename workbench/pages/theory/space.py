@@ -13,7 +13,7 @@ from core.analysis.search_space import (
     log10_networks,
     log10_trees,
 )
-from core.dataset import MAX_INPUTS, Dataset
+from core.dataset import MAX_INPUTS
 from core.fields import Spec
 from core.fitter import Fitter
 from core.polynomials import POLYNOMIALS
@@ -28,7 +28,7 @@ from workbench.widgets import Buttons, Card, Form, Grid, Table, Text
 if TYPE_CHECKING:
     from workbench.session.visit import Visit
 
-DEPTHS = range(9)
+DEPTHS = range(8)
 LONGEST_EXACT = 20  # digits
 ALPHABET = {
     "polynomials": Spec(16, "Polynomials F", "", low=1, high=len(POLYNOMIALS)),
@@ -55,10 +55,11 @@ class Space(Section):
         self._capped = chart.line(palette.REFERENCE, "within the run's size cap", dash="dashed")
         self._form, self._table, self._seen = Form(ALPHABET, inline=True), Table(), Text()
         growth = "The number of digits doubles with each level, until the size cap holds it back."
-        equation = "Trees(0) = T and Trees(S) = F·Trees(S − 1)² + T. F and T start as the run's."
+        title = "Trees(S) = F·Trees(S − 1)² + T"
+        about = "Eq. 2.2 counts the trees up to depth S; Trees(0) = T. F and T start as the run's."
         return (
             Card("Search space", chart, self._seen, span=7, help=growth),
-            Card("Trees up to a depth (eq. 2.2)", self._form, self._table, span=5, help=equation),
+            Card(title, self._form, self._table, span=5, help=about),
         )
 
     def _order_cards(self) -> tuple[Card, Card]:
@@ -69,9 +70,10 @@ class Space(Section):
         self._least = chart.marks(palette.PICKED, "least", dash="solid")
         self._orders, self._verdict = Table(), Text()
         self._buttons = Buttons({CAP: self._cap, "Draw again": self._again})
+        self._buttons.enable(CAP, False)
         return (
             Card(
-                "Error against depth", chart, self._study.bar, span=7,
+                "Error against depth", chart, *self._study.box, span=7,
                 help="σ² = Σe²/(N − W − 1) on the N training rows. It rises again once a "
                 "network's W weights cost more than they explain.",
             ),
@@ -79,7 +81,8 @@ class Space(Section):
                 "Depth and order (section 2.1.2)", self._verdict, self._orders, self._buttons,
                 span=5,
                 help="Each level at most doubles the polynomial's order. Random trees use their "
-                "depth poorly, so an evolved tree may do well to be deeper.",
+                "depth poorly, so an evolved tree may do well to be deeper. A dash means more "
+                "weights than rows.",
             ),
         )  # fmt: skip
 
@@ -102,7 +105,7 @@ class Space(Section):
             f"generation {controller.position:,} it has scored {scored:,}."
         )
         probed = Settings(polynomials=settings.polynomials, ridge=settings.ridge)
-        self._study.update(controller.data, probed, self._seed)
+        self._study.update(controller.generation.fitter, probed, self._seed)
 
     def _count(self, max_size: int, polynomials: int, inputs: int) -> None:
         logs = [log10_trees(depth, polynomials, inputs) for depth in DEPTHS]
@@ -138,7 +141,7 @@ class Space(Section):
         for series in (self._trees, self._attained, self._least):
             series.clear()
         self._orders.show({})
-        self._verdict.show("No estimate yet. If you cancel it, Draw again starts another.")
+        self._verdict.show("")
         self._buttons.enable(CAP, False)
 
     def _again(self) -> None:
@@ -154,9 +157,9 @@ class Space(Section):
         self.visit.do(restart, lambda _: self.visit.notify(f"The depth cap is now {depth}."))
 
 
-def _estimate(job: Job, data: Dataset, settings: Settings, seed: int) -> OrderEstimate:
+def _estimate(job: Job, fitter: Fitter, settings: Settings, seed: int) -> OrderEstimate:
     job.report(0, "Fitting random networks")
-    return estimate_order(Fitter(data, cache_mb=0), settings, seed=seed, report=job.report)
+    return estimate_order(fitter, settings, seed, job.report)
 
 
 def _visible(variances: np.ndarray) -> np.ndarray:

@@ -1,7 +1,9 @@
 """A chain's transition matrix, and the same as a graph."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable
 from string import ascii_uppercase
+from typing import Any
 
 import numpy as np
 from bokeh import models
@@ -13,12 +15,23 @@ from workbench.plots.chart import Chart, Key
 from workbench.widgets import Card, Text
 
 DECADES = 4  # of probability that the colours span
-MOST_NAMED = 40
+MOST_NAMED, LONGEST_SPELT = 20, 4
 ARROW_PLACE = 0.62
+LABELS: dict[str, Any] = {
+    "text_color": palette.GREY, "text_font_size": "10px", "text_font_style": "bold",
+    "text_align": "center", "text_baseline": "bottom",
+}  # fmt: skip
 
 
 def letters(trees: Iterable[int]) -> str:
     return "".join(ascii_uppercase[tree] for tree in trees)
+
+
+def state_name(trees: Collection[int]) -> str:
+    """AAB, or for a larger population 5A+2C."""
+    if len(trees) <= LONGEST_SPELT:
+        return letters(trees)
+    return "+".join(f"{count}{letter}" for letter, count in Counter(letters(trees)).items())
 
 
 def uniform_ticks(chain: Chain) -> dict[float, str]:
@@ -26,8 +39,7 @@ def uniform_ticks(chain: Chain) -> dict[float, str]:
     ticks: dict[float, str] = {}
     for state in np.flatnonzero(chain.uniform).tolist():
         if state - max(ticks, default=-np.inf) >= len(chain.uniform) / 7:
-            tree = letters(chain.members[state][:1])
-            ticks[state] = tree * chain.size if chain.size <= 4 else f"all {tree}"
+            ticks[state] = state_name(chain.members[state])
     return ticks
 
 
@@ -48,14 +60,15 @@ class Transitions:
         matrix.relabel(keys=[Key(f"probability {10**-DECADES:g} to 1, by logarithm", "", "ramp")])
 
         chart = Chart(None, None, x_range=(-1.2, 1.2), y_range=(-1.2, 1.2))
-        edge = models.Segment(line_color=palette.GREY, line_width="width", line_alpha=0.5)
+        edge = models.Segment(line_color=palette.GREY, line_width="width", line_alpha=0.3)
         self._edges = chart.add(edge, "x0 y0 x1 y1 width")
         head = models.Scatter(
-            marker="triangle", size=7, angle="angle", fill_color=palette.GREY, line_color=None
-        )
+            marker="triangle", size=6, angle="angle", fill_color=palette.GREY, fill_alpha=0.6,
+            line_color=None,
+        )  # fmt: skip
         self._heads = chart.add(head, "x y angle")
         self._states = chart.dots("colour", size="size", alpha=0.85)
-        self._names = chart.words(text_font_size="10px", y_offset=-12)
+        self._names = chart.add(models.Text(y_offset="lift", **LABELS), "x y text lift")
         self._ring = chart.dots(None, size="size", line_color=palette.MUTATION, line_width=2)
         chart.on_pick(self._states, lambda state: self._pick(state, state))
         graph = Card(
@@ -64,7 +77,7 @@ class Transitions:
             "with its stationary probability. Click one to read its row of the matrix.",
         )  # fmt: skip
         graph.relabel(
-            keys=[Key("uniform", palette.PICKED, "dot"), Key("mixed", palette.BEST, "dot")]
+            keys=[Key("all trees equal", palette.PICKED, "dot"), Key("mixed", palette.BEST, "dot")]
         )
         self.cards = matrix, graph
 
@@ -86,9 +99,11 @@ class Transitions:
         )  # fmt: skip
         x, y = graph.positions.T
         colours = np.where(chain.uniform, palette.PICKED, palette.BEST)
-        self._states.show(x=x, y=y, size=5 + 22 * np.sqrt(chain.stationary), colour=colours)
+        sizes = 5 + 22 * np.sqrt(chain.stationary)
+        self._states.show(x=x, y=y, size=sizes, colour=colours)
         named = np.flatnonzero(chain.uniform | (count <= MOST_NAMED))
-        self._names.show(x=x[named], y=y[named], text=[letters(chain.members[s]) for s in named])
+        names = [state_name(chain.members[state]) for state in named]
+        self._names.show(x=x[named], y=y[named], text=names, lift=-sizes[named] / 2)
         self._pick(1, 0)
 
     def clear(self) -> None:
@@ -103,21 +118,21 @@ class Transitions:
         chain = self._chain
         if chain is None or not (0 <= state < len(chain.matrix) and 0 <= to < len(chain.matrix)):
             return
-        row, name = chain.matrix[state], letters(chain.members[state])
+        row, name = chain.matrix[state], state_name(chain.members[state])
         self._cell.show(x=to, y=state)
         x, y = self._positions[state]
         self._ring.show(x=x, y=y, size=self._states.columns["size"][state] + 6)
         self._cell_note.show(
-            f"{name} → {letters(chain.members[to])}: {row[to]:.3g}. Row sum: {row.sum():.6g}."
+            f"{name} → {state_name(chain.members[to])}: {row[to]:.3g}. Row sum: {row.sum():.6g}."
         )
         likeliest = [other for other in np.argsort(-row)[:3] if row[other] > 0]
         moves = ", ".join(
-            f"{letters(chain.members[other])} {row[other]:.2g}" for other in likeliest
+            f"{state_name(chain.members[other])} {row[other]:.2g}" for other in likeliest
         )
         self._state_note.show(f"From {name}: {moves}.")
 
     def _numbers(self) -> dict[str, object]:
         if self._chain is None:
             return {}
-        names = list(map(letters, self._chain.members))
+        names = list(map(state_name, self._chain.members))
         return {"from": names, **dict(zip(names, self._chain.matrix.T, strict=True))}
