@@ -28,11 +28,12 @@ def verdicts(parent: np.ndarray | float, child: np.ndarray) -> np.ndarray:
 
 
 def shares(moves: Moves) -> dict[str, float]:
-    """Of all attempts. A neutral move changes the tree but not its fitness."""
+    """Of all `moves`; 0 if there are none. A neutral one changes the tree but not its fitness."""
     verdict = verdicts(moves.parent, moves.child)
     kinds = {"improving": verdict < 0, "neutral": verdict == 0, "worsening": verdict > 0}
-    found = {name: float(np.mean(kind & moves.changed)) for name, kind in kinds.items()}
-    return found | {"unchanged": float(np.mean(~moves.changed))}
+    kinds = {name: kind & moves.changed for name, kind in kinds.items()}
+    kinds["unchanged"] = ~moves.changed
+    return {name: float(kind.sum() / max(1, len(kind))) for name, kind in kinds.items()}
 
 
 def correlation(a: np.ndarray, b: np.ndarray) -> float:

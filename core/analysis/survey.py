@@ -26,9 +26,12 @@ def probing_fitter(data: Dataset) -> Fitter:
 
 @dataclass(frozen=True, eq=False)
 class Survey:
+    """`attempts` are made at the given μ. `changes` are the new trees of as many that all fire."""
+
     per_attempt: Autocorrelation
     per_change: Autocorrelation
-    moves: Moves
+    attempts: Moves
+    changes: Moves
 
 
 def survey(generation: Generation, settings: Settings, mutation: str | None) -> Survey:
@@ -42,4 +45,8 @@ def survey(generation: Generation, settings: Settings, mutation: str | None) -> 
         autocorrelation(walk_fitness(generation, settings, 0, share, per_change=real), LAGS)
         for real in (False, True)
     )
-    return Survey(per_attempt, per_change, single_moves(generation, settings, 0, share))
+    attempts = single_moves(generation, settings, 0, share)
+    fired = single_moves(generation, replace(settings, mu=1.0), 0, share) if mutation else attempts
+    new = fired.changed
+    changes = Moves(fired.parent[new], fired.child[new], new[new])
+    return Survey(per_attempt, per_change, attempts, changes)

@@ -41,8 +41,24 @@ def test_each_survey_is_of_its_own_operator():
         survey(run.current, settings, n) for n in ("context", "uniform", None)
     )
     assert gentle.per_change.length_band[0] > wild.per_change.length_band[1]
-    assert shares(gentle.moves)["unchanged"] == 1
-    assert shares(crossover.moves)["unchanged"] < 0.5
+    assert shares(gentle.attempts)["unchanged"] == 1
+    assert shares(crossover.attempts)["unchanged"] < 0.5
+
+
+def test_real_changes_are_seen_even_when_mutation_never_fires():
+    run = run_on(100)
+    changes = survey(run.current, replace(run.settings, mu=0), "context").changes
+    assert len(changes.child) > 500
+    found = shares(changes)
+    assert found["unchanged"] == 0
+    assert sum(found.values()) == pytest.approx(1)
+
+
+def test_an_operator_that_can_change_nothing_has_no_shares():
+    run = run_on(100)
+    found = survey(run.current, replace(run.settings, replacement_rate=0), "replacement")
+    assert set(shares(found.changes).values()) == {0}
+    assert np.isnan(found.per_change.length)
 
 
 def test_fewer_distances_are_measured_among_large_trees():

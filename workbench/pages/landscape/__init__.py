@@ -8,10 +8,16 @@ from workbench.pages.landscape.history import HistoryView
 from workbench.pages.landscape.neighbours import NeighboursView
 from workbench.pages.landscape.operators import OperatorsView
 from workbench.pages.page import Page
-from workbench.widgets import Grid, Stack
+from workbench.views.population_map import LandscapeMap
+from workbench.widgets import Grid, Stack, Text
 
 if TYPE_CHECKING:
     from workbench.session.visit import Visit
+
+ABOUT = (
+    "How rugged is the search around this population? Lower fitness is better. Scroll down for "
+    "the map, one tree's neighbours and diversity."
+)
 
 
 class View(Page):
@@ -20,8 +26,12 @@ class View(Page):
         operators, distance = OperatorsView(self.controller), DistanceView(self.controller)
         neighbours, history = NeighboursView(self.controller), HistoryView(self.controller)
         self._follower = Follower(visit, [operators, distance, neighbours, history])
-        self.sidebar = Stack(self._follower.status, self._follower)
-        self.main = Grid(*operators.cards, distance.card, *neighbours.cards, *history.cards)
+        self.sidebar = Stack(Text(ABOUT, "caption"), self._follower.box)
+        self._map = LandscapeMap(visit, span=6, choice=True)
+        self.main = Grid(
+            *operators.cards, distance.card, self._map.card, *neighbours.cards, *history.cards
+        )
 
     def draw(self) -> None:
         self._follower.follow()
+        self._map.draw()

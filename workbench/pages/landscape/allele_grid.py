@@ -16,7 +16,7 @@ from workbench.plots import palette
 from workbench.plots.chart import Chart, Key
 from workbench.plots.labels import shortened
 
-MOST_ROW_LABELS, MOST_INPUT_LABELS = 16, 24
+MOST_ROW_LABELS, MOST_INPUT_LABELS = 14, 24
 INPUTS_FROM = len(POLYNOMIALS) + 1  # A blank column parts one group from the next.
 
 
@@ -26,20 +26,12 @@ class AlleleGrid:
         self._found: Neighbourhood | None = None
         self._names: Sequence[str] = ()
         self._shown = np.zeros(0, int)
-        self.chart = chart = Chart("New allele", "Locus", x_range=(0, 1), y_range=(0, 1))
+        self.chart = chart = Chart("new allele", "locus", x_range=(0, 1), y_range=(0, 1))
         chart.figure.center = []
         chart.axes["x"].major_label_orientation = 0.9
-        ramp = models.LinearColorMapper(
-            palette.FITNESS, low=0, high=1, nan_color=palette.FITNESS[-1]
-        )
+        shade = field("shade", models.LinearColorMapper(palette.FITNESS, low=0, high=1))
         cell = models.Rect(
-            x="x",
-            y="y",
-            width="width",
-            height=1,
-            fill_color=field("shade", ramp),
-            line_color=None,
-            dilate=True,
+            x="x", y="y", width="width", height=1, fill_color=shade, line_color=None, dilate=True
         )
         self._cells = chart.add(cell, "x y width shade")
         self._better = chart.dots(None, size=4, line_color="black")
@@ -60,27 +52,29 @@ class AlleleGrid:
         x = np.select(
             [edit == INSERT, edit == DELETE], [self._inserts_from + gene - 1, self._delete_at], x
         )
-        # The colours span the better nine tenths: a few ruinous edits would flatten the rest.
-        finite = cells["fitness"][np.isfinite(cells["fitness"])]
-        best, poor = np.quantile(finite, [0, 0.9]) if len(finite) else (0, 0)
+        # By rank, as on the map: a few ruinous edits would flatten the differences that matter.
+        ranked = np.sort(cells["fitness"])
         self._cells.show(
             x=x, y=-cells["locus"], width=np.where(gene < 0, width, 1),
-            shade=np.clip((cells["fitness"] - best) / (poor - best or 1), 0, 1),
+            shade=np.searchsorted(ranked, cells["fitness"]) / max(1, len(ranked) - 1),
             edit=np.array([self._describe(*cell[:4]) for cell in cells.tolist()], str),
             fitness=np.array([f"{value:.5g}" for value in cells["fitness"]], str),
         )  # fmt: skip
         better = verdicts(found.fitness, cells["fitness"]) < 0
         self._better.show(x=x[better], y=-cells["locus"][better])
         self._label(tree)
+        reach = f", from {ranked[-1]:.4g} to {ranked[0]:.4g}" if len(ranked) else ""
         return [
-            Key(f"{fitness} from {poor:.4g} or worse to {best:.4g}", "", "ramp"),
+            Key(f"worse to better {fitness}, by rank{reach}", "", "ramp"),
             Key("fitter than the chosen tree", palette.GREY, "ring"),
         ]
 
     def clear(self) -> None:
         self._found = None
-        self._cells.clear()
-        self._better.clear()
+        for series in self.chart.series:
+            series.clear()
+        for axis in "xy":
+            self.chart.ticks(axis, {})
 
     def mark(self, locus: int | None) -> None:
         if locus is None:
@@ -137,12 +131,12 @@ class AlleleGrid:
             "x", columns | {self._input_x(at): shortened(names[at]) for at in labelled}
         )
         loci = range(0, tree.size, -(-tree.size // MOST_ROW_LABELS))
-        self.chart.ticks("y", {-at: f"{shortened(tree.label(at, names))}  {at}" for at in loci})
+        self.chart.ticks("y", {-at: f"{shortened(tree.label(at, names))} at {at}" for at in loci})
         self._groups.show(
             x=[middle, (INPUTS_FROM + inserts) / 2 - 1, inserts + middle, self._delete_at], y=0.5,
             text=["Substitute a polynomial", "or an input", "Insert a node above", "Delete"],
         )  # fmt: skip
-        self.chart.limits((-0.6, self._delete_at + 1.5), (0.5 - tree.size, 0.5 + 0.08 * tree.size))
+        self.chart.limits((-0.6, self._delete_at + 1.5), (0.5 - tree.size, 0.5 + 0.1 * tree.size))
 
     def _tap(self, x: float, y: float) -> None:
         cells = self._cells.columns

@@ -9,7 +9,7 @@ from core.dataset import Dataset
 from core.fitter import Fitter
 from core.stopping import stoppable
 from workbench.session.jobs import Job
-from workbench.widgets import JobBar, Text
+from workbench.widgets import JobBar, Stack, Text
 
 if TYPE_CHECKING:
     from workbench.session.visit import Visit
@@ -34,7 +34,9 @@ class Part(Protocol):
 class Follower(JobBar):
     def __init__(self, visit: "Visit", parts: Sequence[Part]) -> None:
         super().__init__(visit)
-        self.status = Text("Measuring the landscape.", "caption")
+        self._status, self._said = Text(kind="caption"), ""
+        # The bar takes the text's place, so the sliders below never move under the pointer.
+        self.box = Stack(self._status, self, styles={"min-height": "2.9em", "gap": "0"})
         self._controller, self._parts = visit.controller, parts
         self._asked: dict[Part, tuple[Any, ...]] = {}
         self._answered: dict[Part, tuple[Any, ...]] = {}
@@ -47,6 +49,7 @@ class Follower(JobBar):
         if controller.data is not self._data:
             self.cancel()
             self._data, self._fitter, self._asked, self._answered = controller.data, None, {}, {}
+            self._said = "Measuring the landscape…"
         if self.running or (controller.playing and now < self._rested):
             return
         questions = {part: part.question() for part in self._parts}
@@ -60,12 +63,13 @@ class Follower(JobBar):
             self.put(running=False)
         else:
             super().draw()
+        self._status.show("" if self._state["running"] else self._said)
 
     def _start(self, stale: dict[Part, tuple[Any, ...]]) -> None:
         data, known, settings = self._controller.data, self._fitter, self._controller.settings
         status = (
-            f"Measured at generation {self._controller.position} with μ = {settings.mu:g} and "
-            f"κ = {settings.kappa:g}"
+            f"Measured at generation {self._controller.position} with\n"
+            f"μ = {settings.mu:g} and κ = {settings.kappa:g}"
         )
 
         def work(job: Job) -> tuple[Fitter, dict[Part, Any]]:
@@ -86,7 +90,7 @@ class Follower(JobBar):
             self._answered |= stale
             rows, whole = len(self._fitter.data.train), len(data.train)
             sample = f"; new trees are fitted to {rows:,} of the {whole:,} training rows"
-            self.status.show(f"{status}{sample * (rows < whole)}.")
+            self._said = f"{status}{sample * (rows < whole)}."
             now = time.monotonic()
             self._rested = now + max(SHORTEST_REST, REST * (now - self._started))
 
@@ -94,4 +98,4 @@ class Follower(JobBar):
 
     def receive(self, message: Any) -> None:
         super().receive(message)
-        self.status.show("Measuring was cancelled. It starts again when the run or a slider moves.")
+        self._said = "Cancelled. Measuring starts again when the run or a slider moves."

@@ -23,8 +23,9 @@ class _Usage:
     """A heat map of shares [generation, allele]."""
 
     def __init__(self, title: str, y_label: str, help: str) -> None:
-        self._chart = Chart("Generation", y_label, x_range=(0, 1), y_range=(0, 1))
+        self._chart = Chart("generation", y_label, x_range=(0, 1), y_range=(0, 1))
         self._chart.axes["x"].ticker.min_interval = 1
+        self._chart.figure.center = []
         self._image = self._chart.image()
         self._numbers: dict[str, Any] = {}
         self.card = Card(
@@ -40,11 +41,12 @@ class _Usage:
         pixels = np.linspace(-0.5, numbers[-1] + 0.5, 401)[1::2]
         nearest = np.abs(pixels[:, None] - numbers).argmin(axis=1)
         image = shares[nearest][:, rows[::-1]].T / shares.max()
+        image[image == 0] = np.nan
         self._image.show_image(image, -0.5, 0.5 - len(rows), numbers[-1] + 1, len(rows))
         self._chart.limits((-0.5, numbers[-1] + 0.5), (0.5 - len(rows), 0.5))
         self._chart.ticks("y", {-at: shortened(names[row]) for at, row in enumerate(rows)})
         some = f"; the {len(rows)} most used of {len(names)}" * (len(rows) < len(names))
-        self.card.relabel(keys=[Key(f"share, 0 to {shares.max():.0%}{some}", "", "ramp")])
+        self.card.relabel(keys=[Key(f"up to {shares.max():.0%}; blank is none{some}", "", "ramp")])
 
 
 class HistoryView:
@@ -53,26 +55,27 @@ class HistoryView:
     def __init__(self, controller: Controller) -> None:
         self._controller = controller
         self._known: WeakKeyDictionary[Generation, Diversity] = WeakKeyDictionary()
-        labels = {"structural": "Tree distance", "semantic": "Output distance"}
+        labels = {"structural": "tree distance", "semantic": "output distance"}
         self._lines = {}
-        charts = []
+        self._charts: list[Chart] = []
         for (name, label), dash in zip(labels.items(), ("solid", "dashed"), strict=True):
-            charts.append(chart := Chart("Generation", label, from_zero=True))
+            chart = Chart("generation", label, x_range=(0, 1), from_zero=True)
+            self._charts.append(chart)
             chart.axes["x"].ticker.min_interval = 1
             self._lines[name] = (
                 chart.line(palette.POPULATION, name, dash),
-                chart.dots(palette.POPULATION, size=3),
+                chart.dots(palette.POPULATION, size=4),
             )
         self._found: list[Diversity] = []
         self._polynomials = _Usage(
-            "Polynomials in use", "Polynomial",
+            "Polynomials in use", "polynomial",
             "Each polynomial's share of all the nodes in the population.",
         )  # fmt: skip
         self._inputs = _Usage(
-            "Inputs in use", "Input", "Each input's share of all the leaves in the population."
+            "Inputs in use", "input", "Each input's share of all the leaves in the population."
         )
         card = Card(
-            "Diversity", *charts, span=4, height=1.1,
+            "Diversity", *self._charts, span=4, height=1.1,
             help="The mean distance between two members: in edits (structural), and as the RMS "
             "difference of their outputs in standard deviations of the target (semantic).",
             numbers=lambda: {
@@ -99,6 +102,8 @@ class HistoryView:
             return np.array([getattr(each, name) for each in self._found])
 
         numbers = column("generation")
+        for chart in self._charts:
+            chart.limits(x=(-0.5, numbers[-1] + 0.5))
         for name, both in self._lines.items():
             for series in both:
                 series.show(x=numbers, y=column(name))

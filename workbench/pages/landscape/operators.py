@@ -25,6 +25,7 @@ OUTCOMES = {
 }  # fmt: skip
 ENDLESS = 1e6  # A longer correlation length is ρ = 1, but for rounding.
 SHORT_NAMES = {"context": "Context", "uniform": "Uniform", "hierarchical": "Hierarchical"}
+COUNTED = Spec("changes", "Count", "", choices={"changes": "Real changes", "attempts": "Attempts"})
 
 
 def _colour(operator: str) -> str:
@@ -35,7 +36,7 @@ class _Curves:
     """One operator's ρ(s), per attempt and per real change."""
 
     def __init__(self, operator: str, label: str) -> None:
-        self._chart = chart = Chart("Lag s", "ρ(s)", x_range=(0, LAGS), y_range=(-0.25, 1.03))
+        self._chart = chart = Chart("moves s", "ρ(s)", x_range=(0, LAGS), y_range=(-0.25, 1.03))
         chart.ticks("y", {0: "0", 0.5: "0.5", 1: "1"})
         colour = _colour(operator)
         self._series = [
@@ -60,7 +61,7 @@ def _length(curve: Autocorrelation) -> str:
     if np.isnan(curve.length):
         return "is undefined"
     if curve.length > ENDLESS:
-        return "∞: nothing moves"
+        return "∞ (no move)"
     length, low, high = (
         "∞" if x > ENDLESS else f"{x:.0f}" if x >= 10 else f"{x:.1f}"
         for x in (curve.length, *curve.length_band)
@@ -73,10 +74,7 @@ class OperatorsView:
 
     def __init__(self, controller: Controller) -> None:
         self._controller = controller
-        self._labels = {
-            n: label.split()[0] if n == "hierarchical" else label for n, label in MUTATIONS.items()
-        }
-        self._labels[CROSSOVER] = "Crossover"
+        self._labels = MUTATIONS | {"hierarchical": "Hierarchical", CROSSOVER: "Crossover"}
         self._surveys: dict[str, Survey] = {}
         self._curves = {name: _Curves(name, label) for name, label in self._labels.items()}
         self.cards = [self._autocorrelation_card(), self._shares_card(), self._pairs_card()]
@@ -94,15 +92,9 @@ class OperatorsView:
         settings, self._surveys = answer
         for name, curves in self._curves.items():
             curves.show(self._surveys[name])
-        rows, left = -np.arange(len(self._labels)), np.zeros(len(self._labels))
-        for outcome, percent in self._percentages().items():
-            self._bars[outcome].show(
-                left=left, right=left + percent, bottom=rows - 0.35, top=rows + 0.35,
-                share=[f"{value:.1f}% {outcome}" for value in percent],
-            )  # fmt: skip
-            left = left + percent
+        self._show_shares()
         fitness = FITNESSES[settings.fitness]
-        self._pairs.label(f"Parent's {fitness}", f"Child's {fitness}")
+        self._pairs.label(f"parent's {fitness}", f"child's {fitness}")
         self._show_pairs()
 
     def _autocorrelation_card(self) -> Card:
@@ -111,8 +103,9 @@ class OperatorsView:
             Row(*(curves.box for curves in self._curves.values()), look="grows"),
             span=12,
             help="How alike fitness is after s moves of each mutation and of crossover, on short "
-            "walks from the population; ℓ = −1/ln|ρ(1)|. Per attempt, a small μ looks smooth only "
-            "because little moves, so compare operators per real change.",
+            "walks from the population. ℓ = −1/ln|ρ(1)| is about how many moves it takes to forget "
+            "the start: the longer, the smoother. Per attempt, a small μ looks smooth only because "
+            "little moves, so compare operators per real change.",
             numbers=self._curve_numbers,
         )
         card.relabel(keys=[
@@ -123,9 +116,9 @@ class OperatorsView:
         return card
 
     def _shares_card(self) -> Card:
-        chart = Chart(
-            "Share of attempts (%)", "", x_range=(0, 100), y_range=(0.5 - len(self._labels), 0.5)
-        )
+        chart = Chart("share (%)", "", x_range=(0, 100), y_range=(0.5 - len(self._labels), 0.5))
+        chart.figure.center = []
+        self._counted = Form({"counted": COUNTED}, lambda *_: self._show_shares(), inline=True)
         names = [SHORT_NAMES.get(name, label) for name, label in self._labels.items()]
         chart.ticks("y", {-row: name for row, name in enumerate(names)})
         self._bars = {
@@ -133,18 +126,21 @@ class OperatorsView:
             for name, colour in OUTCOMES.items()
         }
         for bars in self._bars.values():
-            chart.hover(bars, Attempts="share")
+            chart.hover(bars, Share="share")
         return Card(
-            "What a move does", chart, span=4,
-            help="Each operator is offered once to 600 trees drawn from the population. A neutral "
-            "move changes the tree but not its fitness; an unchanged tree did not mutate, came "
-            "out the same or broke a cap.",
-            numbers=lambda: {"operator": [self._labels[n] for n in self._surveys]}
-            | {f"{name} (%)": percent for name, percent in self._percentages().items()},
+            "What a move does", self._counted, chart, span=4,
+            help="Each operator is applied once to 600 trees drawn from the population. Real "
+            "changes are those that made a new tree. Attempts are at the present μ and κ, so a "
+            "tree may stay unchanged: it did not mutate, came out the same or broke a cap. A "
+            "neutral move changes the tree but not its fitness.",
+            numbers=lambda: {"operator": [self._labels[n] for n in self._surveys]} | {
+                f"{name} (% of {self._counted.values['counted']})": percent
+                for name, percent in self._percentages().items()
+            },
         )  # fmt: skip
 
     def _pairs_card(self) -> Card:
-        self._pairs = chart = Chart("Parent's fitness", "Child's fitness")
+        self._pairs = chart = Chart("parent's fitness", "child's fitness")
         self._diagonal = chart.line(palette.REFERENCE, dash="dashed", width=1)
         self._children = {
             colour: chart.dots(colour, size=4, alpha=0.5)
@@ -155,15 +151,23 @@ class OperatorsView:
         self._caption = Text(kind="caption")
         return Card(
             "Parent against child", self._choice, chart, self._caption, span=4,
-            help="A dot for each attempt that changed the tree. Below the dashed line the child "
-            "is fitter; a cloud that hugs the line means a local operator.",
+            help="A dot for each real change. Below the dashed line the child is fitter. A cloud "
+            "that hugs the line, with a correlation r near 1, means a local operator.",
         )  # fmt: skip
+
+    def _show_shares(self) -> None:
+        rows, left = -np.arange(len(self._surveys)), np.zeros(len(self._surveys))
+        for outcome, percent in self._percentages().items():
+            self._bars[outcome].show(
+                left=left, right=left + percent, bottom=rows - 0.35, top=rows + 0.35,
+                share=np.array([f"{value:.1f}% {outcome}" for value in percent], str),
+            )  # fmt: skip
+            left = left + percent
 
     def _show_pairs(self) -> None:
         if (name := self._choice.values["operator"]) not in self._surveys:
             return
-        moves = self._surveys[name].moves
-        parent, child = moves.parent[moves.changed], moves.child[moves.changed]
+        parent, child = self._surveys[name].changes.parent, self._surveys[name].changes.child
         for colour, dots in self._children.items():
             if colour == _colour(name):
                 dots.show(x=parent, y=child)
@@ -173,11 +177,12 @@ class OperatorsView:
         ends = finite[[0, -1]] if len(finite) else finite
         self._diagonal.show(x=ends, y=ends)
         r = correlation(parent, child)
-        text = f"{len(child)} of {len(moves.child)} attempts changed the tree"
-        self._caption.show(text + ("." if np.isnan(r) else f"; r = {r:.2f}.".replace("-", "−")))
+        text = "No correlation can be measured" if np.isnan(r) else f"Correlation r = {r:.2f}"
+        self._caption.show(f"{text.replace('-', '−')} over {len(child)} real changes.")
 
     def _percentages(self) -> dict[str, np.ndarray]:
-        found = [shares(each.moves) for each in self._surveys.values()]
+        counted = self._counted.values["counted"]
+        found = [shares(getattr(each, counted)) for each in self._surveys.values()]
         return {name: np.array([100 * each[name] for each in found]) for name in OUTCOMES}
 
     def _curve_numbers(self) -> dict[str, Any]:
