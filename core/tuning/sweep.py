@@ -15,7 +15,7 @@ from core.tuning.trial import Outcome, Trial, nth_seed
 Results = Mapping[Trial, Outcome]
 
 MUS = (0.0, 0.0001, 0.0005, 0.002, 0.01, 0.1)
-KAPPAS = (0.0, 0.5, 1.5, 3.0, 5.0, 8.0)
+KAPPAS = (0.0, 0.5, 1.0, 2.0, 4.0, 8.0)
 MOST_VALUES = 16
 SEEDS = Spec(10, "Seeds", "Runs of each setting. More seeds show finer differences.", 1, 200)
 EVALUATIONS = Spec(

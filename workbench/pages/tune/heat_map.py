@@ -7,11 +7,14 @@ import holoviews as hv
 import holoviews.plotting.bokeh  # Registers the back end.
 import numpy as np
 import panel as pn
+from bokeh.core.properties import field
 
 from core.tuning.findings import Findings
 from core.tuning.sweep import Cell
 from workbench.plots import palette
 from workbench.plots.chart import Key
+
+hv.Store.set_current_backend("bokeh")
 
 MEASURES = {
     "error": "Validation error",
@@ -34,9 +37,8 @@ class HeatMap:
 
     def __init__(self) -> None:
         self.pane = pn.pane.HoloViews(
-            backend="bokeh", css_classes=["chart"], margin=0, sizing_mode="stretch_both",
-            linked_axes=False,
-        )  # fmt: skip
+            css_classes=["chart"], margin=0, sizing_mode="stretch_both", linked_axes=False
+        )
         self._axes: object = None
         self._pipe: Any = None
 
@@ -111,20 +113,27 @@ def _figure(pipe: Any, mus: tuple[float, ...], kappas: tuple[float, ...]) -> Any
 
     return hv.DynamicMap(overlay, streams=[pipe]).opts(
         hv.opts.Rectangles(
-            fill_color="fill", line_color=None, hatch_pattern="hatch", hatch_color="ink",
-            hatch_alpha=0.3, hatch_scale=10, hover_fill_color="fill", hover_line_color=None,
+            fill_color="fill", line_color=None, hooks=[_hatch],
             hover_tooltips=[(label, f"@{name}") for name, label in TOOLTIPS.items()],
-            default_tools=[], tools=["hover"], show_legend=False, backend="bokeh",
+            default_tools=[], tools=["hover"], show_legend=False,
         ),
-        hv.opts.Labels(text_color="ink", text_font_size="12px", default_tools=[], backend="bokeh"),
+        hv.opts.Labels(text_color="ink", text_font_size="12px", default_tools=[]),
         hv.opts.Overlay(
             xlabel="Mutation μ", ylabel="Crossover κ", xticks=ticks(mus), yticks=ticks(kappas),
             xlim=(-0.5, len(mus) - 0.5), ylim=(-0.5, len(kappas) - 0.5), toolbar=None, title="",
             responsive=True, show_frame=False, show_legend=False, shared_axes=False, border=4,
-            hooks=[_see_through], backend="bokeh",
+            hooks=[_see_through],
         ),
     )  # fmt: skip
 
 
 def _see_through(plot: Any, element: Any) -> None:
     plot.state.update(background_fill_color=None, border_fill_color=None)
+
+
+def _hatch(plot: Any, element: Any) -> None:
+    """HoloViews has no options for hatching rectangles."""
+    plot.handles["glyph"].update(
+        hatch_pattern=field("hatch"), hatch_color=field("ink"), hatch_alpha=0.3, hatch_scale=10
+    )
+    plot.handles["glyph_renderer"].hover_glyph = None
