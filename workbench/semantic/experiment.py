@@ -58,6 +58,11 @@ def fitted_constant(points: tuple[Point, ...]) -> float | None:
     return sum(p.y * p.unit for p in reached) / sum(p.unit**2 for p in reached)
 
 
+def surrogate_m(settings: RaceSettings) -> int:
+    """The black-box theorem is for k → ∞ at fixed m, so m is kept small."""
+    return min(settings.m, SURROGATE_M)
+
+
 def experiment(settings: RaceSettings, data: Dataset | None = None) -> Iterator[Results]:
     """Yield the results so far every few milliseconds, so that the caller may show them or stop."""
     plan = [("by_rank", replace(settings, k=r, m=r)) for r in RANKS]
@@ -80,7 +85,7 @@ def experiment(settings: RaceSettings, data: Dataset | None = None) -> Iterator[
 
 def _slowdowns(settings: RaceSettings, data: Dataset | None, results: Results) -> Iterator[Results]:
     """Every run draws its own samples at random, as the black-box theorem assumes."""
-    m = min(settings.m, SURROGATE_M)
+    m = surrogate_m(settings)
     for multiple in SAMPLES_PER_FUNCTION:
         case = replace(settings, k=multiple * m, m=m, sampling="random", stretch=1.0)
         exact, surrogate = [], []

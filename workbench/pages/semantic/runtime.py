@@ -2,21 +2,27 @@
 
 import time
 from dataclasses import replace
+from math import log
 from typing import TYPE_CHECKING
 
 from workbench.pages.semantic.colours import COLOURS
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key
 from workbench.semantic.experiment import (
+    EPSILONS,
+    RANKS,
     RUNS,
+    SAMPLES_PER_FUNCTION,
     TOTAL_RUNS,
     Point,
     Results,
     experiment,
     fitted_constant,
+    surrogate_m,
 )
 from workbench.semantic.player import RacePlayer
 from workbench.semantic.settings import RaceSettings
+from workbench.semantic.words import amount
 from workbench.session.jobs import Job
 from workbench.widgets import Buttons, Card, JobBar, Row, Stack, Text
 
@@ -24,7 +30,10 @@ if TYPE_CHECKING:
     from workbench.session.visit import Visit
 
 START = "Run the experiment"
-INVITATION = "Run the experiment to measure how the cost grows under the present settings."
+INVITATION = (
+    "Under the present settings, this measures how the cost of semantic search grows with the "
+    "rank and with the precision, and what it costs not to know the samples."
+)
 KEYS = [
     Key("Median run", COLOURS["semantic"], "dot"),
     Key("Given up here", COLOURS["semantic"], "ring"),
@@ -34,8 +43,8 @@ KEYS = [
 
 
 class _Sweep:
-    def __init__(self, chart: Chart, colour: str) -> None:
-        self.chart, self.caption = chart, Text(kind="caption")
+    def __init__(self, chart: Chart, colour: str = COLOURS["semantic"]) -> None:
+        self.chart, self.caption = chart, Text()
         self.stack = Stack(chart, self.caption)
         self._bound = chart.line(palette.REFERENCE, "Bound", "dashed")
         self._fit = chart.line(colour, "Fit", width=1.5)
@@ -54,18 +63,26 @@ class _Sweep:
         else:
             self._fit.show(x=[p.x for p in points], y=[constant * p.unit for p in points])
 
+    def fit(self, points: tuple[Point, ...], held: str) -> None:
+        constant = fitted_constant(points)
+        self.draw(points, constant)
+        if constant is not None:
+            self.caption.show(f"Fitted for {held}: {constant:.1f}·r·ln(1/ε)")
+        else:
+            self.caption.show("No fit: the median run never reached ε." if points else "")
+
 
 class RuntimeCard:
     def __init__(self, visit: "Visit", player: RacePlayer) -> None:
         self._controller, self._player = visit.controller, player
         self._by_rank, self._by_precision = (
-            _Sweep(Chart(x_label, "Evaluations to ε", from_zero=True), COLOURS["semantic"])
-            for x_label in ("Rank r, with k = m", "ln(1/ε)")
+            _Sweep(Chart(label, "Evaluations to ε", x_range=(0, 1.05 * end), from_zero=True))
+            for label, end in (("Rank r, with k = m", RANKS[-1]), ("ln(1/ε)", -log(EPSILONS[-1])))
         )
-        self._slowdown = _Sweep(
-            Chart("Random samples k", "Surrogate ÷ semantic", x_log=True, y_log=True),
-            COLOURS["surrogate"],
+        slowdown = Chart(
+            "Random samples k", "Surrogate's slowdown", x_log=True, y_log=True, x_range=(6, 700)
         )
+        self._slowdown = _Sweep(slowdown, COLOURS["surrogate"])
         self._button, self._bar = Buttons({START: self._start}, primary=START), JobBar(visit)
         self._status = Text(kind="caption")
         sweeps = (self._by_rank, self._by_precision, self._slowdown)
@@ -73,7 +90,8 @@ class RuntimeCard:
             "Runtime experiment", self._button, self._bar, self._status,
             Row(*(sweep.stack for sweep in sweeps)), span=12, height=1.2,
             help="The theorem says that semantic search needs a·r·ln(1/ε) evaluations for some "
-            f"constant a, and that the surrogate catches up as k grows. A point is {RUNS} runs.",
+            "constant a, and that the surrogate catches up as k grows. Its slowdown is its "
+            f"evaluations over those of the exact mutation. A point is the median of {RUNS} runs.",
         )  # fmt: skip
         self.card.relabel(keys=KEYS)
         self._settings: RaceSettings | None = None
@@ -84,23 +102,22 @@ class RuntimeCard:
         results = self._results
         self._button.enable(START, not self._bar.running)
         self._status.show(self._describe(results))
-        if self._drawn == (points := replace(results, runs=0)):
-            return
-        self._drawn = points
-        for sweep, found in (
-            (self._by_rank, results.by_rank), (self._by_precision, results.by_precision)
-        ):  # fmt: skip
-            constant = fitted_constant(found)
-            sweep.draw(found, constant)
-            if constant is not None:
-                sweep.caption.show(f"Fitted: {constant:.1f} · r · ln(1/ε) evaluations")
-            else:
-                sweep.caption.show("No fit: the median run never reached ε." if found else "")
-        self._slowdown.draw(results.slowdown)
-        ends = dict.fromkeys(results.slowdown[:1] + results.slowdown[-1:])
-        self._slowdown.caption.show(
-            "; ".join(f"{'' if p.reached else 'over '}{p.y:.1f}× at k = {p.x}" for p in ends)
-        )
+        if self._settings and self._drawn != (points := replace(results, runs=0)):
+            self._drawn = points
+            self._by_rank.fit(results.by_rank, f"ε = {amount(self._settings.epsilon)}")
+            self._by_precision.fit(results.by_precision, f"r = {self._rank}")
+            self._draw_slowdown(results.slowdown, surrogate_m(self._settings))
+
+    def _draw_slowdown(self, points: tuple[Point, ...], m: int) -> None:
+        chart, samples = self._slowdown.chart, [m * each for each in SAMPLES_PER_FUNCTION]
+        chart.limits(x=(samples[0] / 1.3, samples[-1] * 1.3))
+        chart.ticks("x", {k: str(k) for k in samples})
+        self._slowdown.draw(points)
+        ends = [
+            f"{'' if point.reached else 'over '}{point.y:.1f}× at k = {point.x}"
+            for point in dict.fromkeys(points[:1] + points[-1:])
+        ]
+        self._slowdown.caption.show(f"For m = {m}: {', '.join(ends)}" if ends else "")
 
     def _describe(self, results: Results) -> str:
         if self._settings is None:
@@ -120,6 +137,7 @@ class RuntimeCard:
 
     def _start(self) -> None:
         self._settings = settings = self._player.settings
+        self._rank = self._player.race.problem.rank
         self._results, self._timed_out = Results(), False
         data, seconds = self._controller.data, self._controller.options.job_seconds
 
