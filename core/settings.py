@@ -46,7 +46,7 @@ class Settings(Checked):
         low=0, high=1, log_from=1e-5,
     )  # fmt: skip
     kappa: float = setting(
-        1.5, "Crossover κ",
+        1.0, "Crossover κ",
         "A parent of size |g| is kept whole, not cut, with probability κ/√|g| (eq. 2.4). "
         "Whole parents make larger children.",
         low=0, high=32,
