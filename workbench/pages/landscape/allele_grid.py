@@ -17,6 +17,7 @@ from workbench.plots.chart import Chart, Key
 from workbench.plots.labels import shortened
 
 MOST_ROW_LABELS, MOST_INPUT_LABELS = 14, 24
+RING_ROOM = 110  # pixels that the rings of all rows share
 INPUTS_FROM = len(POLYNOMIALS) + 1  # A blank column parts one group from the next.
 
 
@@ -34,7 +35,7 @@ class AlleleGrid:
             x="x", y="y", width="width", height=1, fill_color=shade, line_color=None, dilate=True
         )
         self._cells = chart.add(cell, "x y width shade")
-        self._better = chart.dots(None, size=4, line_color="black")
+        self._better = chart.dots(None, size="size", line_color="black")
         self._row = chart.bars(
             palette.PICKED, alpha=0, bottom="bottom", line_color=palette.PICKED, line_width=2
         )
@@ -61,7 +62,8 @@ class AlleleGrid:
             fitness=np.array([f"{value:.5g}" for value in cells["fitness"]], str),
         )  # fmt: skip
         better = verdicts(found.fitness, cells["fitness"]) < 0
-        self._better.show(x=x[better], y=-cells["locus"][better])
+        ring = np.clip(RING_ROOM / tree.size, 2, 6)
+        self._better.show(x=x[better], y=-cells["locus"][better], size=ring)
         self._label(tree)
         reach = f", from {ranked[-1]:.4g} to {ranked[0]:.4g}" if len(ranked) else ""
         return [

@@ -7,8 +7,8 @@ import numpy as np
 from core.analysis.moves import FitnessDistance, fitness_distance
 from core.fitter import Fitter
 from core.generation import Generation
-from core.settings import FITNESSES
 from workbench.controller import Controller
+from workbench.pages.landscape.fitness_axis import axis_name, on_axis
 from workbench.plots import palette
 from workbench.plots.chart import Chart
 from workbench.widgets import Card, Text
@@ -19,7 +19,7 @@ class DistanceView:
 
     def __init__(self, controller: Controller) -> None:
         self._controller = controller
-        self._chart = chart = Chart("tree distance to the best tree known", "fitness")
+        self._chart = chart = Chart("tree distance to the best tree known", "fitness", y_log=True)
         self._others = chart.dots(palette.POPULATION, "distinct trees", alpha=0.6)
         self._best = chart.dots(palette.BEST, "best known", size=9, alpha=1)
         self._caption = Text(kind="caption")
@@ -37,9 +37,11 @@ class DistanceView:
 
     def show(self, answer: tuple[Generation, FitnessDistance]) -> None:
         generation, found = answer
-        self._chart.label(y=FITNESSES[generation.settings.fitness])
-        self._best.show(x=found.distance[:1], y=found.fitness[:1])
-        self._others.show(x=found.distance[1:], y=found.fitness[1:])
+        kind = generation.settings.fitness
+        fitness = on_axis(found.fitness, kind, len(generation.fitter.data.train))
+        self._chart.label(y=axis_name(kind))
+        self._best.show(x=found.distance[:1], y=fitness[:1])
+        self._others.show(x=found.distance[1:], y=fitness[1:])
         if np.isnan(found.correlation):
             self._caption.show("The trees are too few or too alike for a correlation.")
         else:

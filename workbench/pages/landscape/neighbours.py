@@ -33,7 +33,7 @@ class NeighboursView:
         self._buttons = Buttons({CLIMB: self._climb, BACK: self._follow_best})
         self._buttons.put(disabled=[CLIMB, BACK])
         self._grid_card = Card(
-            "One-mutation neighbourhood", self._grid.chart, self._chances, span=12,
+            "One-mutation neighbourhood", self._grid.chart, self._chances, span=12, height=1.25,
             help="Every tree that one context-preserving mutation makes of the chosen tree; an "
             "insert's cell shows its best new leaf, and the CSV has them all. Click a cell to "
             "move there.",

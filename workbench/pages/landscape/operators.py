@@ -12,12 +12,13 @@ from core.fields import Spec
 from core.fitter import Fitter
 from core.generation import Generation
 from core.plugins import MUTATIONS
-from core.settings import FITNESSES, Settings
 from workbench.controller import Controller
+from workbench.pages.landscape.fitness_axis import axis_name, on_axis
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key
 from workbench.widgets import Card, Form, Row, Stack, Text
 
+Answer = tuple[str, int, dict[str, Survey]]  # the fitness function, its rows, and the surveys
 CROSSOVER = "(crossover)"  # No mutation can have this name.
 OUTCOMES = {
     "improving": palette.BEST, "neutral": palette.YELLOW, "worsening": palette.OTHER,
@@ -82,18 +83,19 @@ class OperatorsView:
     def question(self) -> tuple[Any, ...]:
         return self._controller.generation, self._controller.settings
 
-    def measure(self, fitter: Fitter, *question: Any) -> tuple[Settings, dict[str, Survey]]:
+    def measure(self, fitter: Fitter, *question: Any) -> Answer:
         generation: Generation = replace(question[0], fitter=fitter)
         settings = question[1]
         names = {name: None if name == CROSSOVER else name for name in self._labels}
-        return settings, {key: survey(generation, settings, name) for key, name in names.items()}
+        surveys = {key: survey(generation, settings, name) for key, name in names.items()}
+        return settings.fitness, len(fitter.data.train), surveys
 
-    def show(self, answer: tuple[Settings, dict[str, Survey]]) -> None:
-        settings, self._surveys = answer
+    def show(self, answer: Answer) -> None:
+        self._kind, self._rows, self._surveys = answer
         for name, curves in self._curves.items():
             curves.show(self._surveys[name])
         self._show_shares()
-        fitness = FITNESSES[settings.fitness]
+        fitness = axis_name(self._kind)
         self._pairs.label(f"parent's {fitness}", f"child's {fitness}")
         self._show_pairs()
 
@@ -140,7 +142,7 @@ class OperatorsView:
         )  # fmt: skip
 
     def _pairs_card(self) -> Card:
-        self._pairs = chart = Chart("parent's fitness", "child's fitness")
+        self._pairs = chart = Chart("parent's fitness", "child's fitness", x_log=True, y_log=True)
         self._diagonal = chart.line(palette.REFERENCE, dash="dashed", width=1)
         self._children = {
             colour: chart.dots(colour, size=4, alpha=0.5)
@@ -168,12 +170,13 @@ class OperatorsView:
         if (name := self._choice.values["operator"]) not in self._surveys:
             return
         parent, child = self._surveys[name].changes.parent, self._surveys[name].changes.child
+        x, y = (on_axis(fitness, self._kind, self._rows) for fitness in (parent, child))
         for colour, dots in self._children.items():
             if colour == _colour(name):
-                dots.show(x=parent, y=child)
+                dots.show(x=x, y=y)
             else:
                 dots.clear()
-        finite = np.sort(parent[np.isfinite(parent)])
+        finite = np.sort(x[np.isfinite(x)])
         ends = finite[[0, -1]] if len(finite) else finite
         self._diagonal.show(x=ends, y=ends)
         r = correlation(parent, child)
