@@ -1,5 +1,6 @@
 """What a server allows each of its visitors."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,6 +16,7 @@ class Options:
     saved_run_mb: int = 2000  # a loaded run, unpacked
     job_seconds: int = 600  # the longest search that may be ordered
     sweep_evaluations: int = 500_000_000
+    sweep_workers: int = os.cpu_count() or 1  # of each server process
     link_seconds: float = 20  # replay on behalf of one link
     scheduler: str | None = None
     lessons: tuple[Path, ...] = ()

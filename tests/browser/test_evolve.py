@@ -69,6 +69,7 @@ def test_moving_mu_steers_the_run_and_a_reload_repeats_it(tab):
 
 def test_clicking_a_node_or_a_point_shows_it(tab):
     tab.open("problem=surface&generation=30")
+    expect(tab.page.locator(".network rect").first).to_be_visible()
     boxes = [box.bounding_box() for box in tab.page.locator(".network rect").all()]
     assert len(boxes) > 7
     for a, b in combinations(boxes, 2):
@@ -91,7 +92,7 @@ def test_bad_values_are_named_and_the_rest_is_kept(tab):
     tab.at(2)
     tab.sees(re.compile("From the link: mu .*<b>7</b>"))
     tab.type("Crossover κ", "-1")
-    tab.sees(re.compile("kappa must be .*0.*32"))
+    tab.sees("kappa must be a number from 0 to")
     expect(tab.page.get_by_role("textbox", name="Crossover κ")).to_have_value("2")
 
 

@@ -52,7 +52,11 @@ def run(arguments: argparse.Namespace) -> int:
         plugins.load(source)
     limits = options.CLASSROOM if arguments.classroom else options.Options()
     own = tuple(Path(path).expanduser() for path in arguments.lessons)
-    options.current = replace(limits, scheduler=arguments.scheduler, lessons=own)
+    cores = os.cpu_count() or 1
+    processes = arguments.processes or (cores if arguments.classroom else 1)
+    options.current = replace(
+        limits, scheduler=arguments.scheduler, lessons=own, sweep_workers=max(1, cores // processes)
+    )
     lessons.catalogue(own)  # A faulty lesson is refused now, not in front of the class.
 
     address = arguments.address or ("0.0.0.0" if arguments.classroom else "127.0.0.1")
@@ -76,7 +80,6 @@ def run(arguments: argparse.Namespace) -> int:
             threading.Thread(target=webbrowser.open, args=[first], daemon=True).start()
 
     origins = [*hosts, *(_with_port(name, port) for name in ("localhost", socket.gethostname()))]
-    processes = arguments.processes or (os.cpu_count() or 1 if arguments.classroom else 1)
     server.serve(address, port, origins, arguments.password, processes, announce)
     return 0
 

@@ -32,6 +32,8 @@ class Lesson:
 def read(path: Path) -> Lesson:
     try:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise ValueError(f"cannot read the lesson {path}: {error.strerror}") from None
     except ValueError as error:
         raise ValueError(f"the lesson {path} is not TOML in UTF-8: {error}") from None
     values = {key.lower(): value for key, value in values.items()}
@@ -44,7 +46,7 @@ def read(path: Path) -> Lesson:
             if not (isinstance(value, list) and all(isinstance(name, str) for name in value)):
                 raise ValueError(f'the lesson {path} needs controls as a list, like ["mu"]')
             values[key] = tuple(name.lower() for name in value)
-        elif isinstance(value, str):
+        elif isinstance(value, str) and (value.strip() or key not in TEXTS):
             values[key] = value.strip()
         else:
             raise ValueError(f'the lesson {path} needs {key} = "some text"')

@@ -128,7 +128,7 @@ class LandscapeMap:
         """The window moves only when points leave it, or huddle in a small part of it."""
         low, high = points.min(0), points.max(0)
         size = max(float((high - low).max()), 1e-6 if self._map.by_outputs else 2)
-        inside = np.all(low >= self._window[0]) and np.all(high <= self._window[1])
+        inside = np.all(low > self._window[0]) and np.all(high < self._window[1])
         if not inside or np.ptp(self._window, axis=0).max() > 2.2 * size:
             self._window = np.array([low - 0.18 * size, high + 0.18 * size])
         return self._window

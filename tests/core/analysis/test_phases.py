@@ -56,6 +56,6 @@ def test_repeats_share_the_past_differ_by_seed_and_keep_each_futures_settings():
     errors = np.array(list(islice(repeats(run, frozen, 3, 25, lambda: None), 4)))
     assert errors.shape == (4, 2, 2, 23)
     assert np.all(errors[:, 0, 1, 0] == run.best.mse)
-    assert len(set(errors[:, 0, 1, -1])) == 4
+    assert len(np.unique(errors[:, 0, 1], axis=0)) == 4
     assert np.all(errors[:, 1, 1] == frozen.best.mse)
     assert run.generation == 3

@@ -1,0 +1,98 @@
+"""A stand-in for a browser, light enough for thirty to share the server's two cores.
+
+It speaks Bokeh's protocol and acknowledges every frame, but paints nothing.
+"""
+
+import asyncio
+import json
+import re
+import time
+import uuid
+
+from tornado.httpclient import AsyncHTTPClient
+from tornado.websocket import websocket_connect
+
+PAINT_SECONDS = 0.02
+STATE = re.compile(r'"(\{\\"widget\\": \\"(?:pulse|transport)\\".*?\})"')
+
+
+class Visitor:
+    def __init__(self, url: str, query: str = "") -> None:
+        self._url, self._query = url, query
+        self._ids: dict[str, str] = {}
+        self._changed = asyncio.Event()
+        self.transport: dict = {}
+        self.frames = 0
+
+    async def join(self) -> None:
+        """Until the page, with its plots, has arrived."""
+        page = await AsyncHTTPClient(max_clients=64).fetch(f"{self._url}?{self._query}")
+        token = re.search(r'"token":\s*"([^"]+)"', page.body.decode())[1]
+        address = f"ws{self._url.removeprefix('http')}ws"
+        self._socket = await websocket_connect(address, subprotocols=["bokeh", token])
+        self._has_plots = False
+        self._reader = asyncio.create_task(self._read())
+        await self.until(lambda: self._has_plots and self.frames > 1)
+
+    async def order(self, name: str, value: object = None) -> None:
+        self._event(self._ids["transport"], _map(name=name, value=value))
+
+    async def pause(self) -> float:
+        """The seconds until a frame says that the run is paused."""
+        started = time.perf_counter()
+        await self.order("pause")
+        await self.until(lambda: not self.transport["playing"])
+        return time.perf_counter() - started
+
+    async def until(self, holds, patience: float = 120) -> None:
+        async with asyncio.timeout(patience):
+            while not holds():
+                self._changed.clear()
+                await self._changed.wait()
+
+    def leave(self) -> None:
+        self._reader.cancel()
+        self._socket.close()
+
+    async def _read(self) -> None:
+        while (message := await self._socket.read_message()) is not None:
+            if isinstance(message, bytes):
+                continue
+            if '"ACK"' in message[:200]:
+                self._send("PULL-DOC-REQ", {})
+            elif "PULL-DOC-REPLY" in message[:200]:
+                self._tell("document_ready", _map())
+            if "panel.models.esm.ReactiveESM" in message:
+                json.loads(message, object_hook=self._note)
+            self._has_plots |= '"name":"Plot"' in message
+            for found in STATE.findall(message):
+                state = json.loads(json.loads(f'"{found}"'))
+                if state["widget"] == "transport":
+                    self.transport = state
+                else:
+                    self.frames += 1
+                    echo = self._event, self._ids["pulse"], state["frame"]
+                    asyncio.get_running_loop().call_later(PAINT_SECONDS, *echo)
+                self._changed.set()
+
+    def _note(self, model: dict) -> dict:
+        if model.get("name") == "panel.models.esm.ReactiveESM":
+            self._ids[model["attributes"]["css_classes"][0]] = model["id"]
+        return model
+
+    def _event(self, model: str, data: object) -> None:
+        if not self._reader.done():
+            self._tell("data_event", _map(model={"id": model}, data=data))
+
+    def _tell(self, name: str, values: dict) -> None:
+        event = {"type": "event", "name": name, "values": values}
+        sent = {"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": event}
+        self._send("PATCH-DOC", {"events": [sent]})
+
+    def _send(self, kind: str, content: dict) -> None:
+        for part in ({"msgid": uuid.uuid4().hex, "msgtype": kind}, {}, content):
+            self._socket.write_message(json.dumps(part))
+
+
+def _map(**entries: object) -> dict:
+    return {"type": "map", "entries": list(entries.items())}
