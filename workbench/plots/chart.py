@@ -194,4 +194,5 @@ def _axis(label: str | None, log: bool) -> Any:
         words = models.CustomJSTickFormatter(code="return workbench.logLabel(tick, ticks)")
         return models.LogAxis(ticker=ticker, formatter=words, **looks)
     ticker = models.BasicTicker(desired_num_ticks=4, num_minor_ticks=0)
-    return models.LinearAxis(ticker=ticker, **looks)
+    words = models.BasicTickFormatter(power_limit_high=7)  # 200000, not 2.000e+5
+    return models.LinearAxis(ticker=ticker, formatter=words, **looks)

@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-SCRIPTS = ("mount", "ticks", "basic", "form", "tree", "upload", "header", "transport")
+SCRIPTS = ("mount", "ticks", "ranges", "basic", "form", "tree", "upload", "header", "transport")
 
 
 def read(name: str) -> str:
