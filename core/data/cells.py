@@ -17,6 +17,7 @@ _DIGITS = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}(?:,\d\d)*(?:[,' ]\d{3})+)(?:\.(\d*))?"),
     ",": re.compile(r"(\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,(\d*))?"),
 }
+_NEVER_IN_A_NUMBER = re.compile(r"[A-DF-Za-df-z:/]|\d-\d")  # the quick way out for text and dates
 _NO_GROUPING = str.maketrans("", "", ".,' ")
 _LONGEST_NUMBER = 80
 _NO_VALUE = re.compile(
@@ -34,6 +35,8 @@ def read_number(cell: Cell, mark: str = ".") -> float:
     """The cell's value, or NaN. The decimal `mark` decides only cells such as 1,234."""
     if not isinstance(cell, str):
         return cell
+    if _NEVER_IN_A_NUMBER.search(cell):
+        return math.nan
     if (mark == "." or "." not in cell) and "_" not in cell:
         try:
             value = float(cell.replace(mark, "."))

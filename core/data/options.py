@@ -6,7 +6,7 @@ from core.fields import SEED, Checked, setting
 
 AUTO = "auto"
 ENCODINGS = {
-    AUTO: "UTF-8, UTF-16 or Western Windows",
+    AUTO: "Automatic",
     "utf-8": "UTF-8",
     "utf-16-le": "UTF-16 without a byte-order mark",
     "utf-16-be": "UTF-16, big-endian, without one",
@@ -91,11 +91,15 @@ class Reading(Checked):
         choices=_choices(*DECIMAL_MARKS),
     )
     encoding: str = setting(
-        AUTO, "Encoding", "Choose one if letters in the names look wrong.", choices=ENCODINGS
+        AUTO,
+        "Encoding",
+        "UTF-8, UTF-16 and Western Windows are recognised. Choose another if letters look wrong.",
+        choices=ENCODINGS,
     )
     header_row: int = setting(
-        0, "Header row", "The row that holds the names; 0 finds it.", low=0, high=10_000
-    )
+        0, "Header row", "The row that holds the names; 0 finds it.", low=0, high=10_000,
+        log_from=1,
+    )  # fmt: skip
     no_header: bool = setting(False, "No header", "The file has no names; call them x1, x2, …")
 
 
@@ -118,8 +122,9 @@ class Preparation(Checked):
     )
     seed: int = setting(0, SEED.label, SEED.help, low=SEED.low, high=SEED.high)
     lags: int = setting(
-        0, "Lags", "How many earlier values of the target become inputs.", low=0, high=500
-    )
+        0, "Lags", "How many earlier values of the target become inputs.", low=0, high=500,
+        log_from=1,
+    )  # fmt: skip
     lag_inputs: bool = setting(False, "Lag the inputs too", "Also add earlier values of inputs.")
     dates: str = setting(
         AUTO,

@@ -38,7 +38,9 @@ class Workbook:
             self.sheets = tuple(s.name for s in found)
             self._open(self._first_table() if sheet is None else self._named(sheet))
         except _DAMAGE as error:
-            raise ValueError(f"The workbook cannot be opened: {quoted(str(error))}.") from None
+            raise ValueError(
+                f"The workbook is cut off or damaged, and cannot be opened: {quoted(str(error))}."
+            ) from None
         limits.check_shape(1, self._cells.width)
 
     def rows(self) -> Iterator[Row]:

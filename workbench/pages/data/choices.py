@@ -24,7 +24,6 @@ def _menu(label: str, help: str, names: Iterable[str], automatic: bool = False) 
 class Choices:
     def __init__(self, on_change: Callable[[str, Any], object]) -> None:
         self._rows_fields: dict[str, Field] = dict(specs(Preparation))
-        self._rows_fields["lags"] = replace(specs(Preparation)["lags"], log_from=1)
         rare = {name: specs(Preparation)[name] for name in _RARE}
         rare["seed"] = replace(rare["seed"], label="Split seed", help="Draws the random split.")
         self._note, self._columns = Text(_BEFORE_A_FILE, "caption"), Form({}, on_change)
@@ -37,7 +36,8 @@ class Choices:
                 "Untick all": lambda: on_change("inputs", ()),
             }
         )
-        self._with_table = Stack(shortcuts, self._rows, visible=False)
+        self._with_inputs = Stack(shortcuts)
+        self._with_table = Stack(self._with_inputs, self._rows, visible=False)
         self._with_file = Stack(self._more, visible=False)
         self.box = Stack(self._note, self._columns, self._with_table, self._with_file)
 
@@ -47,6 +47,7 @@ class Choices:
         self._with_table.visible = bool(outcome and outcome.target)
         if outcome is None:
             return
+        self._with_inputs.visible = bool(outcome.candidates)
         draft, how = outcome.draft, outcome.draft.preparation
         sheet = outcome.table.sheet if outcome.table else draft.sheet
         self._columns.set_fields(_column_fields(outcome))
@@ -83,6 +84,7 @@ def _column_fields(outcome: Outcome) -> dict[str, Field]:
     if outcome.table and outcome.target:
         numeric = (column.name for column in outcome.table.columns if column.kind == "number")
         fields["target"] = _menu("Target", "The column to predict. It must hold numbers.", numeric)
+    if outcome.candidates:
         fields["inputs"] = Several(
             (), "Inputs", "A category becomes a 0/1 indicator for each of its levels.",
             {name: name for name in outcome.candidates},

@@ -96,10 +96,11 @@ def _roles(recipe: Recipe) -> dict[str, str]:
 class Overview:
     def __init__(self, upper: float, lower: float) -> None:
         self._rows, self._columns = widgets.Table(), widgets.Table()
+        self._waiting = widgets.Text(kind="caption")
         self._chart = Chart("row", "target")
         self._dots = {p: self._chart.dots(_COLOURS[p], PARTS[p], size=4) for p in PARTS}
         self.split = widgets.Card(
-            "Split", self._chart, span=4, height=upper,
+            "Split", self._waiting, self._chart, span=4, height=upper,
             help="Weights are fitted to the training rows, and validation rows choose among "
             f"models. No choice ever sees the test rows. At most {DOTS:,} rows are drawn.",
         )  # fmt: skip
@@ -119,9 +120,12 @@ class Overview:
         self._rows.show(summary.rows if summary else {})
         self._columns.show(summary.columns if summary else {})
         prepared = summary.prepared if summary else None
+        self._waiting.show("" if prepared else "The rows are split once the table can be used.")
         if prepared is None:
             for dots in self._dots.values():
                 dots.clear()
+                dots.label = ""
+            self.split.relabel()
             return
         data, in_file_order = prepared.data, bool(np.all(np.diff(prepared.rows) > 0))
         places = prepared.rows if in_file_order else np.arange(1, len(data.y) + 1)

@@ -1,6 +1,9 @@
 """The Data page's layout, and the way from a file to the run."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from core.data.cells import counted, quoted
 from core.data.preparation import Prepared
@@ -108,9 +111,7 @@ class View(Page):
         self._overview.show(summary)
         notes = source.notes if (source := outcome.prepared or outcome.table) else ()
         all_well = "No row was dropped, and no column had to be left out."
-        self._notes.show(
-            "\n".join(f"• {note}" for note in notes) or all_well * bool(outcome.prepared)
-        )
+        self._notes.show(_bulleted(notes) or (all_well if outcome.prepared else "None so far."))
         if outcome.prepared:
             self._use(outcome.prepared)
 
@@ -134,14 +135,15 @@ class View(Page):
         if self._outcome is None:
             self._overview.show(summary)
             table = self.controller.table
-            self._notes.show("\n".join(table.notes) if table else self.controller.data.credit)
+            self._notes.show(_bulleted(table.notes) if table else self.controller.data.credit)
 
     def _show_status(self) -> None:
         outcome, data = self._outcome, self.controller.data
         present = quoted(data.title) if data.title else "the data it had"
-        if self._refusal or (outcome and outcome.problem):
-            problem = self._refusal or (outcome.problem if outcome else "")
-            self._status.show(f"{problem} The run stays on {present}.", "error")
+        if self._refusal:
+            self._status.show(f"{self._refusal} The run stays on {present}.", "error")
+        elif outcome and outcome.problem:
+            self._status.show(f"{outcome.problem} The run stays on {present}.", "warning")
         elif outcome is None:
             self._status.show(
                 f"Give a file of your own. Until then the run is on {present}.", "info"
@@ -155,6 +157,14 @@ class View(Page):
             self._status.show(f"The run has moved to {present}. {hint}", "warning")
 
 
+def _bulleted(notes: Iterable[str]) -> str:
+    return "\n".join(f"• {note}" for note in notes)
+
+
 def _described(data: Dataset) -> str:
     rows = ", ".join(f"{len(getattr(data, part)):,} {name}" for part, name in PARTS.items())
-    return f"{quoted(data.target)} from {counted(data.n_inputs, 'input')}, with {rows} rows"
+    in_order = np.array_equal(data.train, np.arange(len(data.train)))
+    split = "in order" if in_order else "at random"
+    return (
+        f"{quoted(data.target)} from {counted(data.n_inputs, 'input')}. Rows, split {split}: {rows}"
+    )

@@ -11,7 +11,7 @@ FIELDS = {
     "plain": Spec(False, "Plain text", "Write products with * and powers with ^, for copying."),
 }
 TOO_LONG = "Multiplied out, this model is too long to read. Here it is nested."
-LONGEST_LINE, LONGEST_LIST = 60, 9
+LONGEST_LINE, LONGEST_LIST = 56, 8
 
 
 def _unbroken_lines(formula: Formula) -> list[tuple[str, list[str]]]:
@@ -22,11 +22,15 @@ def _unbroken_lines(formula: Formula) -> list[tuple[str, list[str]]]:
     ]
 
 
+def _is_short(formula: Formula) -> bool:
+    return len(formula.equations) == 1 and len(formula.equations[0].terms) <= LONGEST_LIST
+
+
 def _laid_out(formula: Formula) -> str:
     """A long equation of a few terms is easier to read with a line for each."""
     lines = _unbroken_lines(formula)
     left, terms = lines[0]
-    if len(lines) == 1 and len(terms) <= LONGEST_LIST and len(formula.text) > LONGEST_LINE:
+    if _is_short(formula) and len(formula.text) > LONGEST_LINE:
         return "\n    ".join([f"{left} = {terms[0]}", *terms[1:]])
     return "\n".join(f"{left} = {' '.join(terms)}" for left, terms in lines)
 
@@ -69,4 +73,5 @@ class FormulaCard:
         self._warning.show(TOO_LONG if formula and not wanted else "")
         write = _plain if self._form.values["plain"] else _laid_out
         self._text.show(write(formula) if formula else "")
+        self._text.styles = {"font-size": "1.25em" if formula and _is_short(formula) else "1em"}
         self._note.show(formula.note if formula else "The formula will appear here.")
