@@ -35,8 +35,9 @@ class NeighboursView:
         self._grid_card = Card(
             "One-mutation neighbourhood", self._grid.chart, self._chances, span=12, height=1.25,
             help="Every tree that one context-preserving mutation makes of the chosen tree; an "
-            "insert's cell shows its best new leaf, and the CSV has them all. Click a cell to "
-            "move there.",
+            "insert's cell shows its best new leaf, and the CSV has them all. A blank cell is an "
+            "edit that does not apply there, or breaks the size or depth cap. Click a cell to move "
+            "to that tree.",
             numbers=self._grid.numbers,
         )  # fmt: skip
         self._tree_card = Card(

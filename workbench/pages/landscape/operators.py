@@ -64,7 +64,7 @@ def _length(curve: Autocorrelation) -> str:
     if curve.length > ENDLESS:
         return "∞ (no move)"
     length, low, high = (
-        "∞" if x > ENDLESS else f"{x:.0f}" if x >= 10 else f"{x:.1f}"
+        "∞" if x > ENDLESS else f"{x:.0f}" if x >= 9.95 else f"{x:.1f}"
         for x in (curve.length, *curve.length_band)
     )
     return f"{length} ({low}–{high})"
@@ -107,7 +107,8 @@ class OperatorsView:
             help="How alike fitness is after s moves of each mutation and of crossover, on short "
             "walks from the population. ℓ = −1/ln|ρ(1)| is about how many moves it takes to forget "
             "the start: the longer, the smoother. Per attempt, a small μ looks smooth only because "
-            "little moves, so compare operators per real change.",
+            "little moves, so compare operators per real change. ℓ is undefined if no tree can "
+            "change, or all are equally fit.",
             numbers=self._curve_numbers,
         )
         card.relabel(keys=[
@@ -127,6 +128,7 @@ class OperatorsView:
             name: chart.bars(colour, name, 0.3 if name == "unchanged" else 0.9, bottom="bottom")
             for name, colour in OUTCOMES.items()
         }
+        self._stuck = chart.words()
         for bars in self._bars.values():
             chart.hover(bars, Share="share")
         return Card(
@@ -165,6 +167,7 @@ class OperatorsView:
                 share=np.array([f"{value:.1f}% {outcome}" for value in percent], str),
             )  # fmt: skip
             left = left + percent
+        self._stuck.show(x=50, y=rows[left == 0], text="no attempt changed a tree")
 
     def _show_pairs(self) -> None:
         if (name := self._choice.values["operator"]) not in self._surveys:
