@@ -8,7 +8,7 @@ import pytest
 from core.fields import specs
 from workbench.lessons import catalogue
 from workbench.semantic.assumptions import broken_assumptions
-from workbench.semantic.race import MAX_TICKS, Race
+from workbench.semantic.race import Race
 from workbench.semantic.settings import SCENARIOS, RaceSettings, scenario_of
 
 
@@ -25,7 +25,8 @@ def seeds_where(claim, settings):
     count = 0
     for seed in range(10):
         race = Race(replace(settings, seed=seed))
-        race.step(MAX_TICKS)
+        race.stride = race.budget // 2  # the same runs, recorded only twice
+        race.step(2)
         count += bool(claim(race))
     return count
 
@@ -47,7 +48,7 @@ def test_semantic_mutation_keeps_up_in_every_basis_and_the_other_only_with_waves
 def levels_off(race):
     """In the second half of the race the distance falls by less than half a decade."""
     medians = [race.lanes[name].history(race.tick)["median"] for name in ("semantic", "sphere")]
-    return all(curve[-1] > curve[len(curve) // 2] / 3 > 1e-4 for curve in medians)
+    return all(curve[-1] > curve[1] / 3 > 1e-4 for curve in medians)
 
 
 def rounding_stops_it(race):

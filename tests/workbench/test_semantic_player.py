@@ -45,6 +45,12 @@ def test_a_links_replay_stops_when_its_time_is_up():
     assert problems == ["the race's replay stopped at generation 0"]
 
 
+def test_a_generation_beyond_the_end_of_the_race_is_named():
+    player, problems = restored([("semantic.epsilon", "0.1"), ("semantic.generation", "200")])
+    assert problems == [f"the race ends at generation {player.position}"]
+    assert player.race.finished
+
+
 def test_play_pauses_at_the_end_and_then_starts_from_the_beginning():
     player, _ = restored([("semantic.seeds", "1"), ("semantic.m", "2")])
     player.speed = "max"

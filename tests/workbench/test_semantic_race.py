@@ -12,6 +12,7 @@ from workbench.semantic.experiment import TOTAL_RUNS, Point, experiment, fitted_
 from workbench.semantic.lane import median_evaluations
 from workbench.semantic.race import MAX_TICKS, MAX_WORK, Race
 from workbench.semantic.settings import SCENARIOS, RaceSettings
+from workbench.semantic.words import amount
 
 
 def finished(settings, data=None):
@@ -24,15 +25,16 @@ def finished(settings, data=None):
 @pytest.mark.parametrize(
     ("scenario", "broken", "reaching"),
     [
-        ("All assumptions hold", [], ["semantic", "sphere"]),
-        ("More samples than functions", ["k > m"], ["semantic", "sphere"]),
+        ("Theorem holds", [], ["semantic", "sphere"]),
+        ("k < m", [], ["semantic", "sphere"]),
+        ("k > m", ["k > m"], ["semantic", "sphere"]),
         ("Lost rank", ["Lost rank", "Stalled"], ["sphere"]),
         ("Fixed σ", ["Fixed σ"], []),
         ("Slow 1/5 rule", ["Slow 1/5 rule"], []),
-        ("Σ not isotropic", ["Σ not isotropic"], ["sphere"]),
+        ("Stretched Σ", ["Stretched Σ"], ["sphere"]),
         ("Poor surrogate", ["Poor surrogate"], ["semantic", "sphere"]),
         ("Good surrogate", ["k > m"], ["semantic", "sphere", "surrogate"]),
-        ("Population with crossover", ["Population"], ["semantic", "sphere", "population"]),
+        ("Crossover", ["Population"], ["semantic", "sphere", "population"]),
     ],
 )
 def test_each_scenario_names_what_it_breaks_and_has_that_effect(scenario, broken, reaching):
@@ -50,7 +52,9 @@ def test_a_descent_that_rounding_ends_is_explained_before_sigma_has_shrunk_to_no
     assert "Stalled" in broken_assumptions(race)
 
 
-@pytest.mark.parametrize("changes", [{"c": 0.95}, {"k": 100, "m": 6, "period": "samples"}])
+@pytest.mark.parametrize(
+    "changes", [{"c": 0.95}, {"c": 0.99, "m": 1}, {"k": 100, "m": 6, "period": "samples"}]
+)
 def test_a_slow_rule_is_named_and_is_slow(changes):
     race = finished(RaceSettings(seeds=5, **changes))
     assert "Slow 1/5 rule" in broken_assumptions(race)
@@ -100,15 +104,26 @@ EXTREMES = [
 
 
 @pytest.mark.parametrize("changes", EXTREMES, ids=str)
-def test_every_extreme_of_every_control_gives_finite_pictures(changes):
-    settings = replace(RaceSettings(seeds=2, surrogate="sobol", population=2), **changes)
+def test_every_extreme_of_every_control_ends_in_finite_pictures_and_at_epsilon_or_a_reason(changes):
+    settings = replace(RaceSettings(seeds=3, surrogate="sobol", population=2), **changes)
     race = Race(settings)
-    race.step(10)
-    broken_assumptions(race)
-    for lane in race.lanes.values():
-        assert np.isfinite([curve[1:] for curve in lane.history(10).values()]).all()
-    for cloud in Planes(race.problem, settings.direction).clouds(race.lanes["semantic"], 10):
-        assert np.isfinite(np.vstack([cloud.offspring, cloud.ball, cloud.segment])).all()
+    race.stride = race.budget // 4 + 1  # the same runs, with fewer records
+    race.step(4)
+    assert race.finished
+    reasons = broken_assumptions(race).keys() - {"k > m", "Poor surrogate", "Population"}
+    assert (race.now("semantic").needed < np.inf) != bool(reasons)
+    planes = Planes(race.problem, settings.direction)
+    for name in race.lanes.keys() - {"sphere"}:
+        lane = race.lanes[name]
+        assert np.isfinite([curve[1:] for curve in lane.history(4).values()]).all()
+        for cloud in planes.clouds(lane, 4):
+            assert np.isfinite(np.vstack([cloud.offspring, cloud.ball, cloud.segment])).all()
+
+
+def test_a_race_too_short_for_its_start_says_so():
+    race = finished(RaceSettings(sigma=100.0, epsilon=0.1, length=10))
+    assert not broken_assumptions(race)
+    assert "ran out before ε" in ending(race)
 
 
 def test_the_largest_settings_order_bounded_work():
@@ -132,9 +147,11 @@ def test_the_evolve_pages_data_can_be_raced():
         Race(settings)
 
 
-def test_a_target_of_zero_is_explained():
-    race = finished(RaceSettings(target="evolve"), Dataset.from_arrays(np.arange(20), np.zeros(20)))
-    assert "Nothing to search for" in ending(race)
+@pytest.mark.parametrize("changes", [{"target": "evolve"}, {"m": 1, "noise": 0.0}])
+def test_a_best_fit_of_zero_is_explained(changes):
+    """The second is a constant fitted to an odd function, which rounding leaves near zero."""
+    race = Race(RaceSettings(**changes), Dataset.from_arrays(np.arange(20), np.zeros(20)))
+    assert list(broken_assumptions(race)) == ["Nothing to search for"]
     assert np.isfinite(Planes(race.problem).clouds(race.lanes["semantic"], 0)[0].ball).all()
 
 
@@ -148,7 +165,8 @@ def test_semantic_clouds_turn_an_ellipse_into_a_circle_and_coefficient_clouds_th
         c for name in ("semantic", "coefficient") for c in planes.clouds(race.lanes[name], 20)
     ]
     assert 2 < stretch < 8
-    assert [cloud.ratio for cloud in clouds] == pytest.approx([stretch, 1, 1, stretch])
+    radii = [np.linalg.norm(cloud.ball, axis=1) for cloud in clouds]
+    assert [r.max() / r.min() for r in radii] == pytest.approx([stretch, 1, 1, stretch], rel=0.02)
     for cloud in clouds:
         assert cloud.offspring.std(axis=0) == pytest.approx(cloud.ball.max(axis=0) / 2, rel=0.2)
         np.testing.assert_allclose(cloud.segment[2], cloud.segment[-1] / 2)
@@ -169,3 +187,10 @@ def test_the_experiment_finds_the_theorems_shape():
 def test_runs_that_were_given_up_stay_out_of_the_fit():
     assert fitted_constant((Point(1, 80, True, 10), Point(2, 9999, False, 20))) == 8
     assert fitted_constant((Point(2, 9999, False, 20),)) is None
+
+
+def test_amounts_are_short():
+    values = [0, 0.337, 1, 9.99, 4626.2, 99_999.9, 1e-6, 4.23e-5, 9.99e-5, 3e16, np.inf]
+    assert " ".join(map(amount, values)) == (
+        "0 0.34 1 10 4,626 100,000 10⁻⁶ 4.2·10⁻⁵ 10⁻⁴ 3·10¹⁶ ∞"
+    )

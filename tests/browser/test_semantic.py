@@ -1,0 +1,80 @@
+import csv
+import io
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from workbench.semantic.race import Race
+from workbench.semantic.settings import RaceSettings
+
+
+def standing(tab, search):
+    return tab.page.get_by_role("row", name=re.compile(f"^{search} ")).get_by_role("cell").last
+
+
+def saved_numbers(tab, title):
+    save = tab.card(title).get_by_role("button", name="Save these numbers as CSV")
+    rows = list(csv.DictReader(io.StringIO(tab.download(save).decode("utf-8-sig"))))
+    return {name: [row[name] for row in rows if row[name]] for name in rows[0]}
+
+
+def test_the_race_plays_to_its_end_and_draws_what_the_engine_computed(tab):
+    tab.open("page=semantic&semantic.epsilon=0.001")
+    tab.sees("The theorem holds:")
+    tab.sees("of rank r = 10")
+    for title in ("Distance to the optimum", "Offspring", "Function", "Success rate"):
+        expect(tab.card(title)).to_be_in_viewport(ratio=1)
+    tab.click("Step")
+    tab.at(1)
+    tab.play_past(3)
+    tab.choose("Speed", "fastest")
+    tab.click("Play")
+    tab.sees("Finished:")
+
+    race = Race(RaceSettings(epsilon=0.001))
+    race.step(tab.position)
+    assert race.finished
+    expect(standing(tab, "Semantic")).to_have_text(f"ε in {race.now('semantic').needed:,.0f}")
+    expect(standing(tab, "Coefficient")).to_have_text(re.compile(r"^at 0\.\d+$"))
+    drawn = saved_numbers(tab, "Distance to the optimum")["Semantic: Distance ÷ first distance"]
+    median = race.lanes["semantic"].history(race.tick)["median"]
+    assert [float(value) for value in drawn] == pytest.approx(median)
+    assert set(saved_numbers(tab, "Offspring")["mutation"]) == {"Semantic", "Coefficient"}
+
+
+def test_broken_assumptions_are_named_and_a_reload_restores_the_race(tab):
+    tab.open("page=semantic&semantic.k=-3&semantic.m=4&semantic.generation=5")
+    tab.sees("semantic.k must be a whole number from 1 to 1000")
+    tab.sees("k > m: steps reach only 4 of the 10")
+    tab.at(5)
+    tab.choose("Scenario", "Lost rank")
+    tab.sees("G has rank 19, not 20")
+    tab.at(0)
+    tab.type("Samples k", 1000)
+    tab.sees("G is 1,000 × 20")
+    tab.page.get_by_role("checkbox", name="Adapt σ (1/5 rule)").uncheck()
+    tab.sees("Fixed σ: once the distance")
+    tab.click("Step")
+    expect(tab.page).to_have_url(re.compile("semantic.generation=1"))
+    before = standing(tab, "Semantic").inner_text()
+
+    tab.page.reload()
+    tab.sees("Fixed σ: once the distance")
+    tab.sees("G is 1,000 × 20")
+    tab.at(1)
+    expect(standing(tab, "Semantic")).to_have_text(before)
+
+
+def test_the_experiment_can_be_cancelled_and_fits_the_constant(tab):
+    tab.open("page=semantic&semantic.adapt=false&semantic.k=1000&semantic.m=50")
+    tab.click("Run the experiment")
+    expect(tab.page.get_by_role("progressbar")).to_be_visible()
+    tab.click("Cancel")
+    tab.sees("The experiment was stopped.")
+    tab.choose("Scenario", "Theorem holds")
+    tab.sees("The settings have changed since.")
+    tab.click("Run the experiment")
+    tab.sees("315 of 315 runs done.")
+    tab.sees(re.compile(r"Fitted for r = 10: [78]\.\d·r·ln\(1/ε\)"))
+    tab.sees(re.compile(r"1\.0× at k = 512"))
