@@ -13,7 +13,7 @@ from core.tuning.findings import Findings
 from core.tuning.pool import LocalPool
 from core.tuning.study import carry_out
 from core.tuning.sweep import Sweep
-from core.tuning.trial import Trial, run_trial
+from core.tuning.trial import warm_up
 
 TARGET_SECONDS = 20  # with two workers on two cores
 
@@ -24,7 +24,7 @@ def main() -> None:
     workers = parser.parse_args().jobs
     data = load(ProblemChoice("friedman", rows=1333))  # 1,000 of them train
     sweep = Sweep(Settings(), seeds=10, evaluations=5000)
-    run_trial(data, Trial(sweep.settings, 0, 500, walk=True))
+    warm_up()
 
     print(
         f"A {len(sweep.mus)}×{len(sweep.kappas)} map with {sweep.seeds} seeds and "

@@ -23,11 +23,17 @@ def _differing(a: Settings, b: Settings) -> list[str]:
 def contrast(a: Settings, b: Settings) -> str:
     if not (names := _differing(a, b)):
         return "A and B are the same settings, on different seeds."
-    first, second = (
-        ", ".join(f"{n} = {specs(Settings)[n].spell(getattr(settings, n))}" for n in names)
-        for settings in (a, b)
+    return " ".join(
+        f"{specs(Settings)[name].label}: {_in_words(a, name)} in A, {_in_words(b, name)} in B."
+        for name in names
     )
-    return f"A has {first}; B has {second}."
+
+
+def _in_words(settings: Settings, name: str) -> str:
+    spec, value = specs(Settings)[name], getattr(settings, name)
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return spec.choices[value] if spec.choices else spec.spell(value).removesuffix(".0")
 
 
 @dataclass(frozen=True)
@@ -88,7 +94,6 @@ class Comparison:
             f"{winner if found.significant else 'A and B cannot be told apart'} after "
             f"{self.evaluations:,} evaluations, on {self.seeds} seeds each.",
             "Median validation error: A {:.3g}, B {:.3g}.".format(*medians),
-            f"A against B: {found}.",
         ]
         for name, arm in self.arms.items():
             if stalled := sum(results[trial].evaluations < self.evaluations for trial in arm):

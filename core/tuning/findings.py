@@ -7,13 +7,15 @@ import numpy as np
 from core.tuning.statistics import Difference, Ranking, agreement, difference, rank, typical
 from core.tuning.sweep import Cell, Results, Sweep
 
+ARMS = {"recommended": "Recommended", "current": "Starting", "random": "Random search"}
+
 
 @dataclass(frozen=True, eq=False)
 class Findings:
     sweep: Sweep
     cells: list[Cell]
     ranking: Ranking
-    fresh: dict[str, list[float]]  # errors of "recommended", "current" and "random" on fresh seeds
+    fresh: dict[str, list[float]]  # the errors of the `ARMS` on fresh seeds
     against: dict[str, Difference]  # the recommended cell against "current" and "random"
     agreement: float | None
 
@@ -45,8 +47,8 @@ class Findings:
         if self.sweep.seeds == 1:
             return f"{best} came first, but one seed cannot tell that from luck."
         blind = ""
-        if ratio := self.ranking.resolution:
-            blind = f" Errors within about ×{ratio:.3g} look alike on {self.sweep.seeds} seeds."
+        if (ratio := self.ranking.resolution or 1) >= 1.01:
+            blind = f" On {self.sweep.seeds} seeds, errors within about {ratio - 1:.0%} look alike."
         if not self.makes_a_difference:
             return (
                 f"It makes no difference here that these runs can show: {best} came first, but "
@@ -58,16 +60,21 @@ class Findings:
 
     @property
     def confirmation(self) -> list[str]:
-        now = self.sweep.settings
+        now, found = self.sweep.settings, self.against["current"]
         start = (
-            f"On {self.sweep.fresh_seeds} fresh seeds its validation error is "
-            f"{typical(self.fresh['recommended']):.3g} ({self.best.error:.3g} in the map)."
+            f"On {self.sweep.fresh_seeds} fresh seeds its error is "
+            f"{typical(self.fresh['recommended']):.3g}, against {self.best.error:.3g} in the map."
         )
         if (now.mu, now.kappa) == (self.best.mu, self.best.kappa):
-            current = "These are the μ and κ that the sweep started from."
+            current = "These are the starting μ and κ: keep them."
         else:
-            current = self._against("current", f"the starting μ = {now.mu:g}, κ = {now.kappa:g}")
-        return [start, current, self._against("random", "random search on the same budget")]
+            switch = "switch to it" if found.a12 > 0.5 else "keep those"
+            current = (
+                f"It {_standing(found)} the starting μ = {now.mu:g}, κ = {now.kappa:g}: "
+                f"{switch if found.significant else 'either will do'}."
+            )
+        control = f"It {_standing(self.against['random'])} random search on the same budget."
+        return [start, current, control]
 
     @property
     def prediction(self) -> str:
@@ -81,16 +88,15 @@ class Findings:
         else:
             how = "pointed the wrong way, as smoother walks went with larger errors"
         noise = "" if self.makes_a_difference else " That ranking may itself be luck."
-        return f"Autocorrelation {how} (Spearman's ρ = {rho:.2f}, length with low error).{noise}"
+        spelt = f"{rho:.2f}".replace("-", "−")
+        return f"Autocorrelation {how} (Spearman's ρ = {spelt}, length with low error).{noise}"
 
     @property
     def sentences(self) -> list[str]:
         return [self.verdict, *self.confirmation, self.prediction]
 
-    def _against(self, name: str, control: str) -> str:
-        found = self.against[name]
-        outcome = "beats" if found.a12 > 0.5 else "loses to"
-        return (
-            f"It {outcome if found.significant else 'cannot be told from'} {control}, at "
-            f"{typical(self.fresh[name]):.3g} ({found})."
-        )
+
+def _standing(found: Difference) -> str:
+    if not found.significant:
+        return "cannot be told from"
+    return "beats" if found.a12 > 0.5 else "loses to"

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from core.tuning.comparison import Comparison, contrast
-from core.tuning.findings import Findings
+from core.tuning.findings import ARMS, Findings
 from core.tuning.statistics import Difference, typical
 from core.tuning.study import Study
 from core.tuning.sweep import Results
@@ -14,13 +14,18 @@ LEGEND = "* best   = cannot be told from the best   s p_m saturates   ! ran out 
 
 def text(study: Study, results: Results) -> str:
     if isinstance(study, Comparison):
-        return "\n".join([contrast(study.a, study.b), *study.verdict(results)])
+        test = f"A against B: {study.difference(results)}."
+        return "\n".join([contrast(study.a, study.b), *study.verdict(results), test])
     found = Findings.of(study, results)
     heading = (
         f"Validation MSE over the target's variance after {study.evaluations:,} evaluations, "
         f"geometric mean of {study.seeds} seed{'s' * (study.seeds > 1)}:"
     )
-    return "\n".join([heading, "", *_grid(found), "", LEGEND, "", *found.sentences])
+    tests = [
+        f"Recommended against {ARMS[name].lower()} ({typical(found.fresh[name]):.3g}): {against}."
+        for name, against in found.against.items()
+    ]
+    return "\n".join([heading, "", *_grid(found), "", LEGEND, "", *found.sentences, "", *tests])
 
 
 def _grid(found: Findings) -> list[str]:

@@ -89,6 +89,14 @@ def run_trial(data: Dataset, trial: Trial) -> Outcome:
     )  # fmt: skip
 
 
+def warm_up() -> None:
+    """Compile into the cache on disk here, or else every worker would do so at once."""
+    X = np.random.default_rng(0).random((12, 3))
+    data = Dataset.from_arrays(X[:, 1:], X[:, 0], validation=0.25)
+    for random in (False, True):
+        run_trial(data, Trial(Settings(population=8), 0, 20, walk=not random, random=random))
+
+
 def _bred(generation: Generation, trial: Trial) -> Iterator[Generation]:
     change = Change(0, trial.settings, trial.seed)
     yield generation

@@ -3,9 +3,12 @@
 import os
 import pickle
 import sys
+import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from queue import SimpleQueue
+from typing import Any
 
 from core import plugins
 from core.dataset import Dataset
@@ -37,6 +40,17 @@ def serve() -> None:
     """Answer the parent over the standard streams, until it closes them or is gone."""
     answers = os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(2, 1)  # A plug-in may print.
-    with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):
+    requests: SimpleQueue[Any] = SimpleQueue()
+    threading.Thread(target=_listen, args=[requests], daemon=True).start()
+    with suppress(BrokenPipeError):
         while True:
-            answers.write(pickle.dumps(work(*pickle.load(sys.stdin.buffer))))
+            answers.write(pickle.dumps(work(*requests.get())))
+
+
+def _listen(requests: SimpleQueue[Any]) -> None:
+    """On a thread, so that a parent that was killed leaves no long run behind."""
+    try:
+        while True:
+            requests.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)

@@ -18,7 +18,7 @@ from core.tuning.journal import Journal, cached_path
 from core.tuning.pool import JOBS, LocalPool
 from core.tuning.study import Backend, Study, carry_out, count_done
 from core.tuning.sweep import EVALUATIONS, KAPPAS, MUS, SEEDS, Sweep
-from core.tuning.trial import require_validation
+from core.tuning.trial import require_validation, warm_up
 from workbench.cli.flags import add_flag
 from workbench.cli.output import check_outputs, print_json, print_text
 from workbench.cli.progress import progress_bar
@@ -125,6 +125,9 @@ def _complete(study: Study, data: Dataset, backend: Backend, journal: Journal) -
             progress_bar("Tuning") as show,
             closing(carry_out(study, data, backend, journal.results)) as finished,
         ):
+            if done < study.total and not isinstance(backend, Cluster):
+                show(done / study.total, "compiling; later runs reuse the result")
+                warm_up()
             for trial, outcome in finished:
                 journal.add(trial, outcome)
                 done += 1

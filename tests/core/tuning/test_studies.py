@@ -61,6 +61,16 @@ def test_a_map_finds_that_mutation_is_needed(finish, needs_mutation):
     assert "clearly ahead" in found.verdict
 
 
+@pytest.mark.parametrize(
+    ("factor", "advice"), [(9, "switch to it"), (1, "either will do"), (1 / 9, "keep those")]
+)
+def test_the_advice_follows_the_fresh_seeds_and_not_the_map(sweep, expected, factor, advice):
+    arms, results = sweep.confirmation(expected), dict(expected)
+    for ours, theirs in zip(arms["recommended"], arms["current"], strict=True):
+        results[theirs] = replace(results[ours], curve=(factor * results[ours].error,))
+    assert Findings.of(sweep, results).confirmation[1].endswith(f"κ = 1.5: {advice}.")
+
+
 def test_a_comparison_finds_that_mutation_is_needed(finish, needs_mutation):
     data, settings = needs_mutation
     study = Comparison(replace(settings, mu=0), replace(settings, mu=0.2), 10, 600)
@@ -68,7 +78,7 @@ def test_a_comparison_finds_that_mutation_is_needed(finish, needs_mutation):
     found = study.difference(results)
     assert found.significant and found.a12 < 0.2 and found.interval[0] > 1
     assert study.verdict(results)[0].startswith("B is better than A")
-    assert contrast(study.a, study.b) == "A has mu = 0.0; B has mu = 0.2."
+    assert contrast(study.a, study.b) == "Mutation μ: 0 in A, 0.2 in B."
     low, median, high = study.quartiles(results, "B")
     assert median[-1] == pytest.approx(np.median(study.errors(results, "B")))
     assert np.all(low <= median) and np.all(median <= high)

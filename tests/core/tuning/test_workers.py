@@ -1,6 +1,7 @@
 """The local pool and a real Dask cluster. Every process that is killed here was started here."""
 
 import json
+import pickle
 import socket
 import subprocess
 import sys
@@ -100,6 +101,13 @@ def test_stopping_ends_a_run_that_has_begun(data, settings):
         with pytest.raises(KeyboardInterrupt):
             list(pool.run(data, [Trial(settings, 0, 10**7)], cancel))
         wait_for(lambda: not workers[0].is_running(), seconds=pools.IDLE_SECONDS / 2)
+
+
+def test_a_worker_leaves_in_mid_run_once_its_parent_is_gone(data, settings):
+    with closing(pools._Worker()) as worker:
+        with worker.process.stdin as pipe:
+            pickle.dump((data, Trial(settings, 0, 10**9), []), pipe)
+        assert worker.process.wait(timeout=120) == 0
 
 
 def wait_for(condition, seconds=120):

@@ -11,6 +11,7 @@ from bokeh.core.properties import field
 
 from core.tuning.findings import Findings
 from core.tuning.sweep import Cell
+from workbench.pages.tune.plan import spell_axis
 from workbench.plots import palette
 from workbench.plots.chart import Key
 
@@ -27,7 +28,7 @@ LEGEND = (
     f"{STALLED} ran out of new trees"
 )
 EMPTY = palette.GREY + "30"
-MOST_LABELLED = 10  # columns or rows; narrower cells keep only their marks
+MOST_LABELLED = 7  # columns; narrower cells keep only their marks
 TOOLTIPS = {"where": "μ, κ", "runs": "Runs", **MEASURES, "mutation_rate": "Mutation rate"}
 COLUMNS = ["fill", "ink", "hatch", "label", *TOOLTIPS]
 
@@ -53,14 +54,14 @@ class HeatMap:
         """Give the legend of the colours."""
         values = np.array([getattr(cell, measure) for cell in cells], float)
         shades, keys = _shades(values, brighter_low=measure == "error")
-        labelled = max(len(mus), len(kappas)) <= MOST_LABELLED
+        labelled = len(mus) <= MOST_LABELLED
         rows = {(mu, kappa): _blank(mu, kappa) for mu in mus for kappa in kappas}
         for number, cell in enumerate(cells):
             marks = [STALLED] * bool(cell.stalled)
             if found and found.ranking.tied[number]:
                 marks.insert(0, BEST if number == found.ranking.best else TIED)
-            label = [_spell(values[number])] * labelled + [" ".join(marks)] * bool(marks)
-            rows[cell.mu, cell.kappa] |= _filled(cell, shades[number]) | {"label": "\n".join(label)}
+            label = [_spell(values[number], measure)] * labelled + marks
+            rows[cell.mu, cell.kappa] |= _filled(cell, shades[number]) | {"label": " ".join(label)}
         table: dict[str, Any] = {n: np.array([row[n] for row in rows.values()]) for n in COLUMNS}
         table["x"], table["y"] = np.indices((len(mus), len(kappas))).reshape(2, -1)
         if self._axes == (mus, kappas):
@@ -71,8 +72,10 @@ class HeatMap:
         return keys
 
 
-def _spell(value: float | None) -> str:
-    return "–" if value is None or np.isnan(value) else f"{value:.3g}".replace("inf", "∞")
+def _spell(value: float | None, measure: str = "") -> str:
+    if value is None or np.isnan(value):
+        return "–"
+    return format(value, "#.3g" if measure == "error" else ".3g").replace("inf", "∞")
 
 
 def _shades(values: np.ndarray, brighter_low: bool) -> tuple[np.ndarray, list[Key]]:
@@ -109,7 +112,7 @@ def _figure(pipe: Any, mus: tuple[float, ...], kappas: tuple[float, ...]) -> Any
         return tiles * hv.Labels(dict(data), ["x", "y"], ["label", "ink"])
 
     def ticks(values: tuple[float, ...]) -> list[tuple[int, str]]:
-        return [(place, f"{value:g}") for place, value in enumerate(values)]
+        return [(place, spell_axis((value,))) for place, value in enumerate(values)]
 
     return hv.DynamicMap(overlay, streams=[pipe]).opts(
         hv.opts.Rectangles(
@@ -117,7 +120,7 @@ def _figure(pipe: Any, mus: tuple[float, ...], kappas: tuple[float, ...]) -> Any
             hover_tooltips=[(label, f"@{name}") for name, label in TOOLTIPS.items()],
             default_tools=[], tools=["hover"], show_legend=False,
         ),
-        hv.opts.Labels(text_color="ink", text_font_size="12px", default_tools=[]),
+        hv.opts.Labels(text_color="ink", text_font_size="0.95em", default_tools=[]),
         hv.opts.Overlay(
             xlabel="Mutation μ", ylabel="Crossover κ", xticks=ticks(mus), yticks=ticks(kappas),
             xlim=(-0.5, len(mus) - 0.5), ylim=(-0.5, len(kappas) - 0.5), toolbar=None, title="",
@@ -129,6 +132,8 @@ def _figure(pipe: Any, mus: tuple[float, ...], kappas: tuple[float, ...]) -> Any
 
 def _see_through(plot: Any, element: Any) -> None:
     plot.state.update(background_fill_color=None, border_fill_color=None)
+    plot.state.grid.visible = False
+    plot.state.axis.major_tick_in = 0
 
 
 def _hatch(plot: Any, element: Any) -> None:

@@ -4,15 +4,16 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from core.fields import Spec
-from core.tuning.findings import Findings
+from core.tuning.findings import ARMS, Findings
 from core.tuning.sweep import Cell
+from workbench.pages.tune.differences import tabulate
 from workbench.pages.tune.heat_map import LEGEND, MEASURES, HeatMap
 from workbench.pages.tune.plan import Plan
 from workbench.pages.tune.runner import Runner
-from workbench.pages.tune.strips import ERROR_AXIS, Strips, on_log_axis
+from workbench.pages.tune.strips import ERROR_AXIS, READING, Strips, on_log_axis
 from workbench.plots import palette
 from workbench.plots.chart import Chart
-from workbench.widgets import Buttons, Card, Form, Grid, Text
+from workbench.widgets import Buttons, Card, Form, Grid, Table, Text
 
 if TYPE_CHECKING:
     from workbench.session.visit import Visit
@@ -23,7 +24,7 @@ INVITATION = (
     "seeds and the same budget of evaluations."
 )
 WAITING = "The verdict comes after the last run, since an early look would mistake luck for merit."
-ARMS = {"Recommended": palette.BEST, "Starting": palette.OTHER, "Random search": palette.REFERENCE}
+COLOURS = dict(zip(ARMS.values(), (palette.BEST, palette.OTHER, palette.REFERENCE), strict=True))
 COLOUR = Spec("error", "Colour by", "", choices=MEASURES)
 
 
@@ -37,23 +38,24 @@ class MapCards:
             "μ × κ map", self._colour, self._map.pane, Text(LEGEND, "caption"), span=7, height=1.3,
             numbers=self._cell_columns,
             help="Error is validation MSE over the target's variance, as a geometric mean over the "
-            "seeds; ties with the best allow for all pairs of cells (Tukey's test, 5%). In hatched "
-            "cells at least 95% of the trees offered to mutation took it, so a larger μ does little.",
+            "seeds. Ties with the best allow for all pairs of cells (Tukey's test, 5%). In hatched "
+            "cells the chance of mutation, p_m, was 95% or more, so a larger μ does little.",
         )  # fmt: skip
         self._verdict, self._details = Text(kind="info"), Text()
+        self._tests = Table()
         self._apply = Buttons({APPLY: self._set_sliders})
         verdict = Card(
             "Recommendation", self._runner.box, self._verdict, self._apply, self._details,
-            span=5, height=1.3,
+            self._tests, span=5, height=1.3,
             help="The best of many cells was partly lucky, so it runs again on fresh seeds. "
-            "“error ×0.8” means a fifth less error, and A₁₂ is the chance that one of its runs "
-            "beats one of the other's.",
+            "A ratio of 0.8 means that it has a fifth less error. p is from the Mann–Whitney test, "
+            "and A₁₂ is the chance that one of its runs beats one of the other's.",
         )  # fmt: skip
-        self._strips = Strips(ARMS)
+        self._strips = Strips(COLOURS)
         fresh = Card(
             "On fresh seeds", self._strips.chart, span=5, height=0.7, numbers=self._fresh_columns,
-            help="A dot is one run; further left is better. Starting is the μ and κ of the sliders "
-            "when the sweep began, and random search draws every tree afresh on the same budget.",
+            help=f"{READING} Starting is the μ and κ of the sliders when the sweep began, and "
+            "random search draws every tree afresh on the same budget.",
         )  # fmt: skip
         forecast = Chart("Correlation length, in attempts", ERROR_AXIS, x_log=True, y_log=True)
         self._cells = forecast.dots(palette.VALIDATION, size=6)
@@ -85,7 +87,9 @@ class MapCards:
         )
         waiting = INVITATION if self._runner.study is None else WAITING
         self._verdict.show(found.verdict if found else waiting)
-        self._details.show("\n".join(found.confirmation) if found else "")
+        self._details.show(" ".join(found.confirmation) if found else "")
+        against = {ARMS[name]: one for name, one in found.against.items()} if found else {}
+        self._tests.show(tabulate(against, "Against") if found else {})
         self._prediction.show(found.prediction if found else "")
         self._apply.enable(APPLY, found is not None)
         self._strips.show(*(found.fresh.values() if found else [[]] * len(ARMS)))

@@ -4,6 +4,8 @@ import re
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from core.fields import Spec, specs
 from core.settings import Settings
 from core.tuning.comparison import Comparison
@@ -12,20 +14,26 @@ from workbench import links
 from workbench.controller import Controller
 from workbench.links import Link, Query
 
+SEEDS_HELP = "Each run has a seed of its own, counted from Seed. More runs show finer differences."
 SPECS = {
     "study": Spec(
         "map", "Study", "A map tries every pair of μ and κ. A comparison sets any two sets of "
         "settings against each other.", choices={"map": "μ × κ map", "compare": "Compare A and B"},
     ),
-    "seeds": replace(SEEDS, high=100),
+    "seeds": replace(SEEDS, label="Runs a setting", high=100, help=SEEDS_HELP),
     # Tiny runs would let a cap on evaluations admit tens of thousands of them.
-    "evaluations": replace(EVALUATIONS, low=500),
+    "evaluations": replace(EVALUATIONS, label="Evaluations a run", low=500),
 }  # fmt: skip
 AXES = {"mu": MUS, "kappa": KAPPAS}
 
 
 def spell_axis(values: tuple[float, ...]) -> str:
-    return " ".join(f"{value:.15g}" for value in values)
+    return " ".join(map(_briefly, values))
+
+
+def _briefly(value: float) -> str:
+    style = np.format_float_scientific if 0 < value < 0.001 else np.format_float_positional
+    return style(value, trim="-").replace("e-0", "e-")
 
 
 def read_axis(name: str, text: str) -> tuple[float, ...]:

@@ -3,13 +3,14 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from core.dataset import Dataset
 from core.export.csv import to_csv
 from core.tuning.cluster import Cluster
 from core.tuning.comparison import Comparison
-from core.tuning.pool import LocalPool
+from core.tuning.pool import JOBS, LocalPool
 from core.tuning.study import Backend, carry_out
 from core.tuning.sweep import Sweep
 from core.tuning.trial import Outcome, Trial, require_validation
@@ -21,9 +22,10 @@ if TYPE_CHECKING:
 
 S = TypeVar("S", Sweep, Comparison)
 RESUME, EXPORT = "Resume", "Export CSV"
+STARTING = "Waiting for the first run"
 LIVE_SHARE = 0.1  # of the server's time, for all visitors' unfinished studies together
 
-POOL = LocalPool()  # shared by all visitors; it has no workers until one of them needs some
+_shared_pool = cache(LocalPool)  # It has no workers until a visitor needs some.
 
 
 class _Pace:
@@ -95,7 +97,10 @@ class Runner(Generic[S]):
         if self.study is None or self.data is None or self.running:
             return ""
         done = f"{len(self.results):,} of " if stopped else ""
-        text = f"{done}{self.study.total:,} runs on {self.data.title or 'your data'}."
+        text = (
+            f"{done}{self.study.total:,} runs of {self.study.evaluations:,} evaluations on "
+            f"{self.data.title or 'your data'}."
+        )
         if self.data is not self._controller.data:
             text += " The data has changed since."
         elif outdated:
@@ -108,8 +113,10 @@ class Runner(Generic[S]):
 
     def _start(self, study: S, data: Dataset) -> None:
         self._admit(study, data)
-        address = self._controller.options.scheduler
-        backend: Backend = POOL if address is None else Cluster(address)
+        address, jobs = self._controller.options.scheduler, self._controller.options.sweep_workers
+        backend: Backend = (
+            _shared_pool(min(jobs, JOBS.default)) if address is None else Cluster(address)
+        )
         # Runs that the new study shares with the last one are not made again.
         known = dict(self.results) if data is self.data else {}
         results = {trial: known[trial] for trial in study.trials(known) if trial in known}
@@ -117,7 +124,8 @@ class Runner(Generic[S]):
 
         def work(job: Job) -> Any:
             def report() -> None:
-                job.report(len(results) / study.total, f"{len(results):,} of {study.total:,} runs")
+                text = f"{len(results):,} of {study.total:,} runs"
+                job.report(len(results) / study.total, text if results else STARTING)
 
             try:
                 for _ in carry_out(study, data, backend, results, report):
