@@ -6,20 +6,31 @@ from numpy.typing import ArrayLike
 from core.kernels import distance as kernels
 from core.tree import Tree, pack
 
+STRIP_CELLS = 512
+_FIRST, _SECOND = np.array([0]), np.array([1])
+
 
 def tree_distance(a: Tree, b: Tree) -> int:
     """The fewest node insertions, deletions and relabellings that turn `a` into `b`."""
-    return int(pair_distances(pack([a, b]), [0], [1])[0])
+    return int(_distances(pack([a, b]), _FIRST, _SECOND)[0])
 
 
 def pair_distances(genes: np.ndarray, firsts: ArrayLike, seconds: ArrayLike) -> np.ndarray:
     """Distances between the packed trees in rows `firsts` and `seconds`, which broadcast."""
     rows = np.arange(len(genes))
     one, two = np.broadcast_arrays(rows[np.asarray(firsts, int)], rows[np.asarray(seconds, int)])
-    out, side = np.empty(one.size, np.int64), genes.shape[1] + 1
-    tables, work = np.empty((2, 4, side), np.int32), np.empty((2, side, side), np.int32)
-    kernels.distances(out, np.ascontiguousarray(genes), one.flatten(), two.flatten(), tables, work)
-    return out.reshape(one.shape)
+    return _distances(np.ascontiguousarray(genes), one.flatten(), two.flatten()).reshape(one.shape)
+
+
+def _distances(genes: np.ndarray, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    out, side = np.empty(len(firsts), np.int64), genes.shape[1] + 2
+    cells = max(side, STRIP_CELLS)
+    kernels.distances(
+        out, genes, firsts, seconds, np.empty((2, 4, side), np.int32),
+        np.empty((3, cells), np.uint32), np.empty((side, side), np.float32),
+        np.empty((side, cells), np.float32),
+    )  # fmt: skip
+    return out
 
 
 def edit_mapping(a: Tree, b: Tree) -> list[tuple[int, int]]:

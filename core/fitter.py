@@ -8,17 +8,23 @@ import numpy as np
 from core.dataset import Dataset
 from core.fields import Spec
 from core.kernels import evaluation, records
+from core.kernels.forward import sample_outputs
+from core.kernels.node_fit import write_output
 from core.model import Model
 from core.settings import FITNESSES, MAX_DEPTH, Settings
 from core.stopping import stop_if_asked
 from core.tree import MAX_TREE_SIZE, Tree, checked_tree, pack
 
 MB = 2**20
-SLOTS_PER_TREE = 8
-FEWEST_SLOTS = MAX_DEPTH + 8  # A fit holds one subtree for each level.
+# Measured: with more, the misses in the processor's cache cost more than the saved fits.
+NODES_PER_TREE, COLUMNS_PER_TREE = 16, 1
+FEWEST_TREES = 100  # that a cache is sized for
+FEWEST_COLUMNS = 8
+PASSING_COLUMNS = 2 * MAX_DEPTH
+SAMPLED_TREES = 64  # whose weights are held at a time
 SLICE_WORK = 5 * 10**7  # rows × loci in one call of the kernel: some 50 ms if nothing is cached
 _CACHE_MB = Spec(0.0, "Cache", "", low=0, high=10**6)
-_NOTHING = np.zeros((0, 0))
+_NOTHING = np.zeros((0, 0, 0))
 _FITNESS_CODES = {name: code for code, name in enumerate(FITNESSES)}
 
 
@@ -34,8 +40,8 @@ def unscored(genes: np.ndarray) -> np.ndarray:
 class Fitter:
     """Safe to share between runs and threads: the cache never changes a result.
 
-    Cached outputs cost 8 bytes a row each. They get `cache_mb` megabytes: by default 400, or up to
-    2,000 where that is needed to hold 256 of them.
+    Kept outputs cost 8 bytes a row each, and get at most `cache_mb` megabytes: by default 400, or
+    up to 1,600 where that is needed to hold 200 of them.
     """
 
     def __init__(self, data: Dataset, population: int = 200, cache_mb: float | None = None) -> None:
@@ -45,23 +51,28 @@ class Fitter:
         # in another order, when their input and output lie close together.
         stride = max(128, -(-rows // 8) * 8)
         if cache_mb is None:
-            cache_mb = min(2000, max(400, 256 * 8 * stride / MB))
+            cache_mb = min(1600, max(400, 200 * 8 * stride / MB))
         affordable = int(_CACHE_MB.check("cache_mb", cache_mb) * MB) // (8 * stride)
-        slots = first_free + max(FEWEST_SLOTS, min(SLOTS_PER_TREE * population, affordable))
-        self._columns = _aligned(slots, stride)
+        trees = max(population, FEWEST_TREES)
+        kept = first_free + max(FEWEST_COLUMNS, min(COLUMNS_PER_TREE * trees, affordable))
+        slots = first_free + NODES_PER_TREE * trees
+        self._columns = _aligned(kept + PASSING_COLUMNS, stride)
         self._nodes = np.zeros(slots, records.NODE)
         self._load_columns()
-        self._counters = np.array([rows, first_free, first_free - 1, 0], np.int64)
+        self._state = np.zeros(1, records.CACHE)
+        self._state["rows"], self._state["first_free"] = rows, first_free
+        self._state["node_hand"] = self._state["column_hand"] = first_free - 1
         self._cache = (
-            self._columns, self._nodes, np.zeros(2 << slots.bit_length(), np.int32), self._counters,
-            np.zeros((4, MAX_TREE_SIZE + 1), np.int64), np.zeros((6, 7)),
+            self._columns, np.zeros(kept, np.int32), self._nodes,
+            np.zeros(2 << slots.bit_length(), np.int32), self._state,
+            np.zeros((5, MAX_TREE_SIZE + 1), np.int64),
         )  # fmt: skip
         self._lock = threading.Lock()
 
     @property
     def node_fits(self) -> int:
         """How many nodes have been fitted so far."""
-        return int(self._counters[evaluation.FITS])
+        return int(self._state["fits"][0])
 
     def evaluate(
         self,
@@ -69,7 +80,6 @@ class Fitter:
         members: np.ndarray,
         settings: Settings,
         weights: np.ndarray = _NOTHING,
-        outputs: np.ndarray = _NOTHING,
     ) -> int:
         """Score, in place and unchecked, the members with a NaN fitness; return their number."""
         code = _FITNESS_CODES[settings.fitness]
@@ -80,9 +90,8 @@ class Fitter:
             part = slice(first, first + trees)
             with self._lock:
                 evaluated += evaluation.evaluate(
-                    genes[part], members[part], code, settings.ridge, weights[part], outputs[part],
-                    *self._cache,
-                )  # fmt: skip
+                    genes[part], members[part], code, settings.ridge, weights[part], *self._cache
+                )
         return evaluated
 
     def score(self, trees: Sequence[Tree], settings: Settings) -> np.ndarray:
@@ -94,19 +103,19 @@ class Fitter:
 
     def outputs(self, genes: np.ndarray, settings: Settings, most: int = 2000) -> np.ndarray:
         """Each packed tree's standardised output on up to `most` evenly spaced training rows."""
-        outputs = np.empty((len(genes), min(most, len(self.data.train))))
-        self.evaluate(genes, unscored(genes), settings, outputs=outputs)
+        total = len(self.data.train)
+        count = min(most, total)
+        rows = (np.arange(count) * total // count).astype(np.uint64)
+        outputs, stack = np.empty((len(genes), count)), np.empty((MAX_DEPTH + 1, count))
+        for first in range(0, len(genes), SAMPLED_TREES):
+            part = slice(first, first + SAMPLED_TREES)
+            weights = self._weights(genes[part], settings)
+            sample_outputs(outputs[part], genes[part], weights, self._columns, rows, stack)
         return outputs
 
     def model(self, tree: Tree, settings: Settings) -> Model:
         """Fit every node to the target, bottom up."""
-        loci = self.checked(tree).nodes[::-1]
-        genes = np.zeros((len(loci), tree.size), records.GENE)
-        for row, locus in zip(genes, loci, strict=True):
-            row[: tree.ends[locus] - locus] = tree.genes[locus : tree.ends[locus]]
-        fitted, weights = np.empty((len(loci), 6)), np.zeros((tree.size, 6))
-        self.evaluate(genes, unscored(genes), settings, weights=fitted)
-        weights[list(loci)] = fitted
+        weights = self._weights(pack([self.checked(tree)]), settings)[0]
         return Model.from_weights(tree, weights, self.data)
 
     def checked(self, tree: Tree) -> Tree:
@@ -122,24 +131,20 @@ class Fitter:
             raise ValueError(f"the tree has depth {tree.depth}; at most {MAX_DEPTH} can be fitted")
         return tree
 
+    def _weights(self, genes: np.ndarray, settings: Settings) -> np.ndarray:
+        weights = np.zeros((*genes.shape, 6))
+        self.evaluate(genes, unscored(genes), settings, weights)
+        return weights
+
     def _load_columns(self) -> None:
         (X, y), scaling = self.data.part("train"), self.data.scaling
-        target = self._columns[0, : len(y)]
         means, scales = [scaling.y_mean, *scaling.x_mean], [scaling.y_scale, *scaling.x_scale]
+        columns = self._columns[:, : len(y)]
+        spare = columns[len(means)]
+        self._nodes["weights"][: len(means), 1] = 1  # Each is a node that hands its column on.
         for slot, raw in enumerate([y, *X.T]):
-            z = self._columns[slot, : len(y)]
-            np.divide(raw - means[slot], scales[slot], out=z)
-            square = z * z
-            # Not dot products, whose order of summing depends on the number of BLAS threads.
-            factors = (
-                (z, 1),
-                (square, 1),
-                (square, z),
-                (square, square),
-                (z, target),
-                (square, target),
-            )
-            self._nodes["sums"][slot] = [np.sum(a * b) for a, b in factors]
+            np.divide(raw - means[slot], scales[slot], out=columns[slot])
+            write_output(spare, self._nodes[slot], columns[slot], columns[slot], columns[0])
 
 
 def _aligned(count: int, stride: int) -> np.ndarray:

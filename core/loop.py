@@ -39,8 +39,8 @@ def first_generation(fitter: Fitter, settings: Settings, seed: int) -> Generatio
     genes = operators.create(settings.population, settings, fitter.data.n_inputs, seed)
     members, births = unscored(genes), np.zeros(0, records.BIRTH)
     evaluations = fitter.evaluate(genes, members, settings)
-    order = _ranking(members)
-    return Generation(0, evaluations, settings, genes[order], members[order], births, order, fitter)
+    genes, members, order = _replace_worst(genes, members, genes, members, None)
+    return Generation(0, evaluations, settings, genes, members, births, order, fitter)
 
 
 def next_generation(
@@ -61,25 +61,34 @@ def next_generation(
             births[slot] = 1, 0, 0, 0, parents[slot], -1, -1, -1, records.INJECTION, 0, 0
             operators.place(brood, slot, tree, number)
 
-    survivors = count - len(births)
-    genes = np.concatenate((genes[:survivors], children))
-    members = before.members.copy()
-    members[survivors:] = newborn
+    fitter, members = before.fitter, before.members
+    evaluations = before.evaluations
     if (settings.fitness, settings.ridge) != (before.settings.fitness, before.settings.ridge):
-        members["fitness"] = np.nan
-    evaluations = before.evaluations + before.fitter.evaluate(genes, members, settings)
+        members = members[: count - len(births)].copy()
+        members["fitness"] = newborn["fitness"] = np.nan
+        evaluations += fitter.evaluate(genes, members, settings)
+    evaluations += fitter.evaluate(children, newborn, settings)
 
-    order = _ranking(members) if order is None else order
-    return Generation(
-        number, evaluations, settings, genes.take(order, 0), members.take(order), births, order,
-        before.fitter,
+    genes, members, order = _replace_worst(genes, members, children, newborn, order)
+    return Generation(number, evaluations, settings, genes, members, births, order, fitter)
+
+
+def _replace_worst(
+    old_genes: np.ndarray,
+    old_members: np.ndarray,
+    children: np.ndarray,
+    newborn: np.ndarray,
+    recorded: np.ndarray | None,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The ranked genes and members, and their order."""
+    count = len(old_genes)
+    genes, members = np.empty_like(old_genes), np.empty(count, records.MEMBER)
+    order = np.empty(count, ORDER) if recorded is None else recorded
+    kernels.replace_worst(
+        genes, members, order, recorded is not None, old_genes, old_members, children, newborn,
+        np.empty(count, ORDER),
     )  # fmt: skip
-
-
-def _ranking(members: np.ndarray) -> np.ndarray:
-    order = np.empty(len(members), ORDER)
-    kernels.rank(order, members, np.empty_like(order))
-    return order
+    return genes, members, order
 
 
 def _with_width(genes: np.ndarray, width: int) -> np.ndarray:

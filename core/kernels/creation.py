@@ -9,7 +9,7 @@ from core.kernels.jit import kernel
 from core.kernels.prefix import depth_of, random_leaf, random_polynomial
 from core.kernels.streams import CREATING, below, open_stream, uniform
 
-BIJECTION_TRIES = 200
+BIJECTION_TRIES = 8
 
 
 @kernel
@@ -89,14 +89,13 @@ def _uniform_tree(
     while shapes[rules.max_depth, most] == 0:
         most -= 1
     nodes = 1 + below(stream, most)
-    if rules.creation == r.GRAMMAR:
-        return _derive(out, stack, stream, rules, nodes, shapes)
-    while True:
+    if rules.creation == r.BIJECTION:
         for _ in range(BIJECTION_TRIES):
             size = _bijection(out, stack, stream, rules, nodes)
             if depth_of(out, size, stack) <= rules.max_depth:
                 return size
-        nodes -= 1  # Hardly any shape of this size is shallow enough.
+    # Where hardly any word is shallow enough, the grammar draws from the same distribution.
+    return _derive(out, stack, stream, rules, nodes, shapes)
 
 
 @kernel

@@ -1,4 +1,9 @@
-"""Unit-cost ordered tree edit distance (eq. 2.5), by Zhang and Shasha's algorithm."""
+"""Unit-cost ordered tree edit distance (eq. 2.5), by Zhang and Shasha's algorithm.
+
+It is computed as a saving: pairing two nodes saves a deletion and an insertion, 2, less 1 if
+their labels differ. The distance is both sizes less the greatest saving. Savings are whole
+numbers held as float32, whose maximum compiles without a branch.
+"""
 
 import numpy as np
 
@@ -6,6 +11,8 @@ from core.kernels.jit import kernel
 from core.kernels.prefix import START, same_genes, subtree_end
 
 LABEL, SIZE, PREFIX_SIZE, LEVEL = range(4)  # rows of a tree's table
+NODE, BEFORE, RESULT = range(3)  # rows of a strip
+STEP = 4096  # more than any saving
 
 
 @kernel
@@ -37,52 +44,72 @@ def _postorder(genes: np.ndarray, table: np.ndarray, mirrored: bool) -> None:
 
 
 @kernel
-def _leaf_distances(a: np.ndarray, n: int, b: np.ndarray, m: int, trees: np.ndarray) -> None:
-    """A leaf is |t| − 1 edits from a subtree t that holds its label, else |t|."""
+def _larger(a: float, b: float) -> float:
+    return a if a > b else b
+
+
+@kernel
+def _leaf_savings(a: np.ndarray, n: int, b: np.ndarray, m: int, trees: np.ndarray) -> None:
+    """A leaf saves 2 against a subtree that holds its label, else 1."""
     for i in range(n):
-        row, label, size = trees[i], a[LABEL, i], a[SIZE, i]
-        if size == 1:
+        row, label = trees[i], a[LABEL, i]
+        if a[SIZE, i] == 1:
             last = -1
             for j in range(m):
                 last = j if b[LABEL, j] == label else last
-                row[j] = b[SIZE, j] - (last > j - b[SIZE, j])
+                row[j] = 1 + (last > j - b[SIZE, j])
         else:
             # Right wherever j is a leaf; `_forests` overwrites the rest.
-            right_size = a[SIZE, i - 1]
-            right, left, left_size = trees[i - 1], trees[i - 1 - right_size], size - 1 - right_size
+            right, left = trees[i - 1], trees[i - 1 - a[SIZE, i - 1]]
             for j in range(m):
-                row[j] = size - ((right[j] < right_size) | (left[j] < left_size))
+                row[j] = _larger(left[j], right[j])
+        row[m] = 0
+
+
+@kernel
+def _lay_out(
+    b: np.ndarray, j: int, m: int, strip: np.ndarray, start: int, empty: np.ndarray
+) -> int:
+    """Give each prefix of the subtree at key root `j` a cell from `start` on; return the end.
+
+    Many subtrees stand side by side in a strip, so that the inner loop is long and has no branch.
+    Each one's savings start above all those to its left, which so cannot reach it. Columns m and
+    m + 1 of the trees' table are a constant 0 and a place for results that nobody wants.
+    """
+    size = b[SIZE, j]
+    strip[NODE, start], strip[BEFORE, start], strip[RESULT, start] = m, start, m + 1
+    for length in range(1, size + 1):
+        cell, node = start + length, j - size + length
+        strip[NODE, cell], strip[BEFORE, cell] = node, cell - b[SIZE, node]
+        strip[RESULT, cell] = node if b[SIZE, node] == length else m + 1
+    for cell in range(start, start + size + 1):
+        empty[cell] = start * STEP
+    return start + size + 1
 
 
 @kernel
 def _forests(
-    a: np.ndarray, i: int, b: np.ndarray, j: int, trees: np.ndarray, forests: np.ndarray
-) -> None:
-    """Distances between the prefixes of the subtrees at the key roots `i` and `j`."""
-    first_a, first_b = i + 1 - a[SIZE, i], j + 1 - b[SIZE, j]
-    labels, sizes = b[LABEL, first_b : j + 1], b[SIZE, first_b : j + 1]
-    for y in range(len(sizes) + 1):
-        forests[0, y] = y
+    a: np.ndarray, i: int, labels: np.ndarray, strip: np.ndarray, width: int, trees: np.ndarray,
+    forests: np.ndarray,
+) -> None:  # fmt: skip
+    """Savings between the prefixes of the subtree at key root `i` and those in the strip."""
+    first, nodes, backs, results = i + 1 - a[SIZE, i], strip[NODE], strip[BEFORE], strip[RESULT]
     for x in range(a[SIZE, i]):
-        label, start = a[LABEL, first_a + x], x + 1 - a[SIZE, first_a + x]
-        above, row, before = forests[x], forests[x + 1], forests[start]
-        known = trees[first_a + x, first_b:]
-        cost = x + 1
-        row[0] = cost
-        # Unsigned indices spare the test for negative ones.
+        label, start = a[LABEL, first + x], x + 1 - a[SIZE, first + x]
+        above, row, before, known = forests[x], forests[x + 1], forests[start], trees[first + x]
+        best = diagonal = np.float32(0)
         if start:
-            for y in range(len(sizes)):
-                matched = before[np.uint32(y + 1 - sizes[y])] + known[y]
-                cost = min(cost + 1, min(above[y + 1] + 1, matched))
-                row[y + 1] = cost
-        else:
-            for y in range(len(sizes)):
-                rest = y + 1 - sizes[y]
-                matched = rest + known[y] if rest else above[y] + (label != labels[y])
-                cost = min(cost + 1, min(above[y + 1] + 1, matched))
-                row[y + 1] = cost
-                if rest == 0:
-                    known[y] = cost
+            for cell in range(width):
+                paired = before[backs[cell]] + known[nodes[cell]]
+                row[cell] = best = _larger(best, _larger(above[cell], paired))
+        else:  # This prefix is a whole tree.
+            for cell in range(width):
+                node, result, empty = nodes[cell], results[cell], before[cell]
+                roots = diagonal + np.float32(1 + (label == labels[node]))
+                paired = roots if result == node else empty + known[node]
+                diagonal = above[cell]
+                row[cell] = best = _larger(best, _larger(diagonal, paired))
+                known[result] = best - empty
 
 
 @kernel
@@ -92,7 +119,10 @@ def _is_key_root(table: np.ndarray, place: int, count: int) -> bool:
 
 
 @kernel
-def _distance(one: np.ndarray, two: np.ndarray, tables: np.ndarray, work: np.ndarray) -> int:
+def _distance(
+    one: np.ndarray, two: np.ndarray, tables: np.ndarray, strip: np.ndarray, trees: np.ndarray,
+    forests: np.ndarray,
+) -> int:  # fmt: skip
     # Equal roots with an equal child add nothing, and relatives share a lot.
     while one[0] == two[0] and one[0] > 0:
         x, y = subtree_end(one, START + 1), subtree_end(two, START + 1)
@@ -108,22 +138,27 @@ def _distance(one: np.ndarray, two: np.ndarray, tables: np.ndarray, work: np.nda
     mirrored = mirrored_a * mirrored_b < plain_a * plain_b
     _postorder(one, a, mirrored)
     _postorder(two, b, mirrored)
-    _leaf_distances(a, n, b, m, work[0])
-    for i in range(n):
-        if _is_key_root(a, i, n):
-            for j in range(m):
-                if _is_key_root(b, j, m):
-                    _forests(a, i, b, j, work[0], work[1])
-    return work[0, n - 1, m - 1]
+    _leaf_savings(a, n, b, m, trees)
+    j = int(START)
+    while j < m:
+        width = int(START)
+        while j < m and width + b[SIZE, j] < strip.shape[1]:
+            if _is_key_root(b, j, m):
+                width = _lay_out(b, j, m, strip, width, forests[0])
+            j += 1
+        for i in range(n):
+            if _is_key_root(a, i, n):
+                _forests(a, i, b[LABEL], strip, width, trees, forests)
+    return n + m - int(trees[n - 1, m - 1])
 
 
 @kernel
 def distances(
     out: np.ndarray, genes: np.ndarray, firsts: np.ndarray, seconds: np.ndarray,
-    tables: np.ndarray, work: np.ndarray,
+    tables: np.ndarray, strip: np.ndarray, trees: np.ndarray, forests: np.ndarray,
 ) -> None:  # fmt: skip
     """The distance between rows firsts[k] and seconds[k] of `genes`, for each k."""
     for pair in range(len(out)):
         one, two = genes[firsts[pair]], genes[seconds[pair]]
         one, two = one[: subtree_end(one, START)], two[: subtree_end(two, START)]
-        out[pair] = _distance(one, two, tables, work)
+        out[pair] = _distance(one, two, tables, strip, trees, forests)

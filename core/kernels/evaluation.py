@@ -2,9 +2,12 @@
 
 A subtree's weights and outputs do not depend on where it stands, so they are kept under a 64-bit
 hash of its genes and λ. A child then needs fits only on the path from its edit to the root. The
-cache changes no result: what it has dropped is fitted again, to the same bits.
+cache changes no result: what it has dropped is computed again, to the same bits.
 
-Slot 0 holds the target, slot j input x_j, and the slots from FIRST_FREE on hold subtrees.
+Weights are small and outputs are not, and most new subtrees are never seen again. So a new
+subtree's output goes to a passing column, and only one that is asked for again gets a kept column.
+
+Node and column 0 hold the target, and j input x_j. Kept columns follow, then the passing ones.
 """
 
 from typing import Any
@@ -13,37 +16,39 @@ import numpy as np
 
 from core.kernels import records as r
 from core.kernels.jit import kernel
-from core.kernels.node_fit import fit_node
+from core.kernels.node_fit import fit_node, write_output
 from core.kernels.streams import GOLDEN, mix
 
-ROWS, FIRST_FREE, HAND, FITS = range(4)  # the cache's counters
-KEY, END, WAITING, LEFT = range(4)  # rows of the scratch table
+KEY, END, WAITING, LEFT, LEFT_COLUMN = range(5)  # rows of the scratch table
 SMALLEST_MSE = 1e-24  # Exact fits tie here, so that the smaller one wins.
+AS_LEFT, AS_RIGHT = np.uint64(0xD1342543DE82EF95), np.uint64(0xAF251AF3B0F025B5)
 
 
 @kernel
 def _find(nodes: np.ndarray, buckets: np.ndarray, key: int) -> int:
-    """The slot holding `key`, marked as used, or 0."""
+    """The node holding `key`, marked as used, or 0."""
     slot = np.int64(buckets[key & (len(buckets) - 1)])
-    while slot and np.int64(nodes[slot].key) != key:
+    while slot and nodes[slot].key != key:
         slot = np.int64(nodes[slot].next)
-    nodes[slot].used = 1
+    nodes[slot].used = nodes[slot].column_used = True
     return int(slot)
 
 
 @kernel
-def _claim(nodes: np.ndarray, buckets: np.ndarray, counters: np.ndarray, key: int) -> int:
-    """Give `key` the next slot that has gone unused for a whole turn of the clock hand."""
-    slot = counters[HAND]
+def _claim_node(
+    nodes: np.ndarray, buckets: np.ndarray, owners: np.ndarray, cache: Any, key: int
+) -> int:
+    """Give `key` the next node that has gone unused for a whole turn of the clock hand."""
+    slot = cache.node_hand
     while True:
-        slot = slot + 1 if slot + 1 < len(nodes) else counters[FIRST_FREE]
+        slot = slot + 1 if slot + 1 < len(nodes) else cache.first_free
         if not nodes[slot].used and not nodes[slot].pins:
             break
-        nodes[slot].used = 0
-    counters[HAND] = slot
+        nodes[slot].used = False
+    cache.node_hand = slot
     node, mask = nodes[slot], len(buckets) - 1
     if node.n_weights:
-        bucket = np.int64(node.key) & mask
+        bucket = node.key & mask
         if buckets[bucket] == slot:
             buckets[bucket] = node.next
         else:
@@ -51,9 +56,27 @@ def _claim(nodes: np.ndarray, buckets: np.ndarray, counters: np.ndarray, key: in
             while nodes[before].next != slot:
                 before = nodes[before].next
             nodes[before].next = node.next
+    owners[node.column] = node.column = 0
     node.key, node.next = key, buckets[key & mask]
     buckets[key & mask] = slot
     return slot
+
+
+@kernel
+def _claim_column(nodes: np.ndarray, owners: np.ndarray, cache: Any, slot: int) -> int:
+    """Likewise for a kept column, but give up, with 0, at one that is being read."""
+    column = cache.column_hand
+    while True:
+        column = column + 1 if column + 1 < len(owners) else cache.first_free
+        owner = nodes[owners[column]]
+        if owners[column] == 0 or not owner.column_used:
+            break
+        owner.column_used = False
+    cache.column_hand = column
+    if owner.pins:
+        return 0
+    owner.column, owners[column], nodes[slot].column = 0, slot, column
+    return column
 
 
 @kernel
@@ -62,50 +85,55 @@ def _hash_subtrees(genes: np.ndarray, salt: Any, scratch: np.ndarray) -> None:
         word, end = salt + np.uint64(np.int64(genes[locus])) * GOLDEN, locus + 1
         if genes[locus] > 0:
             right = scratch[END, locus + 1]
-            word = mix(word + np.uint64(scratch[KEY, locus + 1])) + np.uint64(scratch[KEY, right])
+            word += np.uint64(scratch[KEY, locus + 1]) * AS_LEFT
+            word += np.uint64(scratch[KEY, right]) * AS_RIGHT
             end = scratch[END, right]
         scratch[KEY, locus], scratch[END, locus] = np.int64(mix(word)), end
 
 
 @kernel
-def _fit_tree(
-    genes: np.ndarray, ridge: float, columns: np.ndarray, nodes: np.ndarray, buckets: np.ndarray,
-    counters: np.ndarray, scratch: np.ndarray, system: np.ndarray,
+def _fit_subtree(
+    genes: np.ndarray, locus: int, ridge: float, columns: np.ndarray, owners: np.ndarray,
+    nodes: np.ndarray, buckets: np.ndarray, cache: Any, scratch: np.ndarray,
 ) -> int:  # fmt: skip
-    """Descend to the cached subtrees and fit what lies above them; return the root's slot."""
-    _hash_subtrees(genes, mix(np.float64(ridge).view(np.uint64)), scratch)
-    locus = top = 0
+    """Descend to the kept outputs and compute what lies above them; return the node at `locus`."""
+    rows, top = cache.rows, 0
+    y = columns[0, :rows]
     while True:
-        slot = -np.int64(genes[locus])
+        slot = column = -np.int64(genes[locus])
         if slot < 0:
             slot = np.int64(_find(nodes, buckets, scratch[KEY, locus]))
-        if slot == 0:
+            if slot and top == 0:
+                return int(slot)
+            column = np.int64(nodes[slot].column)
+        if column == 0:
             scratch[WAITING, top], scratch[LEFT, top] = locus, 0
             top += 1
             locus += 1
             continue
-        for inner in range(locus + 1, scratch[END, locus]):
-            if genes[inner] > 0:  # Later edits will want these.
-                _find(nodes, buckets, scratch[KEY, inner])
         locus = scratch[END, locus]
         nodes[slot].pins += 1
-        while top and scratch[LEFT, top - 1]:
+        while scratch[LEFT, top - 1]:
             top -= 1
-            parent, left, right = scratch[WAITING, top], scratch[LEFT, top], int(slot)
-            slot = np.int64(_claim(nodes, buckets, counters, scratch[KEY, parent]))
-            polynomial = np.int64(genes[parent])
-            fit_node(
-                columns, nodes, counters[ROWS], int(slot), left, right, int(polynomial), ridge,
-                system,
-            )  # fmt: skip
-            counters[FITS] += 1
-            nodes[left].pins -= 1
-            nodes[right].pins -= 1
+            parent, left, right = scratch[WAITING, top], nodes[scratch[LEFT, top]], nodes[slot]
+            a, b = columns[scratch[LEFT_COLUMN, top], :rows], columns[column, :rows]
+            slot, column = np.int64(_find(nodes, buckets, scratch[KEY, parent])), np.int64(0)
+            if slot:
+                column = np.int64(_claim_column(nodes, owners, cache, int(slot)))
+            else:
+                slot = np.int64(_claim_node(nodes, buckets, owners, cache, scratch[KEY, parent]))
+                polynomial = int(np.int64(genes[parent]))
+                fit_node(nodes[slot], left, right, nodes[0], a, b, y, polynomial, ridge, cache)
+                cache.fits += 1
+            left.pins -= 1
+            right.pins -= 1
+            if top == 0:  # Nothing reads a root's output.
+                return int(slot)
+            if column == 0:  # Each level has a passing column for either side.
+                column = len(owners) + 2 * top + (scratch[LEFT, top - 1] > 0)
+            write_output(columns[column, :rows], nodes[slot], a, b, y)
             nodes[slot].pins += 1
-        if top == 0:
-            nodes[slot].pins -= 1
-            return int(slot)
-        scratch[LEFT, top - 1] = slot
+        scratch[LEFT, top - 1], scratch[LEFT_COLUMN, top - 1] = slot, column
 
 
 @kernel
@@ -126,27 +154,30 @@ def _fitness(kind: int, mse: float, node: Any, rows: int, ridge: float) -> float
 @kernel
 def evaluate(
     genes: np.ndarray, members: np.ndarray, fitness: int, ridge: float, weights: np.ndarray,
-    outputs: np.ndarray, columns: np.ndarray, nodes: np.ndarray, buckets: np.ndarray,
-    counters: np.ndarray, scratch: np.ndarray, system: np.ndarray,
+    columns: np.ndarray, owners: np.ndarray, nodes: np.ndarray, buckets: np.ndarray,
+    caches: np.ndarray, scratch: np.ndarray,
 ) -> int:  # fmt: skip
     """Score the members whose fitness is NaN, and count them.
 
-    If `weights` or `outputs` has columns, each root's weights or evenly spaced outputs go there.
+    Unless `weights` is empty, weights[member, locus] gets those of each node.
     """
-    rows, evaluated = counters[ROWS], 0
+    cache, salt, evaluated = caches[0], mix(np.float64(ridge).view(np.uint64)), 0
     for index in range(len(members)):
         member = members[index]
         if not np.isnan(member.fitness):
             continue
         tree = genes[index, : member.size]
-        slot = _fit_tree(tree, ridge, columns, nodes, buckets, counters, scratch, system)
-        root = nodes[slot]
-        member.mse = max(root.sse / rows, SMALLEST_MSE)
-        member.n_weights = root.n_weights
-        member.fitness = _fitness(fitness, member.mse, root, rows, ridge)
+        _hash_subtrees(tree, salt, scratch)
+        for locus in range(len(tree) if len(weights) else 1):
+            if tree[locus] < 0:
+                continue
+            slot = _fit_subtree(tree, locus, ridge, columns, owners, nodes, buckets, cache, scratch)
+            node = nodes[slot]
+            if locus == 0:
+                member.mse = max(node.sse / cache.rows, SMALLEST_MSE)
+                member.n_weights = node.n_weights
+                member.fitness = _fitness(fitness, member.mse, node, cache.rows, ridge)
+            for term in range(weights.shape[2]):
+                weights[index, locus, term] = node.weights[term]
         evaluated += 1
-        for term in range(weights.shape[1]):
-            weights[index, term] = root.weights[term]
-        for row in range(outputs.shape[1]):
-            outputs[index, row] = columns[slot, row * rows // outputs.shape[1]]
     return evaluated

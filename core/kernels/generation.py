@@ -61,27 +61,61 @@ def breed(
 
 
 @kernel
+def _is_ahead(a: Any, b: Any) -> bool:
+    return (a.fitness < b.fitness) | ((a.fitness == b.fitness) & (a.size < b.size))
+
+
+@kernel
+def _merge(
+    order: np.ndarray, members: np.ndarray, spare: np.ndarray, start: int, middle: int, end: int
+) -> None:
+    left, right, place = start, middle, start
+    while left < middle and right < end:
+        a, b = order[np.uint64(left)], order[np.uint64(right)]
+        from_right = _is_ahead(members[b], members[a])
+        spare[np.uint64(place)] = b if from_right else a
+        right += from_right
+        left += not from_right
+        place += 1
+    for rest in range(left, middle):
+        spare[place + rest - left] = order[rest]
+    for merged in range(start, right):
+        order[merged] = spare[merged]
+
+
+@kernel
 def rank(order: np.ndarray, members: np.ndarray, spare: np.ndarray) -> None:
-    """A stable merge sort by fitness, then size. Numba's own sorts take seconds to compile."""
-    count = len(members)
+    """A stable merge sort by fitness, then size. The survivors, already in order, merge last."""
+    count, ranked = len(members), 1
     for place in range(count):
         order[place] = place
+    while ranked < count and not _is_ahead(members[ranked], members[ranked - 1]):
+        ranked += 1
     width = 1
-    while width < count:
-        for start in range(0, count, 2 * width):
-            middle, end = min(start + width, count), min(start + 2 * width, count)
-            left, right = start, middle
-            for place in range(start, end):
-                from_right = left == middle
-                if left < middle and right < end:
-                    a, b = members[order[left]], members[order[right]]
-                    from_right = (b.fitness, b.size) < (a.fitness, a.size)
-                spare[place] = order[right if from_right else left]
-                right += from_right
-                left += not from_right
-        for place in range(count):
-            order[place] = spare[place]
+    while ranked + width < count:
+        for start in range(ranked, count - width, 2 * width):
+            _merge(order, members, spare, start, start + width, min(start + 2 * width, count))
         width *= 2
+    _merge(order, members, spare, START, ranked, count)
+
+
+@kernel
+def replace_worst(
+    genes: np.ndarray, members: np.ndarray, order: np.ndarray, replaying: bool,
+    old_genes: np.ndarray, old_members: np.ndarray, children: np.ndarray, newborn: np.ndarray,
+    spare: np.ndarray,
+) -> None:  # fmt: skip
+    """Line the children up behind the survivors, rank the line, and write it out in that order."""
+    survivors = len(members) - len(newborn)
+    if not replaying:
+        for place in range(len(members)):
+            members[place] = old_members[place] if place < survivors else newborn[place - survivors]
+        rank(order, members, spare)
+    for new in range(len(members)):
+        place = np.int64(order[new])
+        members[new] = old_members[place] if place < survivors else newborn[place - survivors]
+        row = old_genes[place] if place < survivors else children[place - survivors]
+        append(genes[new], START, row, START, len(row))
 
 
 @kernel

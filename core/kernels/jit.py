@@ -46,4 +46,6 @@ def _compiler(**options: Any) -> Callable[[F], F]:
 kernel = _compiler(_nrt=False)
 # Sums may be reordered, so loops over rows vectorise. Full fast-math would break NaN checks.
 vector_kernel = _compiler(_nrt=False, fastmath={"reassoc", "contract"})
+# Multiplying and adding may fuse, but nothing is reordered: each row gets the same arithmetic.
+fused_kernel = _compiler(_nrt=False, fastmath={"contract"})
 allocating_kernel = _compiler()

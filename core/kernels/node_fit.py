@@ -4,12 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from core.kernels.jit import kernel, vector_kernel
+from core.kernels.jit import fused_kernel, kernel, vector_kernel
 from core.kernels.records import TERMS
 
 # A term is left out if what the earlier ones do not explain of it is rounding error.
 RELATIVE_PIVOT = 1e-11
 ABSOLUTE_PIVOT = 1e-22
+# Σe² from the normal equations is trusted if cancellation has taken at most 5 of its digits.
+CANCELLATION = 1e-5
 
 
 @vector_kernel
@@ -29,13 +31,38 @@ def _cross_sums(a: np.ndarray, b: np.ndarray, y: np.ndarray) -> tuple[float, ...
     return ab, a2b, ab2, a2b2, a3b, ab3, aby
 
 
-@vector_kernel
-def _output(out: np.ndarray, a: np.ndarray, b: np.ndarray, y: np.ndarray, node: Any) -> None:
+@fused_kernel
+def _value(a: float, b: float, w: tuple[float, ...]) -> float:
+    """Never reordered, so that an output written again has the same bits."""
+    return w[0] + a * (w[1] + w[4] * a + w[3] * b) + b * (w[2] + w[5] * b)
+
+
+@kernel
+def _weights(node: Any) -> tuple[float, ...]:
     w = node.weights
-    w0, wa, wb, wab, waa, wbb = w[0], w[1], w[2], w[3], w[4], w[5]
-    z1 = z2 = z3 = z4 = zy = z2y = sse = 0.0
+    return w[0], w[1], w[2], w[3], w[4], w[5]
+
+
+@vector_kernel
+def _squared_errors(node: Any, a: np.ndarray, b: np.ndarray, y: np.ndarray) -> float:
+    w, sse = _weights(node), 0.0
     for row in range(len(y)):
-        z = w0 + a[row] * (wa + waa * a[row] + wab * b[row]) + b[row] * (wb + wbb * b[row])
+        error = _value(a[row], b[row], w) - y[row]
+        sse += error * error
+    return sse
+
+
+@vector_kernel
+def write_output(out: np.ndarray, node: Any, a: np.ndarray, b: np.ndarray, y: np.ndarray) -> None:
+    """Write a fitted node's output, and the first time also its sums."""
+    w = _weights(node)
+    if node.summed:
+        for row in range(len(y)):
+            out[row] = _value(a[row], b[row], w)
+        return
+    z1 = z2 = z3 = z4 = zy = z2y = 0.0
+    for row in range(len(y)):
+        z = _value(a[row], b[row], w)
         target, square = y[row], z * z
         out[row] = z
         z1 += z
@@ -44,13 +71,12 @@ def _output(out: np.ndarray, a: np.ndarray, b: np.ndarray, y: np.ndarray, node: 
         z4 += square * square
         zy += z * target
         z2y += square * target
-        sse += (z - target) * (z - target)
     sums = node.sums
     sums[0], sums[1], sums[2], sums[3], sums[4], sums[5] = z1, z2, z3, z4, zy, z2y
-    node.sse = sse
+    node.summed = True
 
 
-@kernel
+@fused_kernel
 def _solve(weights: np.ndarray, system: np.ndarray, polynomial: int, ridge: float) -> None:
     """Eliminate on the upper triangle of [HᵀH | Hᵀy]; absent and dependent terms get weight 0."""
     rows = system[0, 0]
@@ -59,14 +85,13 @@ def _solve(weights: np.ndarray, system: np.ndarray, polynomial: int, ridge: floa
         if term:
             system[term, term] += ridge * rows
     for term in range(6):
-        usable = TERMS[polynomial, term] and system[term, term] > weights[term]
+        usable = TERMS[polynomial, term] & (system[term, term] > weights[term])
         inverse = 1.0 / system[term, term] if usable else 0.0
         system[term, term] = inverse
-        if usable:
-            for later in range(term + 1, 6):
-                factor = system[term, later] * inverse
-                for column in range(later, 7):
-                    system[later, column] -= factor * system[term, column]
+        for later in range(term + 1, 6):
+            factor = system[term, later] * inverse
+            for column in range(later, 7):
+                system[later, column] -= factor * system[term, column]
     for term in range(5, -1, -1):
         rest = system[term, 6]
         for later in range(term + 1, 6):
@@ -74,28 +99,38 @@ def _solve(weights: np.ndarray, system: np.ndarray, polynomial: int, ridge: floa
         weights[term] = rest * system[term, term] + 0.0  # Adding 0 turns −0 into 0.
 
 
-@kernel
+@fused_kernel
 def fit_node(
-    columns: np.ndarray, nodes: np.ndarray, rows: int, slot: int, left: int, right: int,
-    polynomial: int, ridge: float, system: np.ndarray,
+    node: Any, left: Any, right: Any, target: Any, a: np.ndarray, b: np.ndarray, y: np.ndarray,
+    polynomial: int, ridge: float, cache: Any,
 ) -> None:  # fmt: skip
-    """Fit `slot` to the target (slot 0) on the outputs in `left` and `right`."""
-    y, a, b = columns[0, :rows], columns[left, :rows], columns[right, :rows]
+    """Fit `node` to `y` on the outputs `a` and `b` of its children, whose sums are known."""
     ab, a2b, ab2, a2b2, a3b, ab3, aby = _cross_sums(a, b, y)
-    sa, sb, s = nodes[left].sums, nodes[right].sums, system
-    s[0, 0], s[0, 1], s[0, 2], s[0, 3], s[0, 4], s[0, 5] = rows, sa[0], sb[0], ab, sa[1], sb[1]
+    sa, sb, s, w = left.sums, right.sums, cache.matrix, node.weights
+    s[0, 0], s[0, 1], s[0, 2], s[0, 3], s[0, 4], s[0, 5] = len(y), sa[0], sb[0], ab, sa[1], sb[1]
     s[1, 1], s[1, 2], s[1, 3], s[1, 4], s[1, 5] = sa[1], ab, a2b, sa[2], ab2
     s[2, 2], s[2, 3], s[2, 4], s[2, 5] = sb[1], ab2, a2b, sb[2]
     s[3, 3], s[3, 4], s[3, 5] = a2b2, a3b, ab3
     s[4, 4], s[4, 5], s[5, 5] = sa[3], a2b2, sb[3]
-    s[0, 6], s[1, 6], s[2, 6] = nodes[0].sums[0], sa[4], sb[4]
+    s[0, 6], s[1, 6], s[2, 6] = target.sums[0], sa[4], sb[4]
     s[3, 6], s[4, 6], s[5, 6] = aby, sa[5], sb[5]
-
-    node = nodes[slot]
-    _solve(node.weights, system, polynomial, ridge)
-    _output(columns[slot, :rows], a, b, y, node)
-    node.n_weights = nodes[left].n_weights + nodes[right].n_weights
-    node.weight_squares = nodes[left].weight_squares + nodes[right].weight_squares
     for term in range(6):
-        node.n_weights += TERMS[polynomial, term]
-        node.weight_squares += node.weights[term] ** 2
+        for column in range(7):
+            cache.eliminated[term, column] = s[term, column]
+    _solve(w, cache.eliminated, polynomial, ridge)
+
+    # Σe² = yᵀy − 2wᵀHᵀy + wᵀHᵀHw, so that scoring a root takes no second pass over the rows.
+    sse = magnitude = target.sums[1]
+    n_weights, squares = left.n_weights + right.n_weights, 0.0
+    for term in range(6):
+        rest = -s[term, 6]
+        for later in range(term + 1, 6):
+            rest += s[term, later] * w[later]
+        own = w[term] * w[term] * s[term, term]
+        sse += own + 2 * w[term] * rest
+        magnitude += own
+        n_weights += TERMS[polynomial, term]
+        squares += w[term] * w[term]
+    node.sse = sse if sse > CANCELLATION * magnitude else _squared_errors(node, a, b, y)
+    node.weight_squares = left.weight_squares + right.weight_squares + squares
+    node.n_weights, node.summed = n_weights, False

@@ -49,10 +49,16 @@ SUMMARY = _record(
     rejected="i4",
 )  # fmt: skip
 
-# One cached subtree. `sums` are Σz, Σz², Σz³, Σz⁴, Σzy and Σz²y of its output z.
+# One fitted subtree. `sums` are Σz, Σz², Σz³, Σz⁴, Σzy and Σz²y of its output z, once `summed`.
 NODE = _record(
-    key="u8", next="i4", pins="i2", used="i2", sums=("f8", (6,)), weights=("f8", (6,)), sse="f8",
-    weight_squares="f8", n_weights="i8",
+    key="i8", next="i4", column="i4", n_weights="i4", pins="u1", used="?", column_used="?",
+    summed="?", sse="f8", weight_squares="f8", weights=("f8", (6,)), sums=("f8", (6,)),
+)  # fmt: skip
+
+# A cache's sizes, clock hands and count of fits, and room for one node's [HᵀH | Hᵀy].
+CACHE = _record(
+    rows="i8", first_free="i8", node_hand="i8", column_hand="i8", fits="i8",
+    matrix=("f8", (6, 7)), eliminated=("f8", (6, 7)),
 )  # fmt: skip
 
 # Table 2.1: which of 1, a, b, ab, a², b² each polynomial has. Row 0 is unused.

@@ -13,7 +13,7 @@ def _fill_wheel(wheel: np.ndarray, members: np.ndarray, by_rank: bool) -> None:
     """Cumulative shares: n − rank, or the margin over the worst finite fitness."""
     count = len(members)
     finite = count
-    while finite > 1 and members[finite - 1].fitness == np.inf:
+    while members[0].fitness < members[finite - 1].fitness == np.inf:
         finite -= 1
     worst = members[finite - 1].fitness
     level = members[0].fitness == worst

@@ -126,7 +126,7 @@ def test_forks_that_share_a_cache_can_step_in_threads():
     assert {bits(run.current) for run in forks} == {bits(stepped(60).current)}
 
 
-@pytest.mark.parametrize("patience", [0, 1, 17, 39])
+@pytest.mark.parametrize("patience", [0, 1, 9, 19])
 def test_an_abandoned_generation_leaves_the_run_as_it_was(monkeypatch, patience):
     expected, run = stepped(6), stepped(3)
     before, asked = bits(run.current), itertools.count()
