@@ -56,7 +56,7 @@ class Series:
 
 
 def _for_browser(array: np.ndarray) -> Any:
-    if array.dtype.kind not in "fiub":
+    if array.dtype.kind not in "fiub" or not array.size:  # An empty one may stand for colours.
         return array.tolist()
     finite = array[np.isfinite(array)].astype(float)
     if finite.size:
