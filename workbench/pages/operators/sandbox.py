@@ -68,9 +68,9 @@ class Sandbox(Section):
         self._buttons = Buttons(
             {
                 AGAIN: self._again,
-                KEEP: lambda: self._a.enter(str(self._tree(CHILD))),
-                ADD_A: lambda: self._inject(self._tree(PARENT)),
-                ADD_CHILD: lambda: self._inject(self._tree(CHILD)),
+                KEEP: lambda: self._a.enter(str(self._child())),
+                ADD_A: lambda: self._inject(read_tree(self.typed["a"])),
+                ADD_CHILD: lambda: self._inject(self._child()),
             },
             primary=AGAIN,
         )
@@ -142,10 +142,10 @@ class Sandbox(Section):
         a = trial.trees[PARENT]
         self._inputs.show(words.inputs(a, trial.data.names) if a and before else "")
 
-    def _tree(self, side: int) -> Tree:
-        if not (self._trial and (tree := self._trial.trees[side])):
-            raise ValueError("There is no such tree yet.")
-        return tree
+    def _child(self) -> Tree:
+        if not (self._trial and self._trial.variation):
+            raise ValueError("There is no child yet.")
+        return self._trial.variation.child
 
     def _pick(self, side: int, locus: int) -> None:
         if side == PARENT:

@@ -35,7 +35,7 @@ class Theorem:
         self._tried: object = None
         self._schema: Schema | None = None
         self._rates, self._extent, self._bar = Form(RATES), Form(EXTENT), JobBar(visit)
-        chart = Chart("Generations of the experiment", "Instances m(H)", from_zero=True)
+        chart = Chart("Generations of the experiment", "Instances m(H)")
         chart.axes["x"].ticker.min_interval = 1
         self._band = chart.band(palette.BEST, "middle 80% of the seeds")
         self._mean = chart.line(palette.BEST, "mean count")
