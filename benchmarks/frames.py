@@ -85,9 +85,7 @@ def main() -> None:
     for problem, cost in costs.items():
         print(f"| Server CPU a frame besides the engine, {problem} | {cost:.1f} ms |")
     print(f"| Pause in Chromium: median, worst | {np.median(pauses):.2f}, {max(pauses):.2f} s |")
-    print(
-        f"| First paint: a new server's, later median | {paints[0]:.1f}, {np.median(paints[1:]):.1f} s |"
-    )
+    print(f"| First paint: on a new server, later | {paints[0]:.1f}, {max(paints[1:]):.1f} s |")
     print("| One-off compile: Evolve, all pages | {:.0f}, {:.0f} s |".format(*compile_seconds()))
 
 

@@ -39,7 +39,7 @@ class _Entrance:
         self._bar = Widget("progress", running=True, share=None, text="", cancel=False)
         self._words = Text()
         splash = Stack(Text("PNN Workbench", "heading"), self._words, self._bar, look="splash")
-        self._box = Stack(splash)
+        self._box = Stack(splash, sizing_mode="stretch_width")
         self._box.server_doc(doc, title="PNN Workbench", location=False)
         doc.on_event("document_ready", lambda _: self._poll())
 

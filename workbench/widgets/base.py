@@ -7,6 +7,7 @@ from typing import Any
 import param
 from panel.custom import JSComponent
 from panel.io import state as panel_state
+from panel.io.state import set_curdoc
 
 # For each document, what runs a user's action, shows its errors and asks for a frame.
 actors: dict[Any, Callable[[Callable[[], object]], None]] = {}
@@ -16,9 +17,17 @@ def act(action: Callable[[], object]) -> None:
     actors.get(panel_state.curdoc, lambda run: run())(action)
 
 
-class Widget(JSComponent):
+class Unthemed:
+    """Leaves out Panel's theme, whose style sheets it would look up again for every change."""
+
+    def _update_design(self, *_: Any) -> None:
+        self._design = None
+
+
+class Widget(Unthemed, JSComponent):
     state = param.String()
 
+    _linked_properties = ()  # The browser sends messages, and never sets the state.
     _esm = "export const render = (view) => window.workbench.mount(view)"
 
     def __init__(self, widget: str, **state: Any) -> None:
@@ -35,6 +44,10 @@ class Widget(JSComponent):
 
     def receive(self, message: Any) -> None:
         """Act on a message from the browser."""
+
+    def _process_bokeh_event(self, doc: Any, event: Any) -> None:
+        with set_curdoc(doc):  # as Panel does, but without its process-wide list of busy events
+            self._process_event(event)
 
     def _handle_msg(self, data: Any) -> None:
         if type(self).receive is not Widget.receive:

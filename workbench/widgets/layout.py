@@ -9,13 +9,13 @@ import panel as pn
 from core.export.csv import to_csv
 from workbench import web
 from workbench.plots.chart import Chart, Key
-from workbench.widgets.base import Widget
+from workbench.widgets.base import Unthemed, Widget
 from workbench.widgets.buttons import Download
 
 _STYLE = web.read("layout.css")
 
 
-class Stack(pn.Column):
+class Stack(Unthemed, pn.Column):
     """Top to bottom. Charts, trees and tables share the height that is left."""
 
     _look = "stack"
