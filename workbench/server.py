@@ -9,6 +9,7 @@ from importlib.resources import files
 
 import psutil
 from panel.io.server import get_server
+from threadpoolctl import threadpool_limits
 from tornado.ioloop import PeriodicCallback
 from tornado.process import task_id
 
@@ -55,6 +56,9 @@ def serve(
 ) -> None:
     """Until Ctrl-C. Only pages from `hosts` may connect."""
     parent, login = os.getpid(), str(files("workbench.web") / "login.html")
+    # The matrices are small, and idle BLAS threads spin on the cores that visitors need.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for libraries that are yet to load
+    threadpool_limits(1)
     gc.freeze()  # Forked processes then share the loaded modules, and collections skip them.
     server = get_server(
         {"/": enter}, port=port, address=address, websocket_origin=list(hosts), location=False,

@@ -53,9 +53,9 @@ class Chart:
             center=[models.Grid(dimension=1, axis=self.axes["y"])] if self.axes["y"] else [],
             title=None, toolbar_location=None, sizing_mode="stretch_both", match_aspect=equal,
             background_fill_color=None, border_fill_color=None, outline_line_color=None,
-            min_border=4, min_border_right=10, syncable=False,
+            min_border=4, min_border_right=10, syncable=False, css_classes=["chart"],
         )  # fmt: skip
-        self.pane = pn.pane.Bokeh(self.figure, css_classes=["chart"], margin=0)
+        self.pane = pn.pane.Bokeh(self.figure, margin=0)
 
     @property
     def keys(self) -> list[Key]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import panel as pn
 from panel.io import hold
-from panel.io.resources import get_env
+from panel.io.resources import LOCAL_DIST, get_env
 from panel.io.state import set_curdoc
 
 from workbench import web
@@ -15,7 +15,8 @@ from workbench.widgets.base import Widget
 
 POLL_MS = 200
 _TEMPLATE = get_env().from_string(web.read("page.html"))
-_VARIABLES = web.template_variables()
+# Without `dist_url`, a session that its socket started would fetch Panel's styles from the internet.
+_VARIABLES = web.template_variables() | {"dist_url": LOCAL_DIST}
 
 
 def enter() -> None:

@@ -8,7 +8,7 @@ from core.run import Run
 from workbench.pages.timeline.line_up import LineUp
 from workbench.pages.timeline.words import tell
 from workbench.session.latest import Latest
-from workbench.widgets import Buttons, Card, Text, TreeView
+from workbench.widgets import Buttons, Card, Row, Text, TreeView
 
 if TYPE_CHECKING:
     from workbench.session.visit import Visit
@@ -32,12 +32,11 @@ class Phases:
         self._buttons = Buttons(
             {PREVIOUS: lambda: self._move(-1), NEXT: lambda: self._move(1)}, NEXT
         )
-        self.card = Card(
-            "Phases", self._line_up.chart, self._story, self._buttons, span=9, height=1.1, help=HELP
-        )
+        bar = Row(self._buttons, self._story, look="bar")
+        self.card = Card("Phases", self._line_up.chart, bar, span=9, help=HELP)
         self._tree, self._about = TreeView(), Text(kind="caption")
         self._birth = Buttons({BIRTH: self._open_birth})
-        self.tree_card = Card("Best tree", self._tree, self._about, self._birth, span=3, height=1.1)
+        self.tree_card = Card("Best tree", self._tree, self._about, self._birth, span=3)
         self._near, self._far = (Latest(visit, _pair, self._show, slow) for slow in (False, True))
 
     @property

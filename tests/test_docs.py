@@ -1,0 +1,57 @@
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from core.fields import specs
+from core.settings import Settings
+from workbench import lessons
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def read(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    return re.findall(f"```{language}\n(.*?)```", read(name), re.S)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", read(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", read(page)):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), anchor
+
+
+def test_the_api_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for code in blocks("docs/api.md", "python"):
+        exec(code, names)
+    assert names["again"].best == names["run"].best
+    assert names["model"].score(names["X"], names["y"]) > 0.99
+
+
+def test_the_api_page_lists_each_setting_with_its_default_and_help():
+    rows = {
+        line.split("`")[1]: line for line in read("docs/api.md").splitlines() if line[:3] == "| `"
+    }
+    for name, spec in specs(Settings).items():
+        assert f"| {'all' if name == 'polynomials' else spec.default} |" in rows[name]
+        assert spec.help.replace("|", "\\|") in rows[name]
+
+
+def test_the_example_lesson_is_accepted(tmp_path):
+    (text,) = blocks("docs/teaching.md", "toml")
+    (tmp_path / "greedy.toml").write_text(text, encoding="utf-8")
+    assert lessons.catalogue((tmp_path,))["greedy"].title == tomllib.loads(text)["title"]
