@@ -20,10 +20,14 @@ _LINE_WIDTH = 70  # characters that show
 _ESCAPES = {letter: f"\\{letter}" for letter in "#$%&_{}"} | {
     "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}",
-    "−": r"\ensuremath{-}", "′": r"\ensuremath{'}", "≤": r"\ensuremath{\le}",
-    "≥": r"\ensuremath{\ge}",
 }  # fmt: skip
-_SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉"
+_MATHEMATICS = {
+    "−": "-", "′": "'", "″": "''", "≤": r"\le", "≥": r"\ge", "≈": r"\approx", "≠": r"\ne",
+    "∆": r"\Delta", "∂": r"\partial", "∞": r"\infty", "√": r"\surd", "∑": r"\Sigma",
+    "⋅": r"\cdot", "∅": r"\emptyset", "⌀": r"\emptyset", "ς": r"\varsigma", "ϑ": r"\vartheta",
+    "ϕ": r"\phi", "ϵ": r"\epsilon",
+}  # fmt: skip
+_SHIFTS = {"<sub>": r"\textsubscript", "<super>": r"\textsuperscript"}
 _GREEK = re.compile(r"GREEK (SMALL|CAPITAL) LETTER (\w+)")
 _LATIN_TWINS = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))  # TeX has no commands
 
@@ -74,8 +78,12 @@ def _escaped(text: str) -> str:
 
 
 def _character(letter: str) -> str:
-    if letter in _SUBSCRIPTS:
-        return rf"\textsubscript{{{_SUBSCRIPTS.index(letter)}}}"
+    if letter in _MATHEMATICS:
+        return rf"\ensuremath{{{_MATHEMATICS[letter]}}}"
+    if (plain := unicodedata.normalize("NFKC", letter)) != letter:  # as in CO₂, s⁻¹, µm or ℃
+        shift = _SHIFTS.get(unicodedata.decomposition(letter).partition(" ")[0])
+        if shift or not any(map(unicodedata.combining, plain)):
+            return f"{shift}{{{_escaped(plain)}}}" if shift else _escaped(plain)
     if letter not in _LATIN_TWINS and (greek := _GREEK.fullmatch(unicodedata.name(letter, ""))):
         command = greek[2].lower().replace("lamda", "lambda")
         return rf"\ensuremath{{\{command.capitalize() if greek[1] == 'CAPITAL' else command}}}"

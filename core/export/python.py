@@ -22,6 +22,8 @@ def predict(X):
     columns = list(getattr(X, "columns", ()))
     if columns != INPUTS and set(columns) >= set(INPUTS):
         X = X[INPUTS]
+    elif any(name != wanted and name in INPUTS for name, wanted in zip(columns, INPUTS)):
+        raise ValueError(f"X lacks the columns {{[n for n in INPUTS if n not in columns]}}")
     X = np.asarray(X, dtype=float)
     if X.ndim == 1 and len(INPUTS) == 1:
         X = X[:, None]

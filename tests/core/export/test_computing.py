@@ -102,6 +102,8 @@ def test_python_keeps_the_names_and_matches_a_data_frame_by_them(awkward, fitted
     frame = pd.DataFrame(np.random.default_rng(0).random((20, 2)), columns=["a", "b"])
     exec(export(fitted("p1(x1,x2)", frame, frame.a - frame.b), "python"), module)
     np.testing.assert_allclose(module["predict"](frame[["b", "a"]]), frame.a - frame.b)
+    with pytest.raises(ValueError, match=r"lacks the columns \['a'\]"):
+        module["predict"](frame[["b", "a"]].rename(columns={"a": "A"}))
     with pytest.raises(ValueError, match=r"shape \(rows, 2\)"):
         module["predict"](np.ones((4, 3)))
 

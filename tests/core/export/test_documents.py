@@ -22,6 +22,13 @@ def test_latex_of_a_short_formula_with_its_error_and_guard(fitted):
     assert r"\in" not in export(replace(model, guard=False), "latex")
 
 
+def test_latex_spells_the_signs_of_units_that_tex_does_not_know(fitted):
+    X = np.random.default_rng(0).random((20, 2))
+    text = export(fitted("p1(x1,x2)", X, X.sum(axis=1), names=["∆CO₂", "s⁻¹ ℃"]), "latex")
+    assert r"[\ensuremath{\Delta}CO\textsubscript{2}]" in text
+    assert r"[s\textsuperscript{\ensuremath{-}}\textsuperscript{1} °C]" in text
+
+
 def test_no_name_becomes_a_latex_command(awkward):
     body = export(awkward[0], "latex").split(r"\begin{document}")[1]
     assert r"\textbackslash{}input\{x\}" in body
