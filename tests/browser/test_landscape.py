@@ -1,5 +1,3 @@
-import csv
-import io
 import re
 
 import pytest
@@ -8,17 +6,13 @@ from playwright.sync_api import expect
 from core import Run, Settings
 from core.analysis.neighbourhood import neighbourhood
 from core.data.problems import ProblemChoice, load
+from tests.browser.reading import numbers
 
 START = "page=landscape&problem=friedman&mu=0.002&kappa=1&population=60"
 
 
 def measured(tab, generation):
     tab.sees(f"Measured at generation {generation} with")
-
-
-def saved(tab, title):
-    content = tab.download(tab.card(title).get_by_role("button", name="CSV"))
-    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
 
 
 def click_chart(card, across, down):
@@ -31,14 +25,14 @@ def test_the_views_follow_the_run_the_sliders_and_the_problem(tab):
     measured(tab.open(START), 0)
     tab.play_past(3)
     measured(tab, last := tab.position)
-    history = saved(tab, "Diversity")
-    assert [history[at]["generation"] for at in (0, -1)] == ["0", str(last)]
+    first, *_, latest = numbers(tab, "Diversity")["generation"]
+    assert (first, latest) == (0, last)
 
     tab.type("Mutation μ", 0)
     expect(tab.card("Autocorrelation").get_by_text("per attempt ∞ (no move)")).to_have_count(4)
-    assert float(saved(tab, "What a move does")[0]["worsening (% of changes)"]) > 0
+    assert numbers(tab, "What a move does")["worsening (% of changes)"][0] > 0
     tab.choose("Count", "Attempts")
-    assert float(saved(tab, "What a move does")[0]["unchanged (% of attempts)"]) == 100
+    assert numbers(tab, "What a move does")["unchanged (% of attempts)"][0] == 100
 
     tab.click("Back")
     measured(tab, last - 1)
@@ -46,15 +40,14 @@ def test_the_views_follow_the_run_the_sliders_and_the_problem(tab):
 
     tab.choose("Problem", "Noisy curve")
     measured(tab, 0)
-    assert [list(row) for row in saved(tab, "Inputs in use")] == [["generation", "share of x"]]
+    assert numbers(tab, "Inputs in use") == {"generation": [0], "share of x": [1]}
 
 
 def test_the_neighbourhood_is_the_engines_and_can_be_walked(tab):
     run = Run(load(ProblemChoice("friedman")), Settings(mu=0.002, kappa=1, population=60), 0)
     exact = neighbourhood(run.best.tree, run.current.fitter, run.settings).neighbours["fitness"]
     measured(tab.open(START), 0)
-    shown = [float(row["fitness"]) for row in saved(tab, "One-mutation neighbourhood")]
-    assert shown == pytest.approx(exact)
+    assert numbers(tab, "One-mutation neighbourhood")["fitness"] == pytest.approx(exact)
 
     tab.click("Go to the fittest neighbour")
     tab.sees(re.compile(f"Reached by mutation: .* GCV {exact.min():.5g}"))

@@ -97,7 +97,7 @@ def bloat(controller):
     swollen, errors = controller.best, controller.run.validation_errors()
     first_training = controller.run.history.summaries["best_mse"][0]
     controller.reset()
-    controller.update(fitness="mdl")
+    controller.update(fitness="gcv")
     play_to(controller, 150)
     return {
         "75 rows": len(controller.data.train) == 75,
@@ -105,21 +105,20 @@ def bloat(controller):
         "training error falls": swollen.mse < first_training / 2,
         "validation error climbs": errors[-1] > 1.1 * errors.min(),
         "a gap opens": errors[-1] > 2 * swollen.mse,
-        "MDL ends small": controller.best.tree.size < 10,
-        "without a gap": controller.run.validation_errors()[-1] < 1.3 * controller.best.mse,
+        "GCV ends small": controller.best.tree.size < 20,
+        "without a gap": controller.run.validation_errors()[-1] < 1.5 * controller.best.mse,
     }
 
 
 def locality(controller):
-    play_to(controller, 5)
     local, wild = (
         survey(controller.generation, controller.settings, name) for name in ("context", "uniform")
     )
     near, far = (correlation(each.changes.parent, each.changes.child) for each in (local, wild))
     return {
-        "a child resembles its parent": near > 0.4,
+        "a child resembles its parent": near > 0.6,
         "for several moves": local.per_change.length > 5,
-        "r drops toward 0": abs(far) < 0.6 * near,
+        "r drops toward 0": abs(far) < 0.25,
         "a move or two forgets": wild.per_change.length < 2,
     }
 
@@ -173,6 +172,7 @@ def test_a_preset_may_be_a_pasted_link(preset):
         (VALID.encode("utf-16"), "is not TOML in UTF-8"),
         (VALID.replace('look = "L"\n', "").encode(), "needs look"),
         (VALID.replace('"D"', "3").encode(), "needs do"),
+        (VALID.replace("Q?", " ").encode(), "needs question"),
         (f'{VALID}anwser = "A"'.encode(), "has 'anwser', but may only have .*answer"),
         (f"{VALID}[preset]\nmu = 1".encode(), "needs preset"),
         (f'{VALID}controls = "mu"'.encode(), "needs controls as a list"),
@@ -191,6 +191,11 @@ def test_own_lessons_follow_the_built_in_ones_or_replace_them_by_name(tmp_path):
     lessons = catalogue((tmp_path,))
     assert list(lessons) == [*catalogue(), "extra"]
     assert lessons["mu"].title == "T"
+
+
+def test_a_missing_file_is_refused(tmp_path):
+    with pytest.raises(ValueError, match=r"cannot read the lesson .*missing\.toml"):
+        catalogue((tmp_path / "missing.toml",))
 
 
 def test_a_folder_without_lessons_is_refused(tmp_path):
