@@ -1,21 +1,29 @@
-"""Evaluations that geometric semantic GP needs: python benchmarks/gsgp.py
+"""What geometric semantic GP and its page cost: python -m benchmarks.gsgp
 
-The counts depend on the seeds, not on the machine's speed.
+The counts of evaluations depend on the seeds, not on the machine's speed.
 """
 
 import argparse
+import asyncio
 from collections import deque
 from math import log
+from urllib.parse import urlencode
 
 import numpy as np
+import psutil
 
+from benchmarks.classroom import cpu_seconds
+from benchmarks.visitor import Visitor
 from core import gsgp
+from tests.browser.driving import serving
+from workbench import links
 from workbench.semantic.experiment import SURROGATE_M, experiment, fitted_constant
-from workbench.semantic.settings import RaceSettings
+from workbench.semantic.settings import SCENARIOS, RaceSettings
 
 EPSILON = 1e-6
 BUDGET = 100_000
 TARGET = 10  # times r·ln(1/ε)
+PLAYED, GENERATIONS = ("Theorem holds", "Good surrogate"), 80
 SIZES = [(5, 5), (10, 10), (20, 20), (100, 6), (1000, 6)]
 
 
@@ -40,6 +48,19 @@ def spell(count: float) -> str:
     return f"{count:,.0f}" if count < np.inf else f"over {BUDGET:,}"
 
 
+async def frame_ms(url: str, server: psutil.Process, scenario: str) -> float:
+    """The CPU time of all the server's threads, the searches' own included."""
+    query = [("page", "semantic"), *links.spell(SCENARIOS[scenario], "semantic.")]
+    visitor = Visitor(url, urlencode(query))
+    await visitor.join()
+    frames, spent = visitor.frames, cpu_seconds(server)
+    await visitor.order("play")
+    await visitor.until(lambda: visitor.transport["position"] >= GENERATIONS)
+    frames, spent = visitor.frames - frames, cpu_seconds(server) - spent
+    visitor.leave()
+    return 1000 * spent / frames
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=51)
@@ -62,11 +83,19 @@ def main() -> None:
         )
 
     [results] = deque(experiment(RaceSettings()), maxlen=1)
-    print(f"\nFitted constant against r: {fitted_constant(results.by_rank):.1f}")
-    print(f"Fitted constant against ln(1/epsilon): {fitted_constant(results.by_precision):.1f}")
-    print(f"Slowdown of the Sobol surrogate at m = {SURROGATE_M}:")
+    print(f"\n- Fitted constant against r: {fitted_constant(results.by_rank):.1f}")
+    print(f"- Fitted constant against ln(1/epsilon): {fitted_constant(results.by_precision):.1f}")
+    print(f"\nSlowdown of the Sobol surrogate at m = {SURROGATE_M}:\n")
     for point in results.slowdown:
-        print(f"  k = {point.x}: {'' if point.reached else 'over '}{point.y:.2f}")
+        print(f"- k = {point.x}: {'' if point.reached else 'over '}{point.y:.2f}")
+
+    with serving() as server:
+        process = psutil.Process(server.pid)
+        asyncio.run(frame_ms(server.url, process, "Crossover"))  # while the other pages warm up
+        costs = {name: asyncio.run(frame_ms(server.url, process, name)) for name in PLAYED}
+    print("\n| Scenario | Server CPU a playing frame, searches included |\n|---|---|")
+    for name, cost in costs.items():
+        print(f"| {name} | {cost:.1f} ms |")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, combinations_with_replacement, count, islice
 
 import numpy as np
@@ -48,13 +49,18 @@ class Basis:
 
 def _products(x: np.ndarray, m: int, family: Callable[[np.ndarray, int], np.ndarray]) -> np.ndarray:
     """Products of one-input functions by rising total order: 1, x₁, x₂, x₁², x₁x₂, x₂², …"""
-    inputs = range(x.shape[1])
-    terms = chain.from_iterable(combinations_with_replacement(inputs, order) for order in count())
-    orders = np.array([[term.count(i) for i in inputs] for term in islice(terms, m)])
-    matrix = np.ones((len(x), m))
+    orders, matrix = _orders(x.shape[1], m), np.ones((len(x), m))
     for i in np.flatnonzero(orders.any(axis=0)):
         matrix *= family(x[:, i], int(orders.max()))[:, orders[:, i]]
     return matrix
+
+
+@lru_cache(maxsize=8)
+def _orders(inputs: int, m: int) -> np.ndarray:
+    """Each term's order in each input."""
+    each = range(inputs)
+    terms = chain.from_iterable(combinations_with_replacement(each, order) for order in count())
+    return np.array([[term.count(i) for i in each] for term in islice(terms, m)])
 
 
 def _waves(x: np.ndarray, highest: int) -> np.ndarray:

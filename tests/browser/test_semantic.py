@@ -1,22 +1,15 @@
-import csv
-import io
 import re
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.reading import numbers
 from workbench.semantic.race import Race
 from workbench.semantic.settings import RaceSettings
 
 
 def standing(tab, search):
     return tab.page.get_by_role("row", name=re.compile(f"^{search} ")).get_by_role("cell").last
-
-
-def saved_numbers(tab, title):
-    save = tab.card(title).get_by_role("button", name="Save these numbers as CSV")
-    rows = list(csv.DictReader(io.StringIO(tab.download(save).decode("utf-8-sig"))))
-    return {name: [row[name] for row in rows if row[name]] for name in rows[0]}
 
 
 def test_the_race_plays_to_its_end_and_draws_what_the_engine_computed(tab):
@@ -37,10 +30,10 @@ def test_the_race_plays_to_its_end_and_draws_what_the_engine_computed(tab):
     assert race.finished
     expect(standing(tab, "Semantic")).to_have_text(f"ε in {race.now('semantic').needed:,.0f}")
     expect(standing(tab, "Coefficient")).to_have_text(re.compile(r"^at 0\.\d+$"))
-    drawn = saved_numbers(tab, "Distance to the optimum")["Semantic: Distance ÷ first distance"]
+    drawn = numbers(tab, "Distance to the optimum")["Semantic: Distance ÷ first distance"]
     median = race.lanes["semantic"].history(race.tick)["median"]
-    assert [float(value) for value in drawn] == pytest.approx(median)
-    assert set(saved_numbers(tab, "Offspring")["mutation"]) == {"Semantic", "Coefficient"}
+    assert drawn == pytest.approx(median)
+    assert set(numbers(tab, "Offspring")["mutation"]) == {"Semantic", "Coefficient"}
 
 
 def test_broken_assumptions_are_named_and_a_reload_restores_the_race(tab):

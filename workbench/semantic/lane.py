@@ -1,5 +1,6 @@
 """One kind of search, run from many seeds, with a record of every tick."""
 
+import statistics
 from collections import deque
 from typing import NamedTuple
 
@@ -12,12 +13,13 @@ from workbench.semantic.words import amount
 
 SMALLEST = 1e-18  # stands for a distance of 0 on a logarithmic axis
 SUCCESS_TICKS = 5  # one tick has too few trials to give a steady rate
+QUANTILES = (0.1, 0.5, 0.9)
 CURVES = ("evaluations", "low", "median", "high", "sigma", "success")
 
 
 def median_evaluations(searches: list[Search]) -> float:
     """To reach ε; infinite until more than half of the runs have."""
-    return float(np.median([np.inf if s.reached_at is None else s.reached_at for s in searches]))
+    return statistics.median(np.inf if (at := s.reached_at) is None else at for s in searches)
 
 
 class Record(NamedTuple):
@@ -56,6 +58,7 @@ class Lane:
         self._first_distance, self._first_sigma = lead.distance or 1.0, lead.sigma or 1.0
         self._successes = deque([0], maxlen=SUCCESS_TICKS + 1)  # running totals
         self.records: list[Record] = []
+        self._curves = np.empty((len(CURVES), 0))
         self._record(np.nan)
 
     def step(self, evaluations: int) -> None:
@@ -71,14 +74,14 @@ class Lane:
         return self.records[min(tick, len(self.records) - 1)]
 
     def history(self, tick: int) -> dict[str, np.ndarray]:
-        curves = np.array([record[: len(CURVES)] for record in self.records[: tick + 1]])
-        return dict(zip(CURVES, curves.T, strict=True))
+        return dict(zip(CURVES, self._curves[:, : tick + 1], strict=True))
 
     def _record(self, success: float) -> None:
         searches, lead = self.searches, self.searches[0]
-        distances = np.array([s.distance for s in searches]) / self._first_distance
-        low, median, high = np.quantile(distances.clip(min=SMALLEST), [0.1, 0.5, 0.9])
-        sigma = max(float(np.median([s.sigma for s in searches])) / self._first_sigma, SMALLEST)
+        distances = sorted(max(s.distance / self._first_distance, SMALLEST) for s in searches)
+        # The same as np.quantile, which is slow on so few numbers.
+        low, median, high = np.interp(QUANTILES, np.linspace(0, 1, len(distances)), distances)
+        sigma = max(statistics.median(s.sigma for s in searches) / self._first_sigma, SMALLEST)
         needed = median_evaluations(searches)
         # Rounding ends the descent long before the 1/5 rule has shrunk σ to nothing.
         noise = output_rounding(self.problem, lead.coefficients) / self._first_distance
@@ -90,4 +93,5 @@ class Lane:
                 needed, stalled, lead.population, lead.sigma,
             )
         )  # fmt: skip
+        self._curves = np.column_stack([self._curves, self.records[-1][: len(CURVES)]])
         self.finished = all(s.reached_at is not None or s.stalled for s in searches)

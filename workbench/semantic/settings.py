@@ -1,6 +1,7 @@
 """Every control of the semantic page, and the problem and searches that they describe."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -119,6 +120,7 @@ _SCENARIOS: dict[str, dict[str, Any]] = {
 SCENARIOS = {name: RaceSettings(**changes) for name, changes in _SCENARIOS.items()}
 
 
+@lru_cache(maxsize=256)
 def scenario_of(settings: RaceSettings) -> str | None:
     """The scenario that `settings` runs, with any seed."""
     unseeded = replace(settings, seed=RaceSettings.seed)
