@@ -8,9 +8,11 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from core import fitting
 from core.dataset import MIN_TRAINING_ROWS, Dataset
 from core.export import export
+from core.fitting import warm_up
+from core.fitting.budget import Budget
+from core.fitting.fitting import fit_within
 
 
 class PNNRegressor(RegressorMixin, BaseEstimator):
@@ -48,6 +50,9 @@ class PNNRegressor(RegressorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> "PNNRegressor":
         """Ctrl-C is passed on, so that it stops a grid search, but leaves the best model so far."""
+        budget = Budget(self.max_time, self.generations)
+        warm_up()
+        budget.restart()
         target = getattr(y, "name", None)
         X, y = validate_data(
             self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=MIN_TRAINING_ROWS
@@ -59,10 +64,7 @@ class PNNRegressor(RegressorMixin, BaseEstimator):
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31 - 1)
-        found = fitting.fit(
-            data, max_time=self.max_time, generations=self.generations, seed=int(seed),
-            guard=self.guard,
-        )  # fmt: skip
+        found = fit_within(budget, data, int(seed), self.guard, whole_front=False)
         self.model_, self.n_weights_ = found.model, found.model.n_weights
         if found.interrupted:
             raise KeyboardInterrupt

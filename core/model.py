@@ -39,8 +39,7 @@ class Model:
         weights = np.array(weights, np.float64, order="C")
         model = cls(tree, weights, bounds, data.scaling, data.names, data.target, guard)
         model._forward(data.part("train")[0], bounds, widen=True)
-        bounds += GUARD_MARGIN * np.diff(bounds) * [-1, 1]
-        return model
+        return replace(model, bounds=widened(bounds))
 
     @property
     def n_weights(self) -> int:
@@ -82,6 +81,11 @@ class Model:
             np.empty((self.tree.depth + 2, BLOCK)),
         )  # fmt: skip
         return outputs, touched
+
+
+def widened(ranges: np.ndarray) -> np.ndarray:
+    """The guard's bounds for each (lowest, highest) training value."""
+    return ranges + GUARD_MARGIN * np.diff(ranges) * [-1, 1]
 
 
 def _fixed(array: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from core.fitting.rows import Rows, spaced
 
 MOST_UNKNOWNS = 1_500  # With more terms than this, the ridge is solved over as many rows instead.
 _MOST_PRODUCTS = 3e10  # rows × terms², which limits the rows used
+_CHEAP_UNKNOWNS = 400
 _BLOCK = 4_096
 _RIDGES = np.logspace(-9, 3, 49)  # for each row
 
@@ -47,6 +48,13 @@ def ridge(rows: Rows, degree: int) -> Quadratic:
     linear, square = solve(rows.columns.T, rows.y - rows.y.mean(), degree)
     offset = np.mean(rows.y - Quadratic(0, linear, square, 0)(rows.columns.T))
     return Quadratic(float(offset), linear, square, len(rows))
+
+
+def cheap_ridge(rows: Rows, degree: int) -> Quadratic:
+    """Within some tens of milliseconds: many terms are fitted to few rows."""
+    if _terms(len(rows.columns), degree) > _CHEAP_UNKNOWNS:
+        rows = rows[spaced(np.arange(len(rows)), _CHEAP_UNKNOWNS)]
+    return ridge(rows, degree)
 
 
 def _terms(inputs: int, degree: int) -> int:

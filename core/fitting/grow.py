@@ -20,10 +20,10 @@ _CHOICES = np.array([[int(flag) for flag in row] for row in (
 _INSERTED = np.arange(len(_CHOICES)) < 7
 
 
-def grown(refined: Refined, noise: float, random: np.random.Generator, count: int, evolved=()) -> list[Network]:
+def grown(refined: Refined, noise: float, random: np.random.Generator) -> Network | None:
     """Up to `count` larger networks, those that gain most for each new weight first."""
     network, values, slopes = refined.network, refined.values, refined.slopes
-    donors, outputs = _donors(refined, random, evolved)
+    donors, outputs = _donors(refined, random)
     loci, chosen = _shortlist(refined, outputs, random)
     nodes = random.permutation(network.nodes)[: SHORTLIST // 3]
     moves = np.array([
@@ -35,12 +35,12 @@ def grown(refined: Refined, noise: float, random: np.random.Generator, count: in
     grams = np.empty((len(moves), 4, 4))
     passes.new_terms(terms, grams, slopes, np.concatenate((values, outputs)), moves)
     flat = terms.reshape(-1, values.shape[1])
-    shadows = (flat @ refined.basis.T).reshape(len(moves), 4, -1)
+    shadows = (flat @ refined.jacobian.T @ refined.whitener.T).reshape(len(moves), 4, -1)
     ridge = term_decay(slopes, noise)[moves[:, 0], None, None] + 1e-9 * (grams + 1e-6)
     systems = grams - shadows @ shadows.transpose(0, 2, 1) + ridge * np.eye(4)
     # Without what the old weights could fit, or a copy of a term would gain by sharing its ridge.
-    unreached = refined.residuals - (refined.basis @ refined.residuals) @ refined.basis
-    pulls = (flat @ unreached).reshape(-1, 4)
+    reached = refined.whitener @ (refined.jacobian @ refined.residuals)
+    pulls = (flat @ refined.residuals).reshape(-1, 4) - shadows @ reached
 
     both = _CHOICES[:, :, None] & _CHOICES[:, None, :]
     solved = np.linalg.solve(
@@ -55,24 +55,21 @@ def grown(refined: Refined, noise: float, random: np.random.Generator, count: in
     gains[len(loci) :][(network.weights[nodes, B:] != 0) @ _CHOICES.T] = 0
     worth = gains / (added + 2) * random.lognormal(0, LUCK, (len(moves), 1))
 
-    larger = []
-    for move in np.argsort(-worth.max(axis=1))[:count]:
-        if not worth[move].max() > 0:
-            break
-        new = _FIRST_STEP * solved[move, worth[move].argmax()]
-        weights, locus = network.weights.copy(), moves[move, 0]
-        weights.ravel()[refined.places] -= new @ shadows[move] @ refined.whitener
-        base = network.with_weights(weights)
-        if move < len(loci):
-            node = Network.node([0, 1, *new], base.subtree(locus), donors[chosen[move]])
-            base = base.replace(locus, node)
-        else:
-            weights[locus, B:] += new
-        larger.append(base)
-    return larger
+    move = int(worth.max(axis=1).argmax())
+    if not worth[move].max() > 0:
+        return None
+    new = _FIRST_STEP * solved[move, worth[move].argmax()]
+    weights, locus = network.weights.copy(), moves[move, 0]
+    weights.ravel()[refined.places] -= new @ shadows[move] @ refined.whitener
+    base = network.with_weights(weights)
+    if move < len(loci):
+        node = Network.node([0, 1, *new], base.subtree(locus), donors[chosen[move]])
+        return base.replace(locus, node)
+    weights[locus, B:] += new
+    return Network(network.inputs, weights)
 
 
-def _donors(refined: Refined, random: np.random.Generator, evolved) -> tuple[list[Network], np.ndarray]:
+def _donors(refined: Refined, random: np.random.Generator) -> tuple[list[Network], np.ndarray]:
     """What a new node may take as its second child, and their values."""
     columns, errors, network = refined.rows.columns, refined.residuals, refined.network
     inputs = np.arange(len(columns))
@@ -90,7 +87,6 @@ def _donors(refined: Refined, random: np.random.Generator, evolved) -> tuple[lis
         others.append(Network.node([0, 1e-6, 1e-6, 1, 0, 0], donors[a], donors[b]))
     small = [locus for locus in network.nodes[1:].tolist() if network.ends[locus] - locus <= 7]
     others += [network.subtree(locus) for locus in random.permutation(small)[:COPIES]]
-    others += evolved
     return donors + others, np.vstack([x, *(other.values(columns)[0] for other in others)])
 
 

@@ -1,13 +1,13 @@
 """A network while it is being refined: inputs and weights, with no polynomial chosen yet."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
-from core.dataset import Dataset
+from core.dataset import Scaling
 from core.fitting.kernels import passes
-from core.model import Model
+from core.model import Model, widened
 from core.polynomials import POLYNOMIALS, TERMS
 from core.tree import Tree
 
@@ -82,6 +82,18 @@ class Network:
             np.concatenate((self.weights[:locus], subtree.weights, self.weights[end:])),
         )
 
+    def unscaled(self, scaling: Scaling) -> "Network":
+        """The same function of inputs and target as they were before `scaling`."""
+        weights = self.weights.copy()
+        for locus in self.nodes.tolist():
+            for side, child in enumerate((locus + 1, self.rights[locus])):
+                if (column := self.inputs[child]) != NODE:
+                    mean, scale = scaling.x_mean[column], scaling.x_scale[column]
+                    weights[locus] = substituted(weights[locus], side, -mean / scale, 1 / scale)
+        weights[0] *= scaling.y_scale
+        weights[0, ONE] += scaling.y_mean
+        return self.with_weights(weights)
+
     def values(self, columns: np.ndarray, bounds: np.ndarray = UNBOUNDED) -> np.ndarray:
         """Loci × rows, from standardised `columns` (inputs × rows)."""
         values = np.empty((len(self.inputs), columns.shape[1]))
@@ -100,24 +112,42 @@ class Network:
         passes.derivatives(jacobian, slopes, values, self.rights, places)
         return jacobian
 
-    def model(self, data: Dataset, guard: bool) -> Model:
+    def free_places(self) -> np.ndarray:
+        """The weights in use, less two for each inner node: its parent can shift and scale it."""
+        free = np.zeros(self.weights.shape, np.bool_)
+        passes.mark_free(free, self.inputs, self.rights, self.weights)
+        return np.flatnonzero(free)
+
+    def in_table_form(self) -> tuple[Tree, np.ndarray]:
         """Each node becomes the shortest polynomial of Table 2.1 that has all its terms."""
         genes, weights, pending = [], [], [0]
         while pending:
             locus = pending.pop()
             gene, own = -1 - self.inputs[locus], self.weights[locus]
             if self.inputs[locus] == NODE:
-                gene, mirrored = next(
-                    (polynomial, mirrored)
-                    for polynomial in _SHORTEST_FIRST
-                    for mirrored in (False, True)
-                    if not (own[_MIRROR] if mirrored else own)[~TERMS[polynomial]].any()
-                )
+                gene, mirrored = _polynomial_with(tuple((own != 0).tolist()))
                 own = own[_MIRROR] if mirrored else own
                 pending += [self.rights[locus], locus + 1][:: -1 if mirrored else 1]
             genes.append(gene)
             weights.append(own)
-        return Model.from_weights(Tree(tuple(genes)), np.array(weights), data, guard)
+        return Tree(tuple(genes)), np.array(weights)
+
+
+@cache
+def _polynomial_with(terms: tuple[bool, ...]) -> tuple[int, bool]:
+    """Its number, and whether the children must change places."""
+    used = np.array(terms)
+    return next(
+        (polynomial, mirrored)
+        for polynomial in _SHORTEST_FIRST
+        for mirrored in (False, True)
+        if not (used[_MIRROR] if mirrored else used)[~TERMS[polynomial]].any()
+    )
+
+
+def bounds_of(values: np.ndarray) -> np.ndarray:
+    """The guard's bounds for a network that has these `values` on its training rows."""
+    return widened(np.column_stack((values.min(axis=1), values.max(axis=1))))
 
 
 def substituted(weights: np.ndarray, side: int, shift: float, scale: float) -> np.ndarray:

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.linalg import lapack
 
 from core.fitting.kernels import passes
-from core.fitting.network import NODE, ONE, SIDE_TERMS, Network
+from core.fitting.network import Network
 from core.fitting.rows import Rows
 
 EXACT = 1e-14  # A mean squared error below this is rounding; such fits tie, and the smaller wins.
-PRIOR = 0.2  # the effect expected of one term, in standard deviations of the target
+PRIOR = 0.7  # the effect expected of one term, in standard deviations of the target
 POWER = 1.0
 SETTLED = 1e-3  # Refinement stops when a step gains less than this share of the error.
 _JITTER = 1e-11
@@ -73,17 +73,6 @@ class Refined:
         """L⁻¹, where H = LLᵀ."""
         return lapack.dtrtri(lapack.dpotrf(self.curvature, lower=1)[0], lower=1)[0]
 
-    @cached_property
-    def basis(self) -> np.ndarray:
-        """L⁻¹Jᵀ: its rows span what a change of the weights can do."""
-        return self.whitener @ self.jacobian
-
-    @cached_property
-    def left_out(self) -> np.ndarray:
-        """Each row's residual had it been left out, e/(1 − h), in the linear view."""
-        leverage = np.einsum("ij,ij->j", self.basis, self.basis)
-        return self.residuals / np.maximum(1 - leverage, 0.02)
-
     def moved(self, step: np.ndarray) -> "Refined":
         weights = self.network.weights.copy()
         weights.ravel()[self.places] += step
@@ -97,7 +86,7 @@ def linearised(network: Network, rows: Rows, noise: float | None = None) -> Refi
     network = network.with_weights(network.weights.copy())
     values = network.values(rows.columns)
     passes.standardise(values, network.inputs, network.rights, network.weights)
-    slopes, places = network.slopes(values), _free_places(network)
+    slopes, places = network.slopes(values), network.free_places()
     if noise is None:
         noise = float(np.mean((rows.y - values[0]) ** 2))
     decay = term_decay(slopes, noise)[places // 6] * (places > 0)
@@ -133,17 +122,3 @@ def refine(network: Network, rows: Rows, steps: int, noise: float | None = None)
         if settled:
             break
     return current
-
-
-def _free_places(network: Network) -> np.ndarray:
-    """The weights in use, less two for each inner node: its parent can undo its shift and scale."""
-    nodes, sizes = network.nodes, np.abs(network.weights)
-    free = sizes > 0
-    free[:, ONE] = False
-    for terms in SIDE_TERMS:  # A product or square brings its linear terms, so no origin is special.
-        free[:, terms[0]] = free[:, terms].any(axis=1)
-    free[0, ONE] = True
-    for children, terms in zip((nodes + 1, network.rights[nodes]), SIDE_TERMS, strict=True):
-        parents = nodes[network.inputs[children] == NODE]
-        free[parents, np.take(terms, sizes[parents][:, terms].argmax(axis=1))] = False
-    return np.flatnonzero(free)

@@ -21,6 +21,17 @@ class Rows:
     def __len__(self) -> int:
         return len(self.y)
 
+    def __getitem__(self, chosen: np.ndarray) -> "Rows":
+        return Rows(np.ascontiguousarray(self.columns[:, chosen]), self.y[chosen])
+
+    def tamed(self, outputs: np.ndarray) -> np.ndarray:
+        """Clipped to the target's range, widened by half of it on either side."""
+        low, high = self.y.min(), self.y.max()
+        return np.clip(outputs, low - (high - low) / 2, high + (high - low) / 2)
+
+    def tame(self, outputs: np.ndarray) -> np.ndarray:
+        return self.tamed(outputs) == outputs
+
 
 def spaced(numbers: np.ndarray, most: int) -> np.ndarray:
     """At most `most` of the row numbers, from all over the table and at no regular stride."""

@@ -65,17 +65,17 @@ def report(model: Model, data: Dataset) -> Report:
 
     judged_on = parts[-1]
     losses = {who: (error / data.scaling.y_scale) ** 2 for who, error in errors.items()}
-    beats_mean = _clearly_lower(losses["model"], losses["mean"])
+    beats_mean = clearly_lower(losses["model"], losses["mean"])
     verdict = _verdict(losses, beats_mean, judged_on)
     if quadratic.rows < len(data.train):
         verdict += f" The degree-2 ridge was fitted to a sample of {quadratic.rows:,} rows."
     return Report(scores, touched, judged_on, beats_mean, verdict)
 
 
-def _clearly_lower(losses: np.ndarray, others: np.ndarray) -> bool:
+def clearly_lower(losses: np.ndarray, others: np.ndarray, errors: float = _CLEAR) -> bool:
     """A paired test on the errors' sizes, which a few far rows cannot swamp as their squares do."""
     gains = np.sqrt(others) - np.sqrt(losses)
-    doubt = _CLEAR * gains.std(ddof=1) / len(gains) ** 0.5 if len(gains) > 1 else np.inf
+    doubt = errors * gains.std(ddof=1) / len(gains) ** 0.5 if len(gains) > 1 else np.inf
     return bool(losses.mean() < others.mean() and gains.mean() > doubt + 1e-7)
 
 
@@ -84,9 +84,9 @@ def _verdict(losses: dict[str, np.ndarray], beats_mean: bool, part: str) -> str:
     name = "the linear baseline" if rival == "linear" else "the degree-2 ridge"
     if not beats_mean:
         finding = "is no better than the mean"
-    elif _clearly_lower(own, losses[rival]):
+    elif clearly_lower(own, losses[rival]):
         finding = "beats the mean, the linear baseline and the degree-2 ridge"
-    elif _clearly_lower(losses[rival], own):
+    elif clearly_lower(losses[rival], own):
         finding = f"beats the mean, but {name} does better"
     else:
         finding = f"beats the mean, and cannot be told from {name}"

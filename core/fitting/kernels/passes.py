@@ -140,3 +140,26 @@ def new_terms(
                 for row in range(len(new)):
                     total += new[row] * old[row]
                 grams[index, term, earlier] = grams[index, earlier, term] = total
+
+
+@vector_kernel
+def mark_free(
+    free: np.ndarray, inputs: np.ndarray, rights: np.ndarray, weights: np.ndarray
+) -> None:
+    """Only the root's constant is free, and the largest weight that reads a node is held."""
+    free[0, 0] = True
+    for locus in range(len(inputs)):
+        if inputs[locus] >= 0:
+            continue
+        w, own = weights[locus], free[locus]
+        for term in range(3, 6):
+            own[term] = w[term] != 0
+        for side in range(2):  # A product or square brings its linear terms: no origin is special.
+            own[1 + side] = w[1 + side] != 0 or own[3] or own[4 + side]
+        for side in range(2):
+            if inputs[rights[locus] if side else locus + 1] < 0:
+                held = 1 + side
+                for term in (3, 4 + side):
+                    if own[term] and abs(w[term]) > abs(w[held]):
+                        held = term
+                own[held] = False

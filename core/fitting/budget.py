@@ -1,0 +1,65 @@
+"""How much of a fit's time or generations has been spent."""
+
+import time
+from math import inf
+
+from core.fields import Spec
+
+SECONDS = 2.0
+STEPS_A_GENERATION = 5
+MAX_TIME = Spec(SECONDS, "", "", low=0.001, high=1e9)
+_GENERATIONS = Spec(1, "", "", low=1, high=10**9)
+_USUAL_GENERATIONS = 50  # about as much work as SECONDS; it only sizes a large table's samples
+
+clock = time.perf_counter
+
+
+class Budget:
+    """With `generations` alone, nothing depends on the clock."""
+
+    def __init__(self, max_time: float | None, generations: int | None) -> None:
+        self.seconds = SECONDS if generations is None else inf
+        self._most_steps = inf
+        if max_time is not None:
+            self.seconds = MAX_TIME.check("max_time", max_time)
+        if generations is not None:
+            self._most_steps = STEPS_A_GENERATION * _GENERATIONS.check("generations", generations)
+        self.steps = 0
+        self.restart()
+
+    def restart(self) -> None:
+        """Start the clock, with all the time for the search."""
+        self._start = self._search_start = clock()
+        self._search_seconds = self.seconds
+
+    def begin_search(self, reserve: float) -> None:
+        """The search gets what is left, less `reserve` seconds for the work after it."""
+        self._search_start = clock()
+        self._search_seconds = max(self.left - reserve, self.seconds / 4)
+
+    @property
+    def left(self) -> float:
+        """Seconds."""
+        return self.seconds - (clock() - self._start)
+
+    @property
+    def generations(self) -> int:
+        return self.steps // STEPS_A_GENERATION
+
+    @property
+    def effort(self) -> float:
+        """The whole budget as a multiple of the default."""
+        by_work = self._most_steps / STEPS_A_GENERATION / _USUAL_GENERATIONS
+        return min(self.seconds / SECONDS, max(by_work, 1))
+
+    @property
+    def share(self) -> float:
+        """How much of the search is over: from 0 to 1, or beyond if it is late."""
+        return max(self._share_of_time, self.steps / self._most_steps)
+
+    def late(self) -> bool:
+        return self._share_of_time >= 1
+
+    @property
+    def _share_of_time(self) -> float:
+        return (clock() - self._search_start) / self._search_seconds

@@ -1,0 +1,75 @@
+"""A climb's record on four fifths of the rows, judged after each step by the other fifth."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.fitting.network import Network, bounds_of
+from core.fitting.rows import Rows
+
+FOLDS = 5
+_PATIENCE = 10  # steps without a gain, at the least
+_ROWS_A_STEP = 50  # of further patience: more rows can bear out smaller gains
+_GAIN = 0.005
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """A network with its guard's `bounds`, and its `guesses` at the held-out rows."""
+
+    network: Network
+    bounds: np.ndarray
+    guesses: np.ndarray
+
+    def predict(self, columns: np.ndarray) -> np.ndarray:
+        return self.network.values(columns, self.bounds)[0].copy()
+
+
+class Fold:
+    """Stage 0 is the mean alone."""
+
+    def __init__(self, rows: Rows, held: np.ndarray) -> None:
+        self.held, self.judge = held, rows[held]
+        self.fitted = rows[np.setdiff1d(np.arange(len(rows)), held)]
+        self.stages: list[Stage] = []
+        self.errors: list[float] = []  # each stage's MSE on the held-out rows
+        self.record(Network.constant(self.fitted.y.mean()))
+
+    def record(self, network: Network) -> None:
+        bounds = bounds_of(network.values(self.fitted.columns))
+        guesses = network.values(self.judge.columns, bounds)[0].copy()
+        self.stages.append(Stage(network, bounds, guesses))
+        self.errors.append(float(np.mean((guesses - self.judge.y) ** 2)))
+
+    @property
+    def stalled(self) -> bool:
+        best = int(np.argmax(np.array(self.errors) <= (1 + _GAIN) * min(self.errors)))
+        return len(self.errors) - best > max(_PATIENCE, len(self.fitted) / _ROWS_A_STEP, best)
+
+    def trusted(self) -> Network:
+        """The latest network that the held-out rows cannot tell from the best.
+
+        It must be tame on them without the guard, or they could not join its training rows.
+        """
+        best, judge = self.stages[int(np.argmin(self.errors))], self.judge
+        for stage, error in zip(self.stages[::-1], self.errors[::-1], strict=True):
+            excess = np.abs(stage.guesses - judge.y) - np.abs(best.guesses - judge.y)
+            as_good = error <= min(self.errors[: self.stages.index(stage) + 1]) or (
+                excess.mean() <= excess.std() / len(excess) ** 0.5
+            )
+            if as_good and self.fitted.tame(stage.network.values(judge.columns)[0]).all():
+                break
+        return stage.network
+
+
+def folds_of(rows: Rows, random: np.random.Generator) -> Iterator[Fold]:
+    """Without end: the rows are dealt anew after each round."""
+    while True:
+        for held in np.array_split(random.permutation(len(rows)), FOLDS):
+            yield Fold(rows, held)
+
+
+def best_stage(folds: Sequence[Fold]) -> int:
+    """Over folds that have all taken as many steps."""
+    return int(np.argmin(np.sum([fold.errors for fold in folds], axis=0)))

@@ -1,0 +1,42 @@
+"""Refine and prune the best trees of a run that has been evolved elsewhere."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from core.fitting.network import Network, tidied
+from core.fitting.prune import pruned
+from core.fitting.refine import EXACT, refine
+from core.fitting.rows import Rows
+from core.run import Run
+
+TREES = 5
+_ROUNDS, _STEPS = 4, 5  # Each round of Levenberg–Marquardt sets the ridge from the error so far.
+
+
+class Harvest:
+    """Like Search. `chosen` is the network of least MDL, N·ln MSE + W·ln N."""
+
+    def __init__(self, run: Run, rows: Rows) -> None:
+        distinct = {member.tree: member for member in run.population[: 20 * TREES]}
+        self._members, self._rows = list(distinct.values())[:TREES], rows
+        self.chosen, self._lowest = Network.constant(0), 0.0
+
+    def steps(self) -> Iterator[Network]:
+        """First each tree's refinement, and then its pruning, down to one node."""
+        for member in self._members:
+            network = tidied(Network.of(member.model))
+            for _ in range(_ROUNDS):
+                refined = refine(network, self._rows, _STEPS)
+                network = refined.network
+                yield self._noted(network, refined.mse)
+            while smaller := pruned(refined, refined.mse):
+                refined = refine(smaller.network, self._rows, _STEPS)
+                yield self._noted(refined.network, refined.mse)
+
+    def _noted(self, network: Network, mse: float) -> Network:
+        rows = len(self._rows)
+        length = rows * np.log(mse + EXACT) + (network.n_weights - 1) * np.log(rows)
+        if length <= self._lowest and network.n_weights < rows:
+            self.chosen, self._lowest = network, length
+        return network

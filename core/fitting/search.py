@@ -1,0 +1,152 @@
+"""The plan of a search: climb on folds, then finish one network on all the rows."""
+
+from collections.abc import Iterator
+from itertools import cycle, islice
+
+import numpy as np
+
+from core.dataset import Dataset
+from core.fitting.budget import Budget
+from core.fitting.climb import MOST_WEIGHTS, Climb
+from core.fitting.committee import Committee
+from core.fitting.folds import FOLDS, Fold, best_stage, folds_of
+from core.fitting.network import Network, bounds_of
+from core.fitting.refine import EXACT
+from core.fitting.rows import Rows
+from core.run import Run
+from core.settings import Settings
+
+CHARGE = 1.5  # for each weight, on N·ln MSE
+PUPIL_CHARGE = 0.04  # far less, since the committee's answers hold little noise
+PRECISE = 0.005  # With a held-out MSE below this, there is too little noise to average out.
+FIRST_SHARE, FOLDS_SHARE = 0.6, 0.35  # of the budget, by the end of the first fold and of all
+FEWEST_FOLDS, MOST_FOLDS = 3, 50
+INVENTED_ROWS = 800
+_START, _START_GENERATIONS = Settings(population=100, max_size=15), 8
+_PUPIL_PATIENCE = 60  # steps without a gain, before another pupil starts
+
+
+class Search:
+    """Iterate `steps()`, which yields each network met. `chosen` is always the best so far.
+
+    The folds share out `rows`. The last network may use `more_rows`, which include them.
+    """
+
+    def __init__(self, rows: Rows, more_rows: Rows, budget: Budget, seed: int) -> None:
+        self._rows, self._more_rows, self._budget = rows, more_rows, budget
+        self._random = np.random.default_rng(seed)
+        self.chosen = Network.constant(0)
+
+    def steps(self) -> Iterator[Network]:
+        if len(self._rows) < FOLDS or not self._more_rows.y.any():
+            return
+        source = folds_of(self._rows, self._random)
+        first = next(source)
+        leading = self._led_by(first)
+        for network in leading:
+            yield network
+            if first.stalled or self._budget.share > FIRST_SHARE:
+                break
+        if self._is_exact(network):
+            yield from self._finish(network, self._strict_charge)
+            return
+        stalled = first.stalled
+        affordable = FEWEST_FOLDS * self._budget.share < FOLDS_SHARE + 0.1
+        if stalled and affordable and min(first.errors) > PRECISE:
+            folds = [first]
+            yield from self._add_folds(folds, source)
+            # The first fold's few held-out rows may have stopped a climb that had far to go.
+            stalled = best_stage(folds) < 0.8 * len(first.stages)
+            if stalled and not self._budget.late():
+                yield from self._teach(Committee(folds, self._rows))
+                return
+            while self._budget.share < FIRST_SHARE and (later := next(leading, None)):
+                yield later
+        if stalled:
+            yield from self._finish(self.chosen, self._strict_charge)
+        else:
+            yield from self._finish(self.chosen, CHARGE, int(1.25 * self.chosen.n_weights) + 10)
+
+    @property
+    def _strict_charge(self) -> float:
+        """MDL's, under which a term that only fits noise is seldom kept."""
+        return float(np.log(len(self._more_rows)))
+
+    def _is_exact(self, network: Network) -> bool:
+        rows = self._rows
+        return bool(np.mean((network.values(rows.columns)[0] - rows.y) ** 2) < EXACT)
+
+    def _climb(self, fold: Fold) -> Iterator[Network]:
+        """From the best tree of a short IGP run, without end."""
+        data = Dataset.from_arrays(fold.fitted.columns.T, fold.fitted.y)
+        run = Run(data, _START, int(self._random.integers(2**31)))
+        run.step(_START_GENERATIONS)
+        start = Network.of(run.best.model).unscaled(data.scaling)
+        climb = Climb(start, fold.fitted, self._random, self._budget.late, charge=CHARGE)
+        while True:
+            fold.record(climb.current.network)
+            yield climb.current.network
+            climb.step()
+
+    def _led_by(self, fold: Fold) -> Iterator[Network]:
+        """The climb that `chosen` follows. It ends only at an exact fit."""
+        for network in self._climb(fold):
+            exact = self._is_exact(network)
+            self.chosen = network if exact else fold.trusted()
+            yield network
+            if exact:
+                return
+
+    def _add_folds(self, folds: list[Fold], source: Iterator[Fold]) -> Iterator[Network]:
+        """Restarts on other rows, each as long as the first."""
+        budget, steps, cost = self._budget, len(folds[0].stages) - 1, 0.0
+        while len(folds) < (MOST_FOLDS if budget.share + cost < FOLDS_SHARE else FEWEST_FOLDS):
+            fold, start = next(source), budget.share
+            yield from islice(self._climb(fold), steps)
+            folds.append(fold)
+            cost = budget.share - start
+
+    def _finish(self, start: Network, charge: float, most: int = MOST_WEIGHTS) -> Iterator[Network]:
+        """Climb on with all the rows, but for any beyond the folds' on which `start` runs wild."""
+        rows = self._more_rows
+        rows = rows[rows.tame(start.values(rows.columns)[0])]
+        most = min(most, MOST_WEIGHTS)
+        climb = Climb(start, rows, self._random, self._budget.late, charge=charge, most=most)
+        while True:
+            self.chosen = climb.best.network
+            yield climb.current.network
+            if climb.best.mse < EXACT:
+                return
+            climb.step()
+
+    def _teach(self, committee: Committee) -> Iterator[Network]:
+        """Fit pupils to the committee's answers, starting from the members nearest to them."""
+        if not committee.beats_mean:
+            self.chosen = Network.constant(0)
+            return
+        lessons, real = committee.lessons(INVENTED_ROWS, self._random), len(self._rows)
+
+        def mse(network: Network, bounds: np.ndarray) -> float:
+            return float(np.mean((network.values(lessons.columns, bounds)[0] - lessons.y) ** 2))
+
+        members = sorted(committee.members, key=lambda member: mse(member.network, member.bounds))
+        starts = [
+            member.network
+            for member in members[:FOLDS]
+            if self._rows.tame(member.network.values(lessons.columns)[0]).all()
+        ]
+        lowest = np.inf
+        for start in cycle(starts or [Network.constant(0)]):
+            climb = Climb(
+                start, lessons, self._random, self._budget.late,
+                charge=PUPIL_CHARGE * len(lessons) / real, noise=committee.noise,
+            )  # fmt: skip
+            idle, own_best = 0, climb.best
+            while idle < _PUPIL_PATIENCE:
+                # Judged under the real rows' guard, which upsets nodes that cancel each other.
+                network, bounds = climb.current.network, bounds_of(climb.current.values[:, :real])
+                if (score := climb.score(mse(network, bounds), network.n_weights)) < lowest:
+                    self.chosen, lowest = network, score
+                yield network
+                climb.step()
+                idle, own_best = idle + 1 if climb.best is own_best else 0, climb.best

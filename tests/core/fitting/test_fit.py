@@ -1,0 +1,157 @@
+from itertools import count, pairwise
+
+import numpy as np
+import pytest
+from sklearn.datasets import make_friedman1
+
+from core import Dataset, Run
+from core.export.formula import TYPED, expanded
+from core.fitting import budget, fit, fitting, front_of, report
+
+FRIEDMAN = make_friedman1(300, 6, noise=1, random_state=0)
+LAWS = {
+    "y = 3 + 2*a*b": lambda a, b, c, d, e: 3 + 2 * a * b,
+    "y = a*b + c^2 - d": lambda a, b, c, d, e: a * b + c**2 - d,
+}
+DRAWS = [
+    lambda random, shape: random.uniform(1, 5, shape),
+    lambda random, shape: random.normal(size=shape),
+    lambda random, shape: random.lognormal(size=shape),
+]
+
+
+def split(X, y, **options):
+    return Dataset.from_arrays(X, y, validation=0.2, test=0.2, **options)
+
+
+def held_out(X, y, rows):
+    return Dataset.from_arrays(X, y, test=1 - rows / len(y))
+
+
+def r2_on_test(model, data, who="model"):
+    return report(model, data).scores[who]["test"].r2
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("law", LAWS)
+def test_a_noise_free_law_comes_back_as_exactly_its_terms(law, seed):
+    X = DRAWS[seed % 3](np.random.default_rng(seed), (200, 5))
+    data = Dataset.from_arrays(X, LAWS[law](*X.T), names="abcde", validation=0.2 * (seed % 2))
+    assert expanded(fit(data, generations=20, seed=seed).model, digits=9).written(TYPED) == law
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_pure_noise_is_no_better_than_the_mean(seed):
+    table = np.random.default_rng(seed).normal(size=(200, 6))
+    data = split(table[:, 1:], table[:, 0])
+    model = fit(data, generations=30, seed=seed).model
+    assert model.n_weights == 1
+    assert "no better than the mean" in report(model, data).verdict
+
+
+def test_the_front_runs_from_the_mean_to_ever_lower_validation_error():
+    data = split(*FRIEDMAN)
+    found, (X, y) = fit(data, generations=8), data.part("validation")
+    assert found.front[0].n_weights == 1
+    assert len(found.front) > 3
+    for smaller, larger in pairwise(found.front):
+        assert smaller.n_weights < larger.n_weights <= 150
+        assert smaller.validation_mse > larger.validation_mse
+        assert larger.validation_mse == pytest.approx(np.mean((larger.model.predict(X) - y) ** 2))
+        assert not larger.model.predict_with_flags(data.part("train")[0])[1].any()
+    assert (found.generations, found.model.guard) == (8, True)
+    assert r2_on_test(found.model, data) > 0.88
+
+
+def test_a_model_that_validation_rejects_is_not_kept():
+    X, y = FRIEDMAN
+    turned = np.where(np.arange(300) < 240, y, 2 * y.mean() - y)
+    data = Dataset.from_arrays(X, turned, validation=0.2, chronological=True)
+    assert fit(data, generations=3).model.n_weights == 1
+    assert front_of(Run(data)).model.n_weights == 1
+
+
+def test_a_small_noisy_table_does_as_well_as_the_ridge_on_its_own_ground():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(2150, 5))
+    f = X.sum(axis=1) + 0.4 * ((X @ random.normal(size=(5, 5))) * X).sum(axis=1)
+    data = held_out(X, f + 0.7 * f.std() * random.normal(size=len(f)), 150)
+    model = fit(data, generations=50).model
+    assert r2_on_test(model, data) > r2_on_test(model, data, "quadratic") - 0.02
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_log_normal_inputs_cause_no_blow_up(seed):
+    random = np.random.default_rng(seed)
+    X = random.lognormal(size=(2300, 4))
+    y = np.log(X[:, 0]) + np.tanh(X[:, 1] * X[:, 2]) + random.normal(0, 0.2, len(X))
+    data = held_out(X, y, 300)
+    assert r2_on_test(fit(data, generations=8, seed=seed).model, data) > 0.7
+
+
+def test_rows_outside_a_large_tables_sample_do_not_widen_the_guard(monkeypatch):
+    monkeypatch.setattr(fitting, "_LAST_ROWS", 300)
+    X = np.random.default_rng(0).lognormal(0, 1.5, (30_000, 2))
+    data = held_out(X, np.log(X).sum(axis=1), 20_000)
+    assert r2_on_test(fit(data, generations=6).model, data) > 0.7
+
+
+@pytest.mark.parametrize(
+    ("X", "y"),
+    [
+        ([[1], [2]], [1, 3]),
+        (np.arange(6.0), np.arange(6.0) ** 3),
+        (FRIEDMAN[0], np.full(300, 4.0)),
+        (np.ones((50, 3)), FRIEDMAN[1][:50]),
+        (np.repeat(FRIEDMAN[0][:, :2] > 0.5, 2, axis=1), FRIEDMAN[1]),
+        (FRIEDMAN[0] * 1e-140, FRIEDMAN[1] * 1e140),
+        (np.random.default_rng(0).normal(size=(12, 400)), np.arange(12)),
+        (FRIEDMAN[0][:40], np.arange(40) == 3),
+    ],
+)
+def test_odd_tables_give_a_finite_model_no_worse_than_the_mean(X, y):
+    data = Dataset.from_arrays(X, y)
+    errors = fit(data, generations=25).model.predict(data.X) - data.y
+    assert np.mean(errors**2) <= data.y.var() * (1 + 1e-9)
+
+
+def test_the_time_limit_ends_the_search(monkeypatch):
+    fitting.warm_up()
+    ticks = count()
+    monkeypatch.setattr(budget, "clock", lambda: next(ticks) / 100)
+    shares = []
+    found = fit(split(*FRIEDMAN), max_time=3, generations=10**6, progress=shares.append)
+    assert 2 < next(ticks) / 100 < 3.1
+    assert [now.share for now in shares] == sorted(now.share for now in shares)
+    assert not found.interrupted
+
+
+@pytest.mark.parametrize("steps", [1, 12, 60])
+def test_an_interruption_keeps_the_best_so_far(steps):
+    data, seen = split(*FRIEDMAN), []
+
+    def progress(now):
+        seen.append(now)
+        if len(seen) == steps:
+            raise KeyboardInterrupt
+
+    found = fit(data, generations=1000, progress=progress)
+    assert (found.interrupted, len(seen)) == (True, steps)
+    assert found.front[-1].validation_r2 > max(0.5, seen[-1].validation_r2 - 0.02)
+
+
+def test_the_front_of_a_run_improves_on_it_and_leaves_it_alone():
+    run = Run(split(*FRIEDMAN))
+    run.step(20)
+    before, (X, y) = run.best, run.data.part("validation")
+    found = front_of(run, max_time=60, guard=False)
+    assert found.front[found.pick].validation_mse < np.mean((before.predict(X) - y) ** 2)
+    assert (run.best, found.generations, found.model.guard) == (before, 20, False)
+
+
+@pytest.mark.parametrize(
+    "options", [{"max_time": 0}, {"max_time": np.nan}, {"generations": 0}, {"seed": -1}]
+)
+def test_a_bad_limit_is_refused_by_name(options):
+    with pytest.raises(ValueError, match=next(iter(options))):
+        fit(split(*FRIEDMAN), **options)
