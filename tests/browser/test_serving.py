@@ -49,7 +49,7 @@ def test_panel_serves_the_folder_and_a_closed_tab_stops_its_run(browser):
         port = probe.getsockname()[1]
     command = sys.executable, "-m", "panel", "serve", "workbench"
     with serving("--port", port, command=command) as server:
-        tab = Tab(browser, f"http://localhost:{port}/")
+        tab = Tab(browser, f"http://127.0.0.1:{port}/")
         tab.page.goto(server.url)
         tab.ready().choose("Speed", "fastest")
         tab.play_past(3)

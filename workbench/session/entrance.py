@@ -15,7 +15,7 @@ from workbench.widgets.base import Widget
 
 POLL_MS = 200
 _TEMPLATE = get_env().from_string(web.read("page.html"))
-# Without `dist_url`, a session that its socket started would fetch Panel's styles from the internet.
+# Without `dist_url`, a session started by its socket would fetch styles from the internet.
 _VARIABLES = web.template_variables() | {"dist_url": LOCAL_DIST}
 
 
@@ -40,7 +40,7 @@ class _Entrance:
         self._bar = Widget("progress", running=True, share=None, text="", cancel=False)
         self._words = Text()
         splash = Stack(Text("PNN Workbench", "heading"), self._words, self._bar, look="splash")
-        self._box = Stack(splash, sizing_mode="stretch_width")
+        self._box = Stack(splash, sizing_mode="stretch_both")
         self._box.server_doc(doc, title="PNN Workbench", location=False)
         doc.on_event("document_ready", lambda _: self._poll())
 
