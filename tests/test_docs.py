@@ -1,3 +1,4 @@
+import pkgutil
 import re
 import tomllib
 from pathlib import Path
@@ -55,3 +56,10 @@ def test_the_example_lesson_is_accepted(tmp_path):
     (text,) = blocks("docs/teaching.md", "toml")
     (tmp_path / "greedy.toml").write_text(text, encoding="utf-8")
     assert lessons.catalogue((tmp_path,))["greedy"].title == tomllib.loads(text)["title"]
+
+
+def test_the_method_page_names_functions_that_exist():
+    names = re.findall(r"`((?:[a-z_]+\.)+\w+)`", read("docs/method.md"))
+    assert len(names) > 20
+    for name in names:
+        assert callable(pkgutil.resolve_name("core.{}:{}".format(*name.rsplit(".", 1)))), name
