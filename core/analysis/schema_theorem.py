@@ -46,6 +46,10 @@ class SchemaTrace:
         return len(self._terms) > generation
 
     @property
+    def counted(self) -> int:
+        return len(self._terms)
+
+    @property
     def counts(self) -> np.ndarray:
         return np.array([terms[0] for terms in self._terms], np.int64)
 

@@ -74,6 +74,7 @@ def test_the_markov_model_absorbs_only_without_mutation_and_keeps_to_its_limits(
     tab.type("This model's μ", 0)
     tab.sees("Without mutation, the end depends on the first population")
     assert numbers(tab, "Transition matrix")["AAA"][0] == 1
+    assert not any("with mutation" in name for name in numbers(tab, "Absorption"))
 
     tab.choose("Space", "20 trees: p4 on x1 and x2, size ≤ 5")
     tab.sees("210 populations")

@@ -129,6 +129,7 @@ class Typed(Generic[T]):
         self._read: str | None = None
         self.form = Form({key: field}, lambda _, text: self.enter(text))
         self.error = Text(kind="code")
+        self.error.styles = {"background": "var(--warning)", "padding": "0 0.5em", "flex": "none"}
 
     def enter(self, text: str) -> None:
         self._texts[self._key] = _clipped(text)

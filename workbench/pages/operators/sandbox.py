@@ -50,12 +50,12 @@ class Sandbox(Section):
         self._latest = Latest(visit, carry_out, self._show, slow=True)
         self._colouring = Form({"colouring": COLOURING})
         self._trio = Trio(visit, ("Tree A", "Child", "Tree B"), self._pick)
-        self._story, self._distances = Text(), Text()
+        self._story = Text()
         presets = Buttons({"Figure 2.1 to A": self._reset, "Best tree to A": self._take_best})
         self._trees = Card(
             "Two trees and their child", Row(self._a.form, Stack(presets), self._b.form),
             self._a.error, self._b.error, self._trio.row, self._story,
-            Row(self._distances, self._colouring), self._trio.note, span=12, height=1.15,
+            self._trio.note, span=12, height=1.15,
             help="The engine's own operators make the child, without the run's caps. Click a "
             "vertex of A or B to choose its locus.",
         )  # fmt: skip
@@ -75,7 +75,7 @@ class Sandbox(Section):
             primary=AGAIN,
         )
         return Card(
-            "Operator", self._form, self._buttons, span=4, height=0.85,
+            "Operator", self._form, self._colouring, self._buttons, span=4, height=0.85,
             help="Draw again gives new random alleles. Adding a tree breeds one generation, in "
             "which it takes the place of a child.",
         )  # fmt: skip
@@ -119,7 +119,6 @@ class Sandbox(Section):
     def _show(self, trial: Trial) -> None:
         self._trial = trial
         self._story.show(trial.story, "body" if trial.variation else "warning")
-        self._distances.show(trial.distances)
         for side, role in enumerate(("A", "Child", "B")):
             tree = trial.trees[side]
             text = words.caption(role, tree, trial.fits[side]) if tree else "No child"

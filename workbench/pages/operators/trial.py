@@ -60,7 +60,6 @@ class Trial:
 
     variation: Variation | None
     story: str
-    distances: str
     trees: Trees
     fits: list[Fit | None]
     formula: str
@@ -83,7 +82,7 @@ def carry_out(request: Request, fitter: Fitter, settings: Settings) -> Trial:
         formula = "\n".join(line for _, line in nested_formula(fitter.model(request.a, settings)))
     except ValueError as error:
         formula = f"{sentence(error)} To fit it, choose another problem or edit the tree."
-    return Trial(variation, story, f"{distances}.", trees, fits, formula, fitter.data)
+    return Trial(variation, f"{story} {distances}.", trees, fits, formula, fitter.data)
 
 
 def _fit(tree: Tree | None, fitter: Fitter, settings: Settings) -> Fit | None:

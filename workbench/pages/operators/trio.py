@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from core.analysis.effect import EditScript
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from workbench.session.visit import Visit
 
 PARENT, CHILD, MATE = range(3)
+QUICK_PAIRS = 1000  # of vertices; so few are mapped within a frame
 ROLES = {
     CHANGED: Key("new or changed", palette.MUTATION),
     FROM_MATE: Key("from the mate", palette.CROSSOVER),
@@ -57,8 +58,10 @@ class Trio:
         self.columns = list(map(Stack, self.captions, self._views))
         self.row = Row(*self.columns, look="grows")
         self.note = Text(kind="caption")
-        self._mapping = Latest(visit, _trace, self._take, slow=True)
+        self._controller = visit.controller
+        self._tracer = Latest(visit, _trace, self._take, slow=True)
         self._traced: tuple[Tree, Tree, EditScript | str] | None = None
+        self._mapped: tuple[Tree, Tree] | None = None
         self._script: EditScript | None = None
         self._other: int | None = None
         self._pair: tuple[int | None, int | None] = None, None
@@ -78,16 +81,13 @@ class Trio:
         if mapped_to is None and variation:
             marks = origins(variation)
         elif mapped_to is not None and parent and other:
-            self._mapping.update(parent, other)
-            found = (
-                self._traced[2] if self._traced and self._traced[:2] == (parent, other) else None
-            )
+            found = self._mapping(parent, other)
             if isinstance(found, EditScript):
                 self._script = found
                 marks[PARENT], marks[mapped_to] = _edits(found, self._pair)
                 note = f"{words.script(found, names)} Click a vertex to see its partner."
             else:
-                note = found or "Tracing the mapping…"
+                note = found
         for view, tree, mark in zip(self._views, trees, marks, strict=True):
             view.show(tree, names, mark.colours, mark.picked, mark.cuts)
         self.note.show(note)
@@ -95,8 +95,19 @@ class Trio:
             return MAPPING_KEYS
         return [] if variation is None else CROSSOVER_KEYS if variation.mate else MUTATION_KEYS
 
+    def _mapping(self, a: Tree, b: Tree) -> EditScript | str:
+        """The mapping, or why it is not there."""
+        if (a, b) != self._mapped:
+            self._mapped, self._pair = (a, b), (None, None)
+        if a.size * b.size <= QUICK_PAIRS:
+            return _trace(a, b)[2]
+        self._tracer.update(a, b)
+        if self._traced and self._traced[:2] == (a, b):
+            return self._traced[2]
+        return "Pause to see the mapping." if self._controller.playing else "Tracing the mapping…"
+
     def _take(self, traced: tuple[Tree, Tree, EditScript | str]) -> None:
-        self._traced, self._pair = traced, (None, None)
+        self._traced = traced
 
     def _pick(self, side: int, locus: int) -> None:
         if self._other is None and self._on_pick:
@@ -114,6 +125,7 @@ def centred(text: str = "") -> Text:
     return caption
 
 
+@lru_cache(maxsize=64)
 def _trace(a: Tree, b: Tree) -> tuple[Tree, Tree, EditScript | str]:
     try:
         return a, b, EditScript.between(a, b)

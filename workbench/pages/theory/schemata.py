@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from workbench.session.visit import Visit
 
 MOST_POINTS = 1000
-SLICE_SECONDS = 0.02  # of counting in one frame
+SLICE_SECONDS = 0.1  # of counting between two drawings
 FIELD = Words("", "Schema", "Like p8(#,p4(#,x1)): # matches any subtree. Press Enter.")
 ANY = Schema.parse(WILDCARD)
 
@@ -32,9 +32,9 @@ class Schemata(Section):
         self._typed = Typed(typed, "schema", FIELD, Schema.parse, ANY)
         self._schema, self._tree = ANY, self.controller.shown.tree
         self._trace = SchemaTrace(self.controller.run, ANY)
-        self._counted, self._suggested = 0, ""
+        self._suggested = ""
         self._start: object = None
-        self._latest = Latest(visit, _count, self._show)
+        self._latest = Latest(visit, _count, self._show, slow=True)
         self._view, self._match = TreeView(self._toggle, "Best tree"), Text(kind="caption")
         top = Buttons({"Take this tree's root": self._take_top})
         top.styles = {"flex": "none", "align-self": "end"}
@@ -44,7 +44,7 @@ class Schemata(Section):
             help="Click a coloured vertex to make it a wildcard, or any other to fix it and the "
             "path above it. You can also type a schema.",
         )  # fmt: skip
-        chart = Chart("Generation", "Instances m(H)", from_zero=True)
+        self._chart = chart = Chart("Generation", "Instances m(H)", x_range=(0, 10), from_zero=True)
         chart.axes["x"].ticker.min_interval = 1
         self._counts = chart.line(palette.BEST, "counted")
         self._now = chart.dots(palette.BEST, size=7, alpha=1)
@@ -71,11 +71,10 @@ class Schemata(Section):
         self._schema = self._typed.read()
         self._draw_tree(self._tree, self._schema)
         if (self._trace.run, self._trace.schema) != (controller.run, self._schema):
-            self._trace, self._counted = SchemaTrace(controller.run, self._schema), 0
+            self._trace = SchemaTrace(controller.run, self._schema)
         # What has been counted is among the inputs, so that each slice orders the next.
-        self._latest.update(
-            self._trace, controller.position, min(self._counted, controller.position + 1)
-        )
+        counted = min(self._trace.counted, controller.position + 1)
+        self._latest.update(self._trace, controller.position, counted)
         self._theorem.draw(self._schema)
 
     def _draw_tree(self, tree: Tree, schema: Schema) -> None:
@@ -91,13 +90,14 @@ class Schemata(Section):
 
     def _show(self, counted: tuple[int, np.ndarray, np.ndarray]) -> None:
         position, counts, bounds = counted
-        self._counted, last = len(counts), len(counts) - 1
+        last = len(counts) - 1
+        span = max(position, 10)
+        self._chart.limits(x=(-0.02 * span, 1.02 * span))
         shown = np.unique(np.linspace(0, last, min(len(counts), MOST_POINTS)).round().astype(int))
         self._counts.show(x=shown, y=counts[shown])
         self._bounds.show(x=shown, y=bounds[shown])
         self._now.show(x=last, y=counts[last])
         if last < position:
-            self.visit.frames.request()
             self._note.show(f"Counting: generation {last:,} of {position:,}.")
         else:
             self._note.show(

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from core.analysis.chain_study import GENERATIONS, RUNS, ChainStudy
-from workbench.pages.theory.transitions import state_name, uniform_ticks
+from workbench.pages.theory.transitions import MOST_NAMED, state_name, uniform_ticks
 from workbench.pages.theory.words import power
 from workbench.plots import palette
 from workbench.plots.chart import Chart
@@ -33,12 +33,12 @@ class Settling:
     def show(self, study: ChainStudy) -> None:
         self._study, self._followed, chain = study, None, study.chain
         states = np.arange(len(chain.matrix))
-        self._stationary.show(
-            left=states - 0.42, right=states + 0.42, top=chain.stationary,
-            name=list(map(state_name, chain.members)),
-        )  # fmt: skip
+        names, top = list(map(state_name, chain.members)), chain.stationary
+        self._stationary.show(left=states - 0.42, right=states + 0.42, top=top, name=names)
         self._simulated.show(x=states, y=study.simulated)
-        self._chart.ticks("x", uniform_ticks(chain))
+        few = len(states) <= MOST_NAMED
+        self._chart.ticks("x", dict(enumerate(names)) if few else uniform_ticks(chain))
+        self._chart.axes["x"].major_label_orientation = "vertical" if few else "horizontal"
         note = f"The dots are where {RUNS:,} runs stood after {GENERATIONS} generations."
         if study.unsettled > SETTLED:
             note += f" By then {study.unsettled:.0%} of the probability has yet to settle."
@@ -78,6 +78,7 @@ class Absorption:
         )  # fmt: skip
 
     def show(self, study: ChainStudy, alone: ChainStudy) -> None:
+        self.clear()
         generations = np.arange(GENERATIONS + 1)
         studies = [alone] if study is alone else [alone, study]
         for (line, dots), each in zip(self._curves, studies, strict=False):

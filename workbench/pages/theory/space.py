@@ -65,6 +65,7 @@ class Space(Section):
     def _order_cards(self) -> tuple[Card, Card]:
         self._study = Study(self.visit, _estimate, self._show, self._clear)
         chart = Chart("Depth of the random network", "σ² ÷ the target's variance", y_log=True)
+        chart.axes["x"].ticker.min_interval = 1
         self._trees = chart.dots(palette.POPULATION, "a random full tree", size=3, alpha=0.35)
         self._attained = chart.line(palette.BEST, "reached by the best tenth")
         self._least = chart.marks(palette.PICKED, "least", dash="solid")
@@ -101,8 +102,8 @@ class Space(Section):
             )
         scored = controller.generation.evaluations
         self._seen.show(
-            f"Within its caps this run can hold {power(self._log_networks)} networks. By "
-            f"generation {controller.position:,} it has scored {scored:,}."
+            f"Within its caps this run can hold {power(self._log_networks)} networks. It has "
+            f"scored {scored:,}."
         )
         probed = Settings(polynomials=settings.polynomials, ridge=settings.ridge)
         self._study.update(controller.generation.fitter, probed, self._seed)
