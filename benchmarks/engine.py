@@ -20,9 +20,9 @@ from threadpoolctl import threadpool_limits
 from core import Dataset, Run, Settings
 from core.fitter import Fitter
 from core.kernels.node_fit import fit_node, write_output
-from core.kernels.records import SYSTEM
 
 ROWS, INPUTS, POPULATION, MAX_SIZE = 1000, 10, 200, 31
+SETTINGS = Settings(population=POPULATION, max_size=MAX_SIZE)
 BUDGET = 10_000  # evaluations in one run
 RUNS_A_ROUND = 20  # of the engine, for each one of pyoperon
 X, y = make_friedman1(ROWS, INPUTS, noise=1, random_state=0)
@@ -41,7 +41,7 @@ def engine_round(seeds: range, scores: list[float]) -> Tally:
     tally = Tally()
     for seed in seeds:
         start = time.process_time()
-        run = Run(Dataset.from_arrays(X, y), Settings(population=POPULATION, max_size=MAX_SIZE), seed)
+        run = Run(Dataset.from_arrays(X, y), SETTINGS, seed)
         while run.evaluations < BUDGET:
             run.step(10)
         tally.seconds += time.process_time() - start
@@ -67,21 +67,23 @@ def operon_round(seed: int, scores: list[float]) -> Tally:
 
 
 def bare_seconds(calls: int = 50_000) -> tuple[float, float]:
-    """A node's fit and the writing of its output, in a compiled loop on columns in the L1 cache."""
+    """A node's fit and the writing of its output, in a compiled loop on the same columns."""
     fitter = Fitter(Dataset.from_arrays(X, y))
-    columns, nodes, system = fitter._columns, fitter._nodes, np.zeros(1, SYSTEM)
+    columns, nodes, state = fitter._columns, fitter._nodes, fitter._state
 
     @njit(_nrt=False)
-    def repeat(columns: np.ndarray, nodes: np.ndarray, system: np.ndarray, write: bool) -> None:
+    def repeat(columns: np.ndarray, nodes: np.ndarray, state: np.ndarray, write: bool) -> None:
+        y, a, b, node = columns[0], columns[1], columns[2], nodes[INPUTS + 1]
         for call in range(calls):
             if write:
-                write_output(columns, nodes, ROWS, INPUTS + 1, 1, 2)
+                node.summed = False
+                write_output(columns[INPUTS + 1], node, a, b, y)
             else:
-                fit_node(columns, nodes, ROWS, INPUTS + 1, 1, 2, 1 + call % 16, 1e-5, system)
+                fit_node(node, nodes[1], nodes[2], nodes[0], a, b, y, 1 + call % 16, 1e-5, state[0])
 
     def timed(write: bool) -> float:
         start = time.process_time()
-        repeat(columns, nodes, system, write)
+        repeat(columns, nodes, state, write)
         return (time.process_time() - start) / calls
 
     return median(timed(False) for _ in range(5)), median(timed(True) for _ in range(5))
