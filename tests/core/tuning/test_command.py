@@ -67,7 +67,8 @@ def test_the_same_command_resumes_after_ctrl_c(command, monkeypatch, words):
 
 
 def test_against_compares_any_settings(command):
-    code, out, _ = command(*SMALL, "--mu", "0.01", "--against", "max-size=3", "mu=0", "--json")
+    frozen = "max-size=3", "mu=0", "kappa=2"
+    code, out, _ = command(*SMALL, "--mu", "0.01", "--against", *frozen, "--json")
     result = json.loads(out)
     assert code == 0 and len(result["checkpoints"]) == len(result["a"]["median"])
     assert (result["a"]["settings"]["mu"], result["b"]["settings"]["max_size"]) == (0.01, 3)

@@ -20,9 +20,9 @@ SPECS = {
         "map", "Study", "A map tries every pair of μ and κ. A comparison sets any two sets of "
         "settings against each other.", choices={"map": "μ × κ map", "compare": "Compare A and B"},
     ),
-    "seeds": replace(SEEDS, label="Runs a setting", high=100, help=SEEDS_HELP),
+    "seeds": replace(SEEDS, label="Runs per setting", high=100, help=SEEDS_HELP),
     # Tiny runs would let a cap on evaluations admit tens of thousands of them.
-    "evaluations": replace(EVALUATIONS, label="Evaluations a run", low=500),
+    "evaluations": replace(EVALUATIONS, label="Evaluations per run", low=500),
 }  # fmt: skip
 AXES = {"mu": MUS, "kappa": KAPPAS}
 
