@@ -73,8 +73,8 @@ class Generators(Section):
 
     def draw(self) -> None:
         run = self.controller.settings
-        caps = {"max_size": min(run.max_size, LARGEST), "max_depth": run.max_depth}
-        self._study.update(Settings(**caps, **self._form.values), self._seed)
+        capped = Settings(max_size=min(run.max_size, LARGEST), max_depth=run.max_depth)
+        self._study.update(replace(capped, **self._form.values), self._seed)
         self._start_note.show(f"A new run would use: {CREATIONS[self._chosen]}.")
         wanted = int(self._size.values["size"]), run.max_depth, self._chosen, self._shape
         if self._samples and wanted != self._drawn:

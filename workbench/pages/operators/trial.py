@@ -68,14 +68,14 @@ class Trial:
 
 def carry_out(request: Request, fitter: Fitter, settings: Settings) -> Trial:
     distances = f"Tree distance from A: {tree_distance(request.a, request.b)} to B"
+    variation = None
     try:
         variation = request.variation(settings, fitter.data.n_inputs)
-    except ValueError as error:
-        variation, story = None, sentence(error)
-    else:
         _ = variation.roles  # A plug-in's take long to trace, and this is a worker thread.
         story = words.edit(variation)
         distances += f", {tree_distance(request.a, variation.child)} to the child"
+    except ValueError as error:
+        story = sentence(error)
     trees = request.a, variation.child if variation else None, request.b
     fits = [_fit(tree, fitter, settings) for tree in trees]
     try:

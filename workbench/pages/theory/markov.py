@@ -57,8 +57,8 @@ class Markov(Section):
         super().__init__(visit, typed)
         self._form, self._trees, self._note = Form({}), Table(), Text(kind="caption")
         self._study = Study(visit, _find, self._show, self._clear)
-        self._transitions, self._settling = Transitions(), Settling()
-        self._absorption = Absorption()
+        self._transitions, self._settling = Transitions(), Settling(self._again)
+        self._absorption, self._seed = Absorption(), 0
         model = Card(
             "A small space", self._form, *self._study.box, self._note, self._trees, span=4,
             help="A state is a population of n trees, such as AAB. Each new tree is a mutated or "
@@ -73,7 +73,7 @@ class Markov(Section):
         controller = self.controller
         self._offer(controller.data.n_inputs)
         fitter, ridge = controller.generation.fitter, controller.settings.ridge
-        self._study.update(fitter, ridge, *self._form.values.values())
+        self._study.update(fitter, ridge, *self._form.values.values(), self._seed)
         self._settling.follow(controller.position)
 
     def _offer(self, n_inputs: int) -> None:
@@ -91,6 +91,9 @@ class Markov(Section):
         fields = {"space": Spec(name, "Space", "", choices=labels), "size": size, "mu": MU}
         self._form.set_fields(fields)
         self._form.show({"space": name, "size": min(self._form.values["size"], most)})
+
+    def _again(self) -> None:
+        self._seed += 1
 
     def _show(self, found: Findings | str) -> None:
         if isinstance(found, str):
@@ -113,7 +116,7 @@ class Markov(Section):
 
 
 def _find(
-    job: Job, fitter: Fitter, ridge: float, name: str, size: int, mu: float
+    job: Job, fitter: Fitter, ridge: float, name: str, size: int, mu: float, seed: int
 ) -> Findings | str:
     space = SPACES[name]
     settings = Settings(mu=mu, ridge=ridge, polynomials=space.polynomials, max_size=space.max_size)
@@ -122,7 +125,7 @@ def _find(
     except ValueError as error:
         return sentence(error)
     job.report(0, "Simulating")
-    study = alone = ChainStudy.of(chain, report=lambda share: job.report(share / 2))
+    study = alone = ChainStudy.of(chain, seed, lambda share: job.report(share / 2))
     if mu > 0:
-        alone = ChainStudy.of(chain.without_mutation(), report=lambda s: job.report((1 + s) / 2))
+        alone = ChainStudy.of(chain.without_mutation(), seed, lambda s: job.report((1 + s) / 2))
     return Findings(study, alone, ChainGraph.of(chain))

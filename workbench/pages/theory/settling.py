@@ -1,6 +1,7 @@
 """Where a chain settles, and whether it is absorbed: exactly and in the simulation."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -9,13 +10,13 @@ from workbench.pages.theory.transitions import MOST_NAMED, state_name, uniform_t
 from workbench.pages.theory.words import power
 from workbench.plots import palette
 from workbench.plots.chart import Chart
-from workbench.widgets import Card, Text
+from workbench.widgets import Buttons, Card, Row, Text
 
 SETTLED = 0.01  # total variation
 
 
 class Settling:
-    def __init__(self) -> None:
+    def __init__(self, again: Callable[[], object]) -> None:
         self._study: ChainStudy | None = None
         self._followed: int | None = None
         self._chart = chart = Chart("Population", "Probability", from_zero=True)
@@ -24,8 +25,10 @@ class Settling:
         self._simulated = chart.dots(palette.MUTATION, "simulated", size=6, alpha=1)
         chart.hover(self._stationary, Population="name", Stationary="top")
         self._note = Text(kind="caption")
+        button = Buttons({"Simulate again": again})
+        button.styles = {"flex": "none"}
         self.card = Card(
-            "Stationary distribution", chart, self._note, span=6,
+            "Stationary distribution", chart, Row(self._note, button), span=6,
             help="Runs start from random trees and use the engine's own selection and mutation. "
             "Press Play to watch the exact distribution approach the stationary one.",
         )  # fmt: skip

@@ -84,9 +84,11 @@ class Theorem:
             trials = generational_trials(schema, start, **values, report=job.report)
             return SchemaExperiment.of(trials, seconds)
 
-        self._bar.start(
-            work, lambda result: tried == self._tried and self._show(result, start.number)
-        )
+        def show(result: SchemaExperiment) -> None:
+            if tried == self._tried:
+                self._show(result, start.number)
+
+        self._bar.start(work, show)
 
     def _show(self, result: SchemaExperiment, start: int) -> None:
         seeds, steps = result.counts.shape
