@@ -1,15 +1,27 @@
 """A network as nested lines of text, as in Figure 2.2."""
 
+import re
+from functools import lru_cache
+
 from core.model import Model
 from core.polynomials import TERMS, term_names
+
+
+@lru_cache(32)
+def node_letter(names: tuple[str, ...]) -> str:
+    """z, unless a column is called z1 or the like."""
+    letter = "z"
+    while any(re.fullmatch(rf"{letter}\d+", name) for name in names):
+        letter += "z"
+    return letter
 
 
 def symbol(model: Model, locus: int) -> str:
     """A leaf's column name, or z and the node's number in prefix order."""
     tree = model.tree
-    return (
-        f"z{tree.nodes.index(locus)}" if tree.genes[locus] > 0 else tree.label(locus, model.names)
-    )
+    if tree.genes[locus] < 0:
+        return tree.label(locus, model.names)
+    return f"{node_letter(tuple(model.names))}{tree.nodes.index(locus)}"
 
 
 def node_formula(model: Model, locus: int, digits: int = 3) -> str:

@@ -1,7 +1,6 @@
 """The formula to read: in the user's names and units, rounded, and honest about the rounding."""
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -20,6 +19,7 @@ from core.export.equations import (
     nested_equations,
 )
 from core.export.steps import shown_names, steps
+from core.formula import node_letter
 from core.model import Model
 
 DIGITS = range(4, 16)
@@ -77,7 +77,7 @@ class Formula:
     def lines(self, notation: Notation) -> list[tuple[str, list[str]]]:
         """Each equation's left side and its terms, all but the first with a sign in front."""
         names, target = shown_names(self.model)
-        letter = node_letter([*names, target])
+        letter = node_letter((*names, target))
 
         def operand(item: Operand) -> str:
             if item.is_node:
@@ -125,14 +125,6 @@ def readable(model: Model, X: ArrayLike | None = None) -> Formula:
     if single is None or _length(single) > 1.5 * _length(lines):
         return lines
     return single if single.error <= max(lines.error, _tolerated(model)) else lines
-
-
-def node_letter(names: Sequence[str]) -> str:
-    """z, unless a column is called z1 or the like."""
-    letter = "z"
-    while any(re.fullmatch(rf"{letter}\d+", name) for name in names):
-        letter += "z"
-    return letter
 
 
 def _length(formula: Formula) -> int:

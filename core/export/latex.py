@@ -4,8 +4,9 @@ import re
 import unicodedata
 
 from core.export.equations import input_range
-from core.export.formula import Notation, node_letter, readable, spell_number
+from core.export.formula import Notation, readable, spell_number
 from core.export.steps import guard_note, shown_names, steps
+from core.formula import node_letter
 from core.model import Model
 
 _DOCUMENT = r"""% Names in scripts other than Latin and Greek need xelatex and a font that has them.
@@ -43,7 +44,7 @@ def source(model: Model) -> str:
 
 def _guard_rows(model: Model, shown: set[int]) -> list[str]:
     names, target = shown_names(model)
-    letter, scaling = node_letter([*names, target]), model.scaling
+    letter, scaling = node_letter((*names, target)), model.scaling
     rows = []
     for step in steps(model):
         if step.column is not None:

@@ -3,8 +3,8 @@
 import unicodedata
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from core.export.formula import node_letter
 from core.export.steps import shown_names
+from core.formula import node_letter
 from core.layout import tidy_positions
 from core.model import Model
 from core.polynomials import describe
@@ -18,7 +18,7 @@ _NODE, _LEAF, _EDGE = "#0072B2", "#F2F2F2", "#777777"
 def source(model: Model) -> str:
     tree = model.tree
     names, target = shown_names(model)
-    letter = node_letter([*names, target])
+    letter = node_letter((*names, target))
     labels = [_shortened(tree.label(locus, names)) for locus in range(tree.size)]
     widths = [
         2.0 * _RADIUS if gene > 0 else _width(text) + _GAP

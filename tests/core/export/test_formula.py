@@ -7,6 +7,7 @@ import pytest
 from core import Dataset, Tree
 from core.export.formula import TYPED, expanded, nested, readable
 from core.export.steps import shown_names
+from core.formula import nested_formula
 from core.model import Model
 
 X = np.random.default_rng(0).uniform(1, 5, (200, 4))
@@ -81,6 +82,7 @@ def test_a_column_far_from_zero_gets_an_origin_or_more_digits(fitted):
 def test_names_cannot_be_mistaken_for_nodes_or_for_each_other(awkward):
     text = nested(awkward[0]).text
     assert "\nzz1 = " in text
+    assert nested_formula(awkward[0])[1][1].startswith(" zz1 = ")
     assert all(name in text for name in ("[a (1)]", "[a (2)]", "[Temp (°C)]", "[=1+1]"))
 
 

@@ -140,7 +140,9 @@ class View(Page):
     def _show_status(self) -> None:
         outcome, data = self._outcome, self.controller.data
         present = quoted(data.title) if data.title else "the data it had"
-        if self._refusal:
+        if self._wanted and not (outcome and outcome.draft.content is self._wanted.content):
+            self._status.show(f"Reading {self._wanted.name}…", "info")
+        elif self._refusal:
             self._status.show(f"{self._refusal} The run stays on {present}.", "error")
         elif outcome and outcome.problem:
             self._status.show(f"{outcome.problem} The run stays on {present}.", "warning")

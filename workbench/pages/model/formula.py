@@ -1,5 +1,7 @@
 """The formula in the user's names and units, with what its rounding costs."""
 
+from dataclasses import replace
+
 from core.data.cells import counted
 from core.export.formula import PRINTED, TYPED, Formula
 from core.fields import Spec
@@ -12,13 +14,15 @@ FIELDS = {
 }
 TOO_LONG = "Multiplied out, this model is too long to read. Here it is nested."
 LONGEST_LINE, LONGEST_LIST = 56, 8
+# A browser would wrap 1e-06 at its hyphen.
+_UNBROKEN = replace(PRINTED, number=lambda value: PRINTED.number(value).replace("-", "−"))
 
 
 def _unbroken_lines(formula: Formula) -> list[tuple[str, list[str]]]:
     """With spaces that let a line wrap between terms, but not inside one."""
     return [
         (left, [term.replace(" ", "\N{NO-BREAK SPACE}") for term in terms])
-        for left, terms in formula.lines(PRINTED)
+        for left, terms in formula.lines(_UNBROKEN)
     ]
 
 

@@ -19,6 +19,7 @@ class Front:
         self._fit: Fit | None = None
         self._part, self._pick = "validation", 0
         self._chart = chart = Chart("Weights", "Validation RMSE", x_log=True)
+        chart.figure.x_range.range_padding = 0.08  # for the ring around the last dot
         self._baselines = {
             who: chart.line(palette.REFERENCE, LABELS[who].lower(), dash, 1.5)
             for who, dash in (("linear", "dashed"), ("quadratic", "dotted"))

@@ -51,7 +51,7 @@ class Inputs:
             left=0 * rows, right=np.array([item.loss for item in top]), bottom=rows - 0.35,
             top=rows + 0.35, name=np.array(labels, str),
         )  # fmt: skip
-        self._ranking.ticks("y", {-at: shortened(name) for at, name in enumerate(labels)})
+        self._ranking.ticks("y", {-at: shortened(name, 18) for at, name in enumerate(labels)})
         self._ranking.limits(y=(0.5 - max(len(top), 4), 0.5))
         used = f"The formula uses {len(ranked)} of {counted(len(names), 'input')}"
         shown = f"; the first {len(top)} are shown" * (len(top) < len(ranked))

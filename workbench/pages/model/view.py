@@ -68,9 +68,11 @@ class View(Page):
         if self._replaced and not self._bar.running:  # Its successor was cancelled, or failed.
             self._show(None)
         if self._found is None:
-            busy = self._search.running or self._bar.running
             idle = "No model is shown. Press Search, or click another one on the front."
-            self._verdict.show("Searching for a formula…" if busy else idle, "info")
+            scoring = "Scoring the model…" if self._bar.running else idle
+            self._verdict.show(
+                "Searching for a formula…" if self._search.running else scoring, "info"
+            )
 
     def _assess(self, picked: Model | None, guard: bool) -> None:
         # Nothing may be saved or predicted with the model that is about to be replaced.
