@@ -71,7 +71,7 @@ def predict_table(
     if guarded.any():
         notes.append(guard_notice(table.rows[guarded].tolist()))
     if len(lost := np.sort(matched.rows[~np.isfinite(predicted[places])])):
-        notes.append(f"Without the guard, {numbered(lost)} overflowed.")
+        notes.append(f"Without the guard, {numbered(lost.tolist())} overflowed.")
         predicted[np.isinf(predicted)] = np.nan
     actual = recipe.known_targets(table)
     return Predictions(model.target, table.rows, predicted, actual, guarded, tuple(notes))

@@ -19,7 +19,7 @@ def refuse_second_table(columns: Sequence[Column], rows: np.ndarray) -> None:
         return
     names = [key(column.name) for column in numeric]
     all_text = np.bincount(np.concatenate([column.text_at for column in numeric])) == len(numeric)
-    for at in np.flatnonzero(all_text[: len(rows) - 1]):
+    for at in np.flatnonzero(all_text[: len(rows) - 1]).tolist():
         cells = [column.cell(at) for column in numeric]
         words = [key(cell) for cell in cells if not means_no_value(cell)]
         if words == names or len(set(words)) < len(names):

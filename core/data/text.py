@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import cast
 
 from charset_normalizer import from_bytes
 
@@ -49,7 +50,7 @@ class TextFile:
 
     @property
     def share_read(self) -> float:
-        return self._reading.buffer.tell() / len(self._utf8)
+        return cast(io.BytesIO, self._reading.buffer).tell() / len(self._utf8)
 
     def check_length(self, body: int, limits: Limits) -> None:
         """Refuse too many rows by counting lines, before any cell is converted."""

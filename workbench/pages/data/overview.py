@@ -13,13 +13,11 @@ from core.data.recipe import Recipe
 from core.data.table import Table
 from core.dataset import Dataset
 from workbench import widgets
-from workbench.plots import palette
+from workbench.pages.parts import COLOURS, PARTS
 from workbench.plots.chart import Chart
 from workbench.plots.labels import shortened
 
 ROWS, COLUMNS, DOTS = 30, 30, 1500  # shown at most
-PARTS = {"train": "training", "validation": "validation", "test": "test"}
-_COLOURS = {"train": palette.TRAINING, "validation": palette.VALIDATION, "test": palette.TEST}
 _KINDS = {"number": "numbers", "date": "dates", "text": "text", "empty": "nothing"}
 
 
@@ -98,7 +96,7 @@ class Overview:
         self._rows, self._columns = widgets.Table(), widgets.Table()
         self._waiting = widgets.Text(kind="caption")
         self._chart = Chart("row", "target")
-        self._dots = {p: self._chart.dots(_COLOURS[p], PARTS[p], size=4) for p in PARTS}
+        self._dots = {p: self._chart.dots(COLOURS[p], PARTS[p], size=4) for p in PARTS}
         self.split = widgets.Card(
             "Split", self._waiting, self._chart, span=4, height=upper,
             help="Weights are fitted to the training rows, and validation rows choose among "

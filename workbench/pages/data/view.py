@@ -1,6 +1,7 @@
 """The Data page's layout, and the way from a file to the run."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,8 +12,9 @@ from core.dataset import Dataset
 from workbench import links
 from workbench.pages.data.choices import Choices
 from workbench.pages.data.draft import Draft, Outcome, work_out
-from workbench.pages.data.overview import PARTS, Overview, Summary, summarise, summarise_data
+from workbench.pages.data.overview import Overview, Summary, summarise, summarise_data
 from workbench.pages.page import Page
+from workbench.pages.parts import part_sizes
 from workbench.session.jobs import Job
 from workbench.session.latest import Latest
 from workbench.widgets import Buttons, Card, Grid, JobBar, Text, Upload
@@ -45,7 +47,7 @@ class View(Page):
         self._choices, self._overview = Choices(self._change), Overview(UPPER, LOWER)
         self._present = Latest(visit, summarise_data, self._show_present)
         self._onward = Buttons(
-            {label: lambda page=page: self._go(page) for label, page in ONWARD.items()},  # type: ignore[misc]
+            {label: partial(self._go, page) for label, page in ONWARD.items()},
             primary=next(iter(ONWARD)),
         )
         small_print = (
@@ -164,7 +166,7 @@ def _bulleted(notes: Iterable[str]) -> str:
 
 
 def _described(data: Dataset) -> str:
-    rows = ", ".join(f"{len(getattr(data, part)):,} {name}" for part, name in PARTS.items())
+    rows = part_sizes(data)
     in_order = np.array_equal(data.train, np.arange(len(data.train)))
     split = "in order" if in_order else "at random"
     return (

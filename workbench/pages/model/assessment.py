@@ -16,10 +16,10 @@ from core.export.formula import Formula, expanded, nested, readable
 from core.export.steps import steps
 from core.fitting import Report, report
 from core.model import Model
+from workbench.pages.parts import PARTS
 from workbench.session.jobs import Job
 
 MOST_DOTS = 1000  # for each part of the split
-PARTS = {"train": "training", "validation": "validation", "test": "test"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +45,12 @@ def assess(model: Model, data: Dataset, job: Job) -> Assessment:
     formulas = _formulas(model, data.X)
 
     job.report(0.6, "Measuring the inputs")
-    samples = {}
+    samples: dict[str, tuple[np.ndarray, ...]] = {}
     for part in PARTS:
         if len(rows := getattr(data, part)):
             rows = rows[sample_rows(len(rows), MOST_DOTS)]
-            samples[part] = data.y[rows], *model.predict_with_flags(data.X[rows])
-    beyond = np.flatnonzero(replace(model, guard=True).predict_with_flags(data.X)[1])
+            samples[part] = data.y[rows], *_with_flags(model, data.X[rows])
+    beyond = np.flatnonzero(_with_flags(replace(model, guard=True), data.X)[1])
     # Pruning can leave a leaf in the tree that no term reads.
     used = {step.column for step in steps(model)}
     ranked = [i for i in importances(model, *data.part(choosing_part(data))) if i.column in used]
@@ -59,6 +59,12 @@ def assess(model: Model, data: Dataset, job: Job) -> Assessment:
         job.report(0.8)
         dependence[item.column] = partial_dependence(model, data.part("train")[0], item.column)
     return Assessment(model, scores, formulas, samples, beyond, ranked, dependence)
+
+
+def _with_flags(model: Model, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean alone still has leaves, but clipping them changes nothing."""
+    predicted, clipped = model.predict_with_flags(X)
+    return predicted, clipped & (model.n_weights > 1)
 
 
 def _formulas(model: Model, X: np.ndarray) -> dict[str, Formula | None]:

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from core.fitting import LABELS, Report
-from workbench.pages.model.assessment import MOST_DOTS, PARTS, Assessment
+from workbench.pages.model.assessment import MOST_DOTS, Assessment
+from workbench.pages.parts import COLOURS, PARTS
 from workbench.plots import palette
 from workbench.plots.chart import Chart
 from workbench.plots.series import Series
 from workbench.widgets import Card, Row, Table, Text
 
-COLOURS = {"train": palette.TRAINING, "validation": palette.VALIDATION, "test": palette.TEST}
 _NO_ROWS = np.zeros(0), np.zeros(0), np.zeros(0, bool)
 
 

@@ -6,7 +6,8 @@ from core.data.cells import counted
 from core.dataset import Dataset
 from core.fitting import LABELS, Fit, Report
 from core.model import Model
-from workbench.pages.model.assessment import PARTS, choosing_part
+from workbench.pages.model.assessment import choosing_part
+from workbench.pages.parts import PARTS
 from workbench.plots import palette
 from workbench.plots.chart import Chart
 from workbench.widgets import Buttons, Card
@@ -38,7 +39,8 @@ class Front:
         self.card = Card(
             "Size against error", chart, self._buttons, span=5, height=height,
             help="Each dot is the best model found of its size; click one to see it. The "
-            "recommended one is the smallest whose validation error is close to the lowest.",
+            "recommended one is the search's own choice, unless the validation rows prefer a "
+            "smaller one or clearly prefer a larger.",
         )  # fmt: skip
         self._choose(0)
 

@@ -8,7 +8,8 @@ from core.dataset import Dataset
 from core.fields import SEED, Spec
 from core.fitting import Fit, Progress, fit, front_of
 from core.run import Run
-from workbench.pages.model.assessment import PARTS, choosing_part
+from workbench.pages.model.assessment import choosing_part
+from workbench.pages.parts import PARTS, part_sizes
 from workbench.session.jobs import Job
 from workbench.widgets import Buttons, Form, JobBar, Stack, Text
 
@@ -47,7 +48,7 @@ class Search:
         if (data := self._controller.data) is not self.data:
             self.data, self.fit = data, None
             self._title.show(data.title or "Your data")
-            rows = ", ".join(f"{len(getattr(data, p)):,} {name}" for p, name in PARTS.items())
+            rows = part_sizes(data)
             self._about.show(f"{data.target} from {counted(data.n_inputs, 'input')}. Rows: {rows}.")
             self._origin.show("")
             self._search()

@@ -84,10 +84,12 @@ class View(Page):
             self._show(None)
             return
         data, asked = self.controller.data, self._asked
-        self._bar.start(
-            lambda job: assess(replace(picked, guard=guard), data, job),
-            lambda found: asked is self._asked and self._show(found),
-        )
+
+        def show(found: Assessment) -> None:
+            if asked is self._asked:
+                self._show(found)
+
+        self._bar.start(lambda job: assess(replace(picked, guard=guard), data, job), show)
 
     def _show(self, found: Assessment | None) -> None:
         self._found, model = found, found.model if found else None
