@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 TARGETS = {"wave": "Wave", "runge": "Runge's bell", "quartic": "Quartic", "step": "Step"}
-SAMPLINGS = {"even": "Evenly spaced", "random": "Random"}
+SAMPLINGS = {"even": "Even", "random": "Random"}
 
 _CURVES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "wave": lambda x: np.sin(1.5 * np.pi * x) + x / 2,

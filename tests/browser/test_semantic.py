@@ -16,7 +16,7 @@ def test_the_race_plays_to_its_end_and_draws_what_the_engine_computed(tab):
     tab.open("page=semantic&semantic.epsilon=0.001")
     tab.sees("The theorem holds:")
     tab.sees("of rank r = 10")
-    for title in ("Distance to the optimum", "Offspring", "Function", "Success rate"):
+    for title in ("Distance to the optimum", "Offspring", "Function", "Successes"):
         expect(tab.card(title)).to_be_in_viewport(ratio=1)
     tab.click("Step")
     tab.at(1)
@@ -28,8 +28,8 @@ def test_the_race_plays_to_its_end_and_draws_what_the_engine_computed(tab):
     race = Race(RaceSettings(epsilon=0.001))
     race.step(tab.position)
     assert race.finished
-    expect(standing(tab, "Semantic")).to_have_text(f"ε in {race.now('semantic').needed:,.0f}")
-    expect(standing(tab, "Coefficient")).to_have_text(re.compile(r"^at 0\.\d+$"))
+    expect(standing(tab, "Semantic")).to_have_text(f"ε in {race.now('semantic').needed:,.0f} evals")
+    expect(standing(tab, "Coefficient")).to_have_text(re.compile(r"^distance 0\.\d+$"))
     drawn = numbers(tab, "Distance to the optimum")["Semantic: Distance ÷ first distance"]
     median = race.lanes["semantic"].history(race.tick)["median"]
     assert drawn == pytest.approx(median)

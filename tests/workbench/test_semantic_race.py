@@ -112,6 +112,9 @@ def test_every_extreme_of_every_control_ends_in_finite_pictures_and_at_epsilon_o
     assert race.finished
     reasons = broken_assumptions(race).keys() - {"k > m", "Poor surrogate", "Population"}
     assert (race.now("semantic").needed < np.inf) != bool(reasons)
+    assert race.bound(down_to=settings.epsilon)["y"] == pytest.approx(
+        [1, settings.epsilon], rel=1e-6, abs=0
+    )
     planes = Planes(race.problem, settings.direction)
     for name in race.lanes.keys() - {"sphere"}:
         lane = race.lanes[name]

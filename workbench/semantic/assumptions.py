@@ -28,8 +28,7 @@ def ending(race: Race) -> str:
         return "Finished: every run has reached ε or stalled."
     if race.shortened:
         return "Finished early, at the limit on work: use fewer runs or samples for a longer race."
-    semantic = race.now("semantic")
-    if semantic.needed == inf and not semantic.stalled:
+    if race.now("semantic").needed == inf and not broken_assumptions(race):
         return "Finished: the evaluations ran out before ε. The race can be longer: see More."
     return "Finished: the evaluations are used up."
 

@@ -36,13 +36,13 @@ class Planes:
 
     def __init__(self, problem: Problem, direction: int = 0) -> None:
         left, values, right = singular_factors(problem)
-        self._outputs, self._optimum = left.T @ problem.matrix, left.T @ problem.optimum
+        self._problem = problem
         if direction == 0 and problem.rank > 1:
             direction = 2 + int(np.abs(np.log(values[0] / values[1:] / CLEAR_RATIO)).argmin())
         self.direction = min(max(direction, 2), problem.rank)
         pair = [0, self.direction - 1]
         present = np.array([1, problem.rank > 1])  # rank 1 has no second direction
-        self._views = right[pair].T * present, self._outputs[pair].T * present
+        self._views = right[pair].T * present, problem.matrix.T @ left[:, pair] * present
 
     def clouds(self, lane: Lane, tick: int) -> tuple[Cloud, Cloud]:
         """Fresh offspring of the lane's lead run, in coefficient space and in output space."""
@@ -51,9 +51,7 @@ class Planes:
         brood = parent + lane.mutation.steps(
             sigma, BROOD, np.random.default_rng(record.evaluations)
         )
-        distances = np.linalg.norm(
-            np.vstack([parent, brood]) @ self._outputs.T - self._optimum, axis=1
-        )
+        distances = np.linalg.norm(brood @ self._problem.matrix.T - self._problem.optimum, axis=1)
         if (members != parent).any():
             mate = members[np.linalg.norm((members - parent) @ self._views[1], axis=1).argmax()]
         else:  # a lone parent has no mate, so an outlying mutant stands in
@@ -66,7 +64,7 @@ class Planes:
             reach = max(REACH * axes[0], 1.05 * np.abs((segment - parent) @ view).max()) or 1.0
             return Cloud(
                 offspring=(brood - parent) @ view / reach,
-                better=distances[1:] < distances[0],
+                better=(distances < record.lead_distance) & (brood != parent).any(axis=1),
                 ball=BALL_RADIUS * _CIRCLE * axes @ turn / reach,
                 segment=(segment - parent) @ view / reach,
                 members=(members[1:] - parent) @ view / reach,

@@ -35,13 +35,14 @@ class Record(NamedTuple):
     stalled: bool
     members: np.ndarray  # of the lead run, whose function and offspring are drawn
     lead_sigma: float
+    lead_distance: float
 
     @property
     def standing(self) -> str:
         """The median run's result, in a few words."""
         if self.needed < np.inf:
-            return f"ε in {self.needed:,.0f}"
-        return f"{'stalled at' if self.stalled else 'at'} {amount(self.median)}"
+            return f"ε in {self.needed:,.0f} evals"
+        return f"{'stalled at' if self.stalled else 'distance'} {amount(self.median)}"
 
 
 class Lane:
@@ -90,7 +91,7 @@ class Lane:
         self.records.append(
             Record(
                 lead.evaluations, low, median, high, sigma, success,
-                needed, stalled, lead.population, lead.sigma,
+                needed, stalled, lead.population, lead.sigma, lead.distance,
             )
         )  # fmt: skip
         self._curves = np.column_stack([self._curves, self.records[-1][: len(CURVES)]])

@@ -3,10 +3,9 @@
 from math import ceil, log
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from core.dataset import Dataset
-from core.gsgp import Problem, sphere_bound
+from core.gsgp import Problem, sphere_bound, sphere_rate
 from core.gsgp.problem import length
 from workbench.semantic.lane import Lane, Record
 from workbench.semantic.settings import RaceSettings, make_problem
@@ -69,8 +68,11 @@ class Race:
     def now(self, lane: str) -> Record:
         return self.lanes[lane].at(self.tick)
 
-    def bound(self, evaluations: ArrayLike) -> np.ndarray:
-        return sphere_bound(self.problem.rank, evaluations)
+    def bound(self, down_to: float) -> dict[str, np.ndarray]:
+        """The two ends of the sphere bound. Drawn any further, it could underflow to 0."""
+        r = self.problem.rank
+        ends = np.array([0, min(self.budget, -log(down_to) / sphere_rate(r))])
+        return {"x": ends, "y": sphere_bound(r, ends)}
 
     def training_error(self, distances: np.ndarray) -> np.ndarray:
         """‖GC − y‖² = distance² + floor², as the residual is orthogonal to G's column space."""

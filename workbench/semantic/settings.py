@@ -51,7 +51,7 @@ class RaceSettings(Checked):
     )  # fmt: skip
     target: str = setting(
         "wave", "Target", "The function to learn, or training rows of the Evolve page's data.",
-        choices={**TARGETS, EVOLVE_DATA: "Data of the Evolve page"},
+        choices={**TARGETS, EVOLVE_DATA: "Evolve's data"},
     )  # fmt: skip
     noise: float = setting(
         0.05, "Noise", "Standard deviation added to a built-in target.", low=0, high=1

@@ -32,8 +32,8 @@ class Controls:
             Form(fields, self._change),
         )
         self._matrix, self._standings, self._progress = Text(), Table(), Text(kind="caption")
-        self.stack = Stack(
-            self._forms[0], self._matrix, self._standings, self._progress,
+        self.stack = Stack(  # The table's own box keeps it from shrinking when More is open.
+            self._forms[0], self._matrix, Stack(self._standings), self._progress,
             More("More", self._forms[1]),
         )  # fmt: skip
 

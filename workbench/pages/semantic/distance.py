@@ -9,6 +9,8 @@ from workbench.semantic.settings import RaceSettings
 from workbench.semantic.words import amount
 from workbench.widgets import Card
 
+BELOW_GOAL = 0.05  # where the distance axis ends
+
 
 class DistanceCard:
     def __init__(self) -> None:
@@ -36,8 +38,8 @@ class DistanceCard:
         for series in self._chart.series:
             series.clear()
         ends, epsilon, floor = [0, race.budget], settings.epsilon, race.floor
-        self._chart.limits(x=(0, race.budget), y=(epsilon / 20, 2 * max(1, floor)))
-        self._bound.show(x=ends, y=race.bound(ends))
+        self._chart.limits(x=(0, race.budget), y=(epsilon * BELOW_GOAL, 2 * max(1, floor)))
+        self._bound.show(**race.bound(down_to=epsilon * BELOW_GOAL))
         self._goal.show(x=ends, y=epsilon)
         names = {f"goal ε = {amount(epsilon)}": epsilon}
         keys = [Key(LANES[name], COLOURS[name], "line") for name in race.lanes]

@@ -12,7 +12,7 @@ from workbench.widgets import Card
 
 FITTED = {name: colour for name, colour in COLOURS.items() if name != "sphere"}
 CURVE_POINTS = 200
-TARGET_RING = {"fill_color": None, "line_color": palette.POPULATION, "line_width": 1.5}
+TARGET_RING = {"fill_color": None, "line_color": palette.POPULATION}
 
 
 def _span(race: Race) -> tuple[float, float]:
@@ -23,7 +23,11 @@ def _span(race: Race) -> tuple[float, float]:
 
 
 def _dot_size(race: Race) -> float:
-    return 5 if race.problem.k <= 20 else 3 if race.problem.k <= 100 else 1.5
+    return 5 if race.problem.k <= 20 else 3 if race.problem.k <= 100 else 2
+
+
+def _ring_width(race: Race) -> float:
+    return 1.5 if race.problem.k <= 20 else 0.8
 
 
 class FunctionCard:
@@ -47,7 +51,9 @@ class FunctionCard:
             series.clear()
         for series in self._points.values():
             series.renderer.glyph.size = _dot_size(race) + 1
-        self._samples.renderer.glyph.size = 1.5 * _dot_size(race)
+        self._samples.renderer.glyph.update(
+            size=1.5 * _dot_size(race), line_width=_ring_width(race)
+        )
         span = _span(race)
         if race.problem.x.shape[1] == 1:
             low, high = DOMAINS[settings.domain]
@@ -76,8 +82,8 @@ class OutputsCard:
         self._targets = chart.dots(palette.POPULATION, "Target", **TARGET_RING)
         self._outputs = {name: chart.dots(c, LANES[name], alpha=1) for name, c in FITTED.items()}
         self.card = Card(
-            "Output vector", chart, span=3, height=LOWER_ROW,
-            help="The k outputs O = GC of each search's first run, in the race's colours; the "
+            "Outputs", chart, span=3, height=LOWER_ROW,
+            help="The output vector O = GC of each search's first run, in the race's colours; the "
             "rings are the targets. Selection sees nothing else: the task is to bring every dot "
             "into its ring.",
         )  # fmt: skip
@@ -89,7 +95,7 @@ class OutputsCard:
             series.clear()
             series.renderer.glyph.size = _dot_size(race)
         self._components = np.arange(1, k + 1)
-        self._targets.renderer.glyph.size = 2 * _dot_size(race)
+        self._targets.renderer.glyph.update(size=2 * _dot_size(race), line_width=_ring_width(race))
         self._targets.show(x=self._components, y=race.problem.y)
         margin = max(0.5, k / 20)
         self._chart.limits((1 - margin, k + margin), _span(race))

@@ -24,9 +24,10 @@ CROSS = np.array([[-1, 0], [1, 0], *BREAK, [0, -1], [0, 1]])
 ARROW = np.array([[-0.4, 0], [0.4, 0], [0.28, 0.08], *BREAK, [0.4, 0], [0.28, -0.08]])
 KEYS = [
     Key("Mutation ball", palette.GREY, "ring"),
-    Key("Beats the parent", COLOURS["semantic"], "dot"),
+    Key("Beats parent", COLOURS["semantic"], "dot"),
     Key("Crossover", palette.CROSSOVER, "line"),
 ]
+MEMBERS = Key("Members", palette.GREY, "box")
 
 
 class OffspringCard:
@@ -34,11 +35,11 @@ class OffspringCard:
         self._chart = chart = Chart("", "", equal=True)
         self._draw_frame()
         self._mutants = [
-            chart.add(models.Scatter(size=4, fill_alpha="alpha", line_color=None), "x y alpha")
+            chart.add(models.Scatter(size=4.5, fill_alpha="alpha", line_color=None), "x y alpha")
             for _ in ROWS
         ]
         self._balls = chart.line(palette.GREY, width=1.5)
-        self._members = chart.dots(palette.GREY, size=7, marker="square")
+        self._members = chart.dots(palette.GREY, size=5, marker="square")
         self._segments = chart.line(palette.CROSSOVER)
         self._children = chart.dots(palette.CROSSOVER, size="size", alpha=1)
         self._caption = Text(kind="caption")
@@ -50,7 +51,6 @@ class OffspringCard:
             "in some directions. Semantic mutation draws the ellipse that G turns into a circle."
             "\n\nThe children of crossover lie between the parent and its mate in both spaces.",
         )  # fmt: skip
-        self.card.relabel(keys=KEYS)
 
     def begin(self, race: Race, settings: RaceSettings) -> None:
         self._planes = Planes(race.problem, settings.direction)
@@ -62,20 +62,14 @@ class OffspringCard:
             mutants.renderer.glyph.fill_color = COLOURS[kind]
         names = ("Semantic\nmutation", f"{LANES[self._lanes[1]]}\nmutation")
         self._chart.ticks("y", dict(zip(ROWS, names, strict=True)))
-        upper, lower = (amount(race.lanes[lane].mutation.distortion) for lane in self._lanes)
-        self._caption.show(
-            f"Directions 1 and {self._planes.direction} of {race.problem.rank}. In all of them, "
-            f"output steps are {upper} (above) and {lower} (below) times as long as wide."
-            if race.problem.rank > 1
-            else "G has only one direction, so the offspring lie on a line."
-        )
+        self.card.relabel(keys=KEYS + [MEMBERS] * ("population" in race.lanes))
 
     def draw(self, race: Race) -> None:
         rows = [self._planes.clouds(race.lanes[lane], race.tick) for lane in self._lanes]
         self._clouds: list[Cloud] = [cloud for row in rows for cloud in row]
         mutants = _placed(cloud.offspring for cloud in self._clouds)
         for row, series in enumerate(self._mutants):
-            alpha = np.where(np.tile(rows[row][0].better, 2), 1, 0.25)
+            alpha = np.where(np.tile(rows[row][0].better, 2), 1, 0.33)
             series.show(**_xy(mutants[2 * row : 2 * row + 2]), alpha=alpha)
         self._balls.show(**_xy(_placed(np.vstack([cloud.ball, BREAK]) for cloud in self._clouds)))
         self._members.show(**_xy(_placed(cloud.members for cloud in self._clouds)))
@@ -83,6 +77,18 @@ class OffspringCard:
         self._segments.show(**_xy([np.vstack([segment, BREAK]) for segment in segments]))
         sizes = [8, *[5] * (len(segments[0]) - 2), 8]
         self._children.show(**_xy(segments), size=sizes * len(segments))
+        self._caption.show(self._describe(race))
+
+    def _describe(self, race: Race) -> str:
+        if race.now(self._lanes[0]).stalled:
+            return "Rounding now moves the semantic offspring more than σ does."
+        if race.problem.rank == 1:
+            return "G has only one direction, so the offspring lie on a line."
+        upper, lower = (amount(race.lanes[lane].mutation.distortion) for lane in self._lanes)
+        return (
+            f"Directions 1 and {self._planes.direction} of {race.problem.rank}. In all of them, "
+            f"output steps are {upper} (above) and {lower} (below) times as long as wide."
+        )
 
     def _draw_frame(self) -> None:
         chart = self._chart

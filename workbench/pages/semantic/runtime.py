@@ -66,6 +66,8 @@ class _Sweep:
     def fit(self, points: tuple[Point, ...], held: str) -> None:
         constant = fitted_constant(points)
         self.draw(points, constant)
+        if points:
+            self.chart.limits(y=(0, 1.1 * max(max(point.y, point.bound) for point in points)))
         if constant is not None:
             self.caption.show(f"Fitted for {held}: {constant:.1f}·r·ln(1/ε)")
         else:
@@ -76,12 +78,13 @@ class RuntimeCard:
     def __init__(self, visit: "Visit", player: RacePlayer) -> None:
         self._controller, self._player = visit.controller, player
         self._by_rank, self._by_precision = (
-            _Sweep(Chart(label, "Evaluations to ε", x_range=(0, 1.05 * end), from_zero=True))
+            _Sweep(Chart(label, "Evaluations to ε", x_range=(0, 1.05 * end), y_range=(0, 1000)))
             for label, end in (("Rank r, with k = m", RANKS[-1]), ("ln(1/ε)", -log(EPSILONS[-1])))
         )
         slowdown = Chart(
-            "Random samples k", "Surrogate's slowdown", x_log=True, y_log=True, x_range=(6, 700)
-        )
+            "Random samples k", "Surrogate's slowdown", x_log=True, y_log=True, x_range=(6, 700),
+            y_range=(0.8, 10),
+        )  # fmt: skip
         self._slowdown = _Sweep(slowdown, COLOURS["surrogate"])
         self._button, self._bar = Buttons({START: self._start}, primary=START), JobBar(visit)
         self._status = Text(kind="caption")
@@ -90,8 +93,9 @@ class RuntimeCard:
             "Runtime experiment", self._button, self._bar, self._status,
             Row(*(sweep.stack for sweep in sweeps)), span=12, height=1.2,
             help="The theorem says that semantic search needs a·r·ln(1/ε) evaluations for some "
-            "constant a, and that the surrogate catches up as k grows. Its slowdown is its "
-            f"evaluations over those of the exact mutation. A point is the median of {RUNS} runs.",
+            f"constant a. A point is the median of {RUNS} runs.\n\nThe surrogate's slowdown is its "
+            "evaluations over those of the exact mutation. It falls to 1 as k grows, provided that "
+            "the samples fill their range evenly, which real data seldom does.",
         )  # fmt: skip
         self.card.relabel(keys=KEYS)
         self._settings: RaceSettings | None = None
@@ -110,7 +114,8 @@ class RuntimeCard:
 
     def _draw_slowdown(self, points: tuple[Point, ...], m: int) -> None:
         chart, samples = self._slowdown.chart, [m * each for each in SAMPLES_PER_FUNCTION]
-        chart.limits(x=(samples[0] / 1.3, samples[-1] * 1.3))
+        ratios = [1, 2, *(point.y for point in points)]
+        chart.limits((samples[0] / 1.3, samples[-1] * 1.3), (min(ratios) / 1.3, max(ratios) * 1.3))
         chart.ticks("x", {k: str(k) for k in samples})
         self._slowdown.draw(points)
         ends = [

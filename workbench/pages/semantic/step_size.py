@@ -33,7 +33,7 @@ class SigmaCard(_CurveCard):
     def __init__(self) -> None:
         chart = Chart("Evaluations", "σ ÷ first σ", y_log=True, x_range=(0, 1), y_range=(0.1, 1))
         super().__init__(
-            "sigma", chart, "Step size σ",
+            "sigma", chart, "Step size",
             "The median σ, in the race's colours. The 1/5 rule keeps it in proportion to the "
             "distance, so on a sphere both fall in straight lines.",
         )  # fmt: skip
@@ -46,11 +46,11 @@ class SigmaCard(_CurveCard):
 
 class SuccessCard(_CurveCard):
     def __init__(self) -> None:
-        chart = Chart("Evaluations", "Share of children", x_range=(0, 1), y_range=(-0.02, 0.6))
+        chart = Chart("Evaluations", "Success rate", x_range=(0, 1), y_range=(-0.02, 0.6))
         chart.ticks("y", {0: "0", 0.2: "1/5", 0.5: "1/2"})
         self._fifth = chart.line(palette.REFERENCE, "1/5", "dashed", 1.5)
         super().__init__(
-            "success", chart, "Success rate",
+            "success", chart, "Successes",
             "The share of recent children that beat their parents, in the race's colours. Above "
             "1/5 the rule grows σ, and below it shrinks σ. A search that is closing in stays "
             "below, because its σ must keep shrinking.",
