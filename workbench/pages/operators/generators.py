@@ -52,8 +52,8 @@ class Generators(Section):
                 help=f"Trees stay within the run's caps, and here within {LARGEST} nodes. Starting "
                 "a run uses these settings and the generator marked in the table.",
             ),
-            Card("Sizes", self._sizes.chart, span=5, help=scaled, numbers=self._sizes.numbers),
             Card("Depths", self._depths.chart, span=4, help=scaled, numbers=self._depths.numbers),
+            Card("Sizes", self._sizes.chart, span=5, help=scaled, numbers=self._sizes.numbers),
             Card(
                 "Generators", self._table, Text(HINT, "caption"), span=5,
                 help="Shapes counts the different ones drawn. The χ² test asks whether all shapes "

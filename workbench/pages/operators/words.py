@@ -89,7 +89,10 @@ def number(value: float) -> str:
 
 
 def _chance(name: str, probability: float, draw: float) -> str:
-    return f"draw {draw:.3g} {'<' if draw < probability else '≥'} {name} = {probability:.3g}"
+    """With as many digits as it takes to tell the two apart."""
+    digits = next((n for n in range(3, 9) if f"{draw:.{n}g}" != f"{probability:.{n}g}"), 9)
+    sign = "<" if draw < probability else "≥"
+    return f"draw {draw:.{digits}g} {sign} {name} = {probability:.{digits}g}"
 
 
 def _cut(locus: int | None) -> str:
