@@ -57,7 +57,9 @@ def test_the_neighbourhood_is_the_engines_and_can_be_walked(tab):
     click_chart(tab.card("One-mutation neighbourhood"), 0.8, 0.4)
     tab.sees("Reached by mutation")
 
+    by_trees = numbers(tab, "Fitness landscape")["x"]
     tab.choose("Map by", "Outputs")
+    assert any(numbers(tab, "Fitness landscape")["x"] != by_trees for _ in range(20))
     click_chart(tab.card("Fitness landscape"), 0.6, 0.4)
     tab.sees("Picked on the map")
     tab.at(0)

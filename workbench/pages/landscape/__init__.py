@@ -1,5 +1,6 @@
 """The Landscape page: how rugged the search is for each operator, and where the population is."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from workbench.pages.landscape.distance import DistanceView
@@ -35,3 +36,7 @@ class View(Page):
     def draw(self) -> None:
         self._follower.follow()
         self._map.draw()
+
+
+def warm_up() -> None:
+    import_module("networkx")
