@@ -1,5 +1,6 @@
 """Runs on a Dask cluster."""
 
+import logging
 import time
 import warnings
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ from core.tuning.worker import plugins_for, work
 CONNECT_SECONDS = 10
 WORKERLESS_SECONDS = 60
 POLL_SECONDS = 0.02
+LOST = "the connection to its scheduler was lost"
 AHEAD = 4  # Runs in flight for each thread of the cluster: a short queue lets others take turns.
 
 
@@ -32,6 +34,8 @@ class Cluster:
         from distributed import Client, KilledWorker
         from distributed.client import FutureCancelledError
 
+        # It would log a traceback for each failure that is reported below in a line.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         try:
             client = Client(self.address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -41,7 +45,8 @@ class Cluster:
         except KilledWorker:
             raise OSError("one run killed several Dask workers; is memory short?") from None
         except (OSError, FutureCancelledError) as error:
-            raise OSError(f"the Dask cluster at {self.address} failed: {error}") from None
+            reason = error if client.status == "running" else LOST
+            raise OSError(f"the Dask cluster at {self.address} failed: {reason}") from None
         finally:
             client.close()
 
@@ -56,7 +61,7 @@ class Cluster:
             poll()
             if (now := time.monotonic()) > counted + 1:
                 if client.status != "running":
-                    raise OSError("the connection to its scheduler was lost")
+                    raise OSError(LOST)
                 threads, counted = sum(client.nthreads().values()), now
                 staffed = now if threads else staffed
             if now > staffed + WORKERLESS_SECONDS:

@@ -71,7 +71,7 @@ class Findings:
             switch = "switch to it" if found.a12 > 0.5 else "keep those"
             current = (
                 f"It {_standing(found)} the starting μ = {now.mu:g}, κ = {now.kappa:g}: "
-                f"{switch if found.significant else 'either will do'}."
+                f"{switch if found.significant else 'there is no clear gain in switching'}."
             )
         control = f"It {_standing(self.against['random'])} random search on the same budget."
         return [start, current, control]

@@ -84,7 +84,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print_json({"target": data.target, "rows": len(data.y), **report.numbers(study, results)})
     else:
-        print_text(report.text(study, results))
+        print_text(report.text(study, results) + "\n")
     if not arguments.journal:
         journal.path.unlink(missing_ok=True)
     return 0
@@ -132,6 +132,7 @@ def _complete(study: Study, data: Dataset, backend: Backend, journal: Journal) -
                 journal.add(trial, outcome)
                 done += 1
                 show(done / study.total, f"{done:,} of {study.total:,} runs")
-    except KeyboardInterrupt:
-        tell([f"Stopped after {done:,} of {study.total:,} runs. The same command resumes."])
+    except (KeyboardInterrupt, OSError):
+        if done:
+            tell([f"Stopped after {done:,} of {study.total:,} runs. The same command resumes."])
         raise

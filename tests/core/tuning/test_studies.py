@@ -62,7 +62,8 @@ def test_a_map_finds_that_mutation_is_needed(finish, needs_mutation):
 
 
 @pytest.mark.parametrize(
-    ("factor", "advice"), [(9, "switch to it"), (1, "either will do"), (1 / 9, "keep those")]
+    ("factor", "advice"),
+    [(9, "switch to it"), (1, "there is no clear gain in switching"), (1 / 9, "keep those")],
 )
 def test_the_advice_follows_the_fresh_seeds_and_not_the_map(sweep, expected, factor, advice):
     arms, results = sweep.confirmation(expected), dict(expected)

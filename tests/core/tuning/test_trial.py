@@ -23,10 +23,10 @@ def test_the_budget_holds_to_the_single_evaluation(data, settings, random, monke
     """The winner is the fittest of the first trees scored, even from mid-generation."""
     scored, evaluate = [], Fitter.evaluate
 
-    def spy(self, genes, members, settings, **more):
+    def spy(self, genes, members, settings, *more, **named):
         new = np.isnan(members["fitness"])
-        count = evaluate(self, genes, members, settings, **more)
-        scored.extend([] if more else members[new][["fitness", "size"]].tolist())
+        count = evaluate(self, genes, members, settings, *more, **named)
+        scored.extend([] if more or named else members[new][["fitness", "size"]].tolist())
         return count
 
     monkeypatch.setattr(Fitter, "evaluate", spy)

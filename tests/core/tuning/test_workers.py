@@ -133,23 +133,32 @@ def dask(tmp_path):
             stack.callback(process.kill)
             return process
 
-        start("scheduler", "--port", "0")
+        scheduler = start("scheduler", "--port", "0")
         workers = [start("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
         wait_for(lambda: file.exists() and file.read_text().endswith("}"))
         address = json.loads(file.read_text())["address"]
         with Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=120)
-            yield address, workers, client
+        yield address, scheduler, workers
 
 
-def test_dask_gives_the_same_bits_even_if_a_worker_is_killed(dask, sweep, data, expected):
-    (address, workers, client), results, arrived = dask, {}, []
+def test_dask_gives_the_same_bits_and_loses_none_with_a_worker_or_the_scheduler(
+    dask, sweep, data, expected
+):
+    (address, scheduler, workers), results, arrived = dask, {}, []
     for trial, _ in carry_out(sweep, data, cluster.Cluster(address), results):
         arrived.append(trial)
         if len(arrived) == 4:
             workers[0].kill()
     assert results == expected and len(arrived) == sweep.total
-    assert len(client.nthreads()) == 1
+    assert workers[0].wait() != 0
+
+    more = carry_out(replace(sweep, seeds=50), data, cluster.Cluster(address), results)
+    next(more)
+    scheduler.kill()
+    with pytest.raises(OSError, match=f"the Dask cluster at {address} failed"):
+        list(more)
+    assert len(results) > len(expected) and expected.items() <= results.items()
 
 
 def test_a_missing_scheduler_is_named(finish, sweep, monkeypatch):

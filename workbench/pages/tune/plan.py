@@ -24,7 +24,7 @@ SPECS = {
     # Tiny runs would let a cap on evaluations admit tens of thousands of them.
     "evaluations": replace(EVALUATIONS, label="Evaluations per run", low=500),
 }  # fmt: skip
-AXES = {"mu": MUS, "kappa": KAPPAS}
+AXES: dict[str, tuple[float, ...]] = {"mu": MUS, "kappa": KAPPAS}
 
 
 def spell_axis(values: tuple[float, ...]) -> str:
