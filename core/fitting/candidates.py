@@ -34,7 +34,7 @@ class Candidates:
         self._mean = self._entry(Network.constant(0))
 
     def add(self, network: Network) -> None:
-        mse = float(np.mean((network.values(self._rows.columns)[0] - self._rows.y) ** 2))
+        mse = self._rows.mse(network.values(self._rows.columns)[0])
         place = int(log(network.n_weights, _SIZE_RATIO))
         if place and mse < self._kept.get(place, (np.inf,))[0]:
             self._kept[place] = mse, network

@@ -53,7 +53,7 @@ def fit_within(
     with _reproducibly():
         rows, more_rows = _samples(data, budget.effort)
         candidates = _candidates(data, rows, guard, budget, whole_front)
-        search = Search(rows, more_rows, budget, seed)
+        search = Search(rows, more_rows, data.scaling, budget, seed)
         watch = _watcher(data, rows, budget, progress)
         interrupted = _follow(search, budget, watch, candidates if whole_front else None)
         return Fit(*candidates.front(search.chosen, budget), budget.generations, interrupted)
@@ -144,7 +144,7 @@ def _watcher(
     @lru_cache(maxsize=1)
     def score(network: Network) -> float:
         guesses = network.values(held.columns, bounds_of(network.values(rows.columns)))[0]
-        return r_squared(float(np.mean((guesses - held.y) ** 2)), held.y)
+        return r_squared(held.mse(guesses), held.y)
 
     return lambda network: progress(
         Progress(min(budget.share, 1), budget.generations, network.n_weights, score(network))

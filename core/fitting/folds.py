@@ -40,7 +40,7 @@ class Fold:
         bounds = bounds_of(network.values(self.fitted.columns))
         guesses = network.values(self.judge.columns, bounds)[0].copy()
         self.stages.append(Stage(network, bounds, guesses))
-        self.errors.append(float(np.mean((guesses - self.judge.y) ** 2)))
+        self.errors.append(self.judge.mse(guesses))
 
     @property
     def stalled(self) -> bool:

@@ -82,17 +82,21 @@ class Network:
             np.concatenate((self.weights[:locus], subtree.weights, self.weights[end:])),
         )
 
-    def unscaled(self, scaling: Scaling) -> "Network":
-        """The same function of inputs and target as they were before `scaling`."""
+    def of_inputs(self, shifts: np.ndarray, scales: np.ndarray) -> "Network":
+        """The same function, with each input written as shift + scale·(new input)."""
         weights = self.weights.copy()
         for locus in self.nodes.tolist():
             for side, child in enumerate((locus + 1, self.rights[locus])):
-                if (column := self.inputs[child]) != NODE:
-                    mean, scale = scaling.x_mean[column], scaling.x_scale[column]
-                    weights[locus] = substituted(weights[locus], side, -mean / scale, 1 / scale)
-        weights[0] *= scaling.y_scale
-        weights[0, ONE] += scaling.y_mean
+                if (at := self.inputs[child]) != NODE:
+                    weights[locus] = substituted(weights[locus], side, shifts[at], scales[at])
         return self.with_weights(weights)
+
+    def unscaled(self, scaling: Scaling) -> "Network":
+        """The same function of inputs and target as they were before `scaling`."""
+        network = self.of_inputs(-scaling.x_mean / scaling.x_scale, 1 / scaling.x_scale)
+        network.weights[0] *= scaling.y_scale
+        network.weights[0, ONE] += scaling.y_mean
+        return network
 
     def values(self, columns: np.ndarray, bounds: np.ndarray = UNBOUNDED) -> np.ndarray:
         """Loci × rows, from standardised `columns` (inputs × rows)."""

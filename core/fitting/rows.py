@@ -24,6 +24,9 @@ class Rows:
     def __getitem__(self, chosen: np.ndarray) -> "Rows":
         return Rows(np.ascontiguousarray(self.columns[:, chosen]), self.y[chosen])
 
+    def mse(self, outputs: np.ndarray) -> float:
+        return float(np.mean((outputs - self.y) ** 2))
+
     def tamed(self, outputs: np.ndarray) -> np.ndarray:
         """Clipped to the target's range, widened by half of it on either side."""
         low, high = self.y.min(), self.y.max()

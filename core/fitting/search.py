@@ -1,16 +1,18 @@
 """The plan of a search: climb on folds, then finish one network on all the rows."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import cycle, islice
 
 import numpy as np
 
-from core.dataset import Dataset
+from core.dataset import Dataset, Scaling
 from core.fitting.budget import Budget
 from core.fitting.climb import MOST_WEIGHTS, Climb
 from core.fitting.committee import Committee
 from core.fitting.folds import FOLDS, Fold, best_stage, folds_of
-from core.fitting.network import Network, bounds_of
+from core.fitting.law import MOST_INPUTS, Law, law_of
+from core.fitting.network import NODE, Network, bounds_of
 from core.fitting.refine import EXACT
 from core.fitting.rows import Rows
 from core.run import Run
@@ -23,6 +25,8 @@ FIRST_SHARE, FOLDS_SHARE = 0.6, 0.35  # of the budget, by the end of the first f
 FEWEST_FOLDS, MOST_FOLDS = 3, 50
 INVENTED_ROWS = 800
 _START, _START_GENERATIONS = Settings(population=100, max_size=15), 8
+_FEW_INPUTS = 10
+_LAW_BONUS = 0.1  # The least of a fold's many errors flatters the networks.
 _PUPIL_PATIENCE = 60  # steps without a gain, before another pupil starts
 
 
@@ -32,49 +36,75 @@ class Search:
     The folds share out `rows`. The last network may use `more_rows`, which include them.
     """
 
-    def __init__(self, rows: Rows, more_rows: Rows, budget: Budget, seed: int) -> None:
-        self._rows, self._more_rows, self._budget = rows, more_rows, budget
-        self._random = np.random.default_rng(seed)
-        self.chosen = Network.constant(0)
+    def __init__(
+        self, rows: Rows, more_rows: Rows, scaling: Scaling, budget: Budget, seed: int
+    ) -> None:
+        self._rows, self._more_rows, self._scaling = rows, more_rows, scaling
+        self._budget, self._random = budget, np.random.default_rng(seed)
+        self._best = Network.constant(0)
+        self._simple: Network | None = None  # the mean or a short law, if nothing has beaten it
+
+    @property
+    def chosen(self) -> Network:
+        return self._simple or self._best
 
     def steps(self) -> Iterator[Network]:
         if len(self._rows) < FOLDS or not self._more_rows.y.any():
             return
-        source = folds_of(self._rows, self._random)
+        budget, source = self._budget, folds_of(self._rows, self._random)
         first = next(source)
         leading = self._led_by(first)
         for network in leading:
             yield network
-            if first.stalled or self._budget.share > FIRST_SHARE:
+            if first.stalled or budget.share > FIRST_SHARE:
                 break
-        if self._is_exact(network):
-            yield from self._finish(network, self._strict_charge)
+        law = self._law(self._rows)
+        if self._is_exact(law.network):
+            self._simple = law.network
             return
-        stalled = first.stalled
-        affordable = FEWEST_FOLDS * self._budget.share < FOLDS_SHARE + 0.1
-        if stalled and affordable and min(first.errors) > PRECISE:
+        stalled = first.stalled or self._is_exact(self._best)
+        affordable = FEWEST_FOLDS * budget.share < FOLDS_SHARE + 0.1
+        if first.stalled and affordable and min(first.errors) > PRECISE:
             folds = [first]
             yield from self._add_folds(folds, source)
             # The first fold's few held-out rows may have stopped a climb that had far to go.
-            stalled = best_stage(folds) < 0.8 * len(first.stages)
-            if stalled and not self._budget.late():
-                yield from self._teach(Committee(folds, self._rows))
-                return
-            while self._budget.share < FIRST_SHARE and (later := next(leading, None)):
+            if stalled := best_stage(folds) < 0.8 * len(first.stages):
+                committee = Committee(folds, self._rows)
+                if not committee.beats_mean:
+                    self._simple = Network.constant(0)
+                self._consider(law, self._rows, committee.noise)
+                yield from self._teach(committee)
+            while budget.share < FIRST_SHARE and (later := next(leading, None)):
                 yield later
-        if stalled:
-            yield from self._finish(self.chosen, self._strict_charge)
+        self._consider(law, first.judge, (1 + _LAW_BONUS) * min(first.errors))
+        if stalled:  # MDL's charge, under which a term that only fits noise is seldom kept
+            yield from self._finish(float(np.log(len(self._more_rows))), MOST_WEIGHTS)
         else:
-            yield from self._finish(self.chosen, CHARGE, int(1.25 * self.chosen.n_weights) + 10)
-
-    @property
-    def _strict_charge(self) -> float:
-        """MDL's, under which a term that only fits noise is seldom kept."""
-        return float(np.log(len(self._more_rows)))
+            yield from self._finish(CHARGE, min(5 * self._best.n_weights // 4 + 10, MOST_WEIGHTS))
 
     def _is_exact(self, network: Network) -> bool:
+        return self._rows.mse(network.values(self._rows.columns)[0]) < EXACT
+
+    def _law(self, rows: Rows) -> Law:
+        """In all the inputs, or of many in those that the best network reads most."""
+        inputs = list(range(len(rows.columns)))
+        if len(inputs) > _FEW_INPUTS:
+            read = Counter(self._best.inputs[self._best.inputs != NODE].tolist())
+            inputs = sorted(column for column, _ in read.most_common(MOST_INPUTS))
+        return law_of(rows, inputs, self._scaling)
+
+    def _consider(self, law: Law, judge: Rows, rival: float) -> None:
+        """Take the law if its MSE, allowing for its terms, is below `rival`, and folds agree."""
         rows = self._rows
-        return bool(np.mean((network.values(rows.columns)[0] - rows.y) ** 2) < EXACT)
+        mse = judge.mse(law.network.values(judge.columns)[0]) * (1 + 2 * len(law.terms) / len(rows))
+        if not (law.terms and mse < rival):
+            return
+        dissent = 0
+        for fold in islice(folds_of(rows, self._random), FOLDS):
+            dissent += self._law(fold.fitted).terms != law.terms
+            if dissent > 1 or self._budget.late():
+                return
+        self._simple = law.network
 
     def _climb(self, fold: Fold) -> Iterator[Network]:
         """From the best tree of a short IGP run, without end."""
@@ -92,7 +122,7 @@ class Search:
         """The climb that `chosen` follows. It ends only at an exact fit."""
         for network in self._climb(fold):
             exact = self._is_exact(network)
-            self.chosen = network if exact else fold.trusted()
+            self._best = network if exact else fold.trusted()
             yield network
             if exact:
                 return
@@ -106,28 +136,24 @@ class Search:
             folds.append(fold)
             cost = budget.share - start
 
-    def _finish(self, start: Network, charge: float, most: int = MOST_WEIGHTS) -> Iterator[Network]:
-        """Climb on with all the rows, but for any beyond the folds' on which `start` runs wild."""
-        rows = self._more_rows
+    def _finish(self, charge: float, most: int) -> Iterator[Network]:
+        """Climb on with all the rows, but for any beyond the folds' on which the best runs wild."""
+        rows, start = self._more_rows, self._best
         rows = rows[rows.tame(start.values(rows.columns)[0])]
-        most = min(most, MOST_WEIGHTS)
         climb = Climb(start, rows, self._random, self._budget.late, charge=charge, most=most)
         while True:
-            self.chosen = climb.best.network
+            self._best = climb.best.network
             yield climb.current.network
             if climb.best.mse < EXACT:
                 return
             climb.step()
 
     def _teach(self, committee: Committee) -> Iterator[Network]:
-        """Fit pupils to the committee's answers, starting from the members nearest to them."""
-        if not committee.beats_mean:
-            self.chosen = Network.constant(0)
-            return
+        """Without end, fit pupils to the committee's answers, from the members nearest to them."""
         lessons, real = committee.lessons(INVENTED_ROWS, self._random), len(self._rows)
 
         def mse(network: Network, bounds: np.ndarray) -> float:
-            return float(np.mean((network.values(lessons.columns, bounds)[0] - lessons.y) ** 2))
+            return lessons.mse(network.values(lessons.columns, bounds)[0])
 
         members = sorted(committee.members, key=lambda member: mse(member.network, member.bounds))
         starts = [
@@ -146,7 +172,7 @@ class Search:
                 # Judged under the real rows' guard, which upsets nodes that cancel each other.
                 network, bounds = climb.current.network, bounds_of(climb.current.values[:, :real])
                 if (score := climb.score(mse(network, bounds), network.n_weights)) < lowest:
-                    self.chosen, lowest = network, score
+                    self._best, lowest = network, score
                 yield network
                 climb.step()
                 idle, own_best = idle + 1 if climb.best is own_best else 0, climb.best

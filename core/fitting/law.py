@@ -1,0 +1,118 @@
+"""A short polynomial in the table's own units, by stepwise regression, written as a network.
+
+A network of standardised values can hold 3 + 2ab in many bulky ways, and under noise its weights
+never cancel to so few terms. This looks for such a law directly.
+"""
+
+from dataclasses import dataclass
+from functools import reduce
+from itertools import combinations_with_replacement
+from math import comb
+
+import numpy as np
+
+from core.dataset import Scaling
+from core.fitting.network import AA, BB, A, B, Network, tidied
+from core.fitting.rows import Rows
+
+MOST_INPUTS = 23  # whose terms of degree 2 are still within _MOST_MONOMIALS
+MOST_TERMS = 10
+_MOST_MONOMIALS, _HIGHEST_DEGREE = 300, 5
+_DETOUR = 20  # Terms taken before any is dropped: the first ones often only resemble the right ones.
+_FLOOR = 1e-11  # Sums of products cannot resolve a smaller share of the variance.
+
+Monomial = tuple[int, ...]  # its factors' columns
+
+
+@dataclass(frozen=True, eq=False)
+class Law:
+    terms: frozenset[Monomial]
+    network: Network
+
+
+def law_of(rows: Rows, inputs: list[int], scaling: Scaling) -> Law:
+    """The monomials of `inputs` with the least N·ln MSE + k·(ln N + 2·ln M), for k out of M."""
+    degrees = [
+        degree
+        for degree in range(1, _HIGHEST_DEGREE + 1)
+        if comb(len(inputs) + degree, degree) <= _MOST_MONOMIALS
+    ]
+    monomials = [m for degree in degrees for m in combinations_with_replacement(inputs, degree)]
+    # Each input in its own units, divided by its root mean square, is shift + scale·z.
+    scale = scaling.x_scale / np.hypot(scaling.x_mean, scaling.x_scale)
+    shift = scale * scaling.x_mean / scaling.x_scale
+    terms, places = np.empty((len(monomials), len(rows))), {m: at for at, m in enumerate(monomials)}
+    for at, (*others, last) in enumerate(monomials):
+        terms[at] = (
+            terms[places[tuple(others)]] * terms[places[last,]]
+            if others
+            else shift[last] + scale[last] * rows.columns[last]
+        )
+    means = terms.mean(axis=1)
+    terms -= means[:, None]
+    norms = np.linalg.norm(terms, axis=1) + 1e-12
+    terms /= norms[:, None]
+    y = rows.y - rows.y.mean()
+    kept = _stepwise(terms @ terms.T, terms @ y / (np.linalg.norm(y) + 1e-300), len(rows))
+    weights = np.linalg.lstsq(terms[kept].T, y)[0] / norms[kept]
+    polynomial = {monomials[at]: float(weight) for at, weight in zip(kept, weights, strict=True)}
+    network = _as_network(polynomial, float(rows.y.mean() - weights @ means[kept]))
+    return Law(frozenset(polynomial), tidied(network.of_inputs(shift, scale)))
+
+
+def _stepwise(gram: np.ndarray, moments: np.ndarray, rows: int) -> list[int]:
+    """Add terms, then drop them one by one; of few terms, exchange any that another beats."""
+
+    def extended(kept: list[int]) -> tuple[float, list[int]]:
+        """The share of the variance left after the best addition, and the terms with it."""
+        shadows = np.linalg.solve(gram[np.ix_(kept, kept)], gram[kept])
+        fresh = np.diag(gram) - np.einsum("ij,ij->j", shadows, gram[kept])
+        gains = (moments - moments[kept] @ shadows) ** 2 / np.where(fresh > 1e-9, fresh, np.inf)
+        gains[kept] = 0
+        more = [*kept, int(gains.argmax())] if gains.max() > 0 else kept
+        return left(more), more
+
+    def left(kept: list[int]) -> float:
+        explained = moments[kept] @ np.linalg.solve(gram[np.ix_(kept, kept)], moments[kept])
+        return max(1 - float(explained), _FLOOR)
+
+    kept: list[int] = []
+    error = 1.0
+    for _ in range(min(_DETOUR, rows // 3)):
+        if error > _FLOOR:
+            error, kept = extended(kept)
+    charge, best = np.log(rows) + 2 * np.log(len(gram)), (0.0, list[int]())
+    while kept:
+        if len(kept) <= MOST_TERMS:
+            for term in list(kept):
+                lower, exchanged = extended([other for other in kept if other != term])
+                if lower < error * (1 - 1e-6):
+                    error, kept = lower, exchanged
+            best = min(best, (rows * np.log(error) + charge * len(kept), kept))
+        inverse = np.linalg.inv(gram[np.ix_(kept, kept)])
+        weakest = int(np.argmin((inverse @ moments[kept]) ** 2 / np.diag(inverse)))
+        kept = kept[:weakest] + kept[weakest + 1 :]
+        error = left(kept)
+    return best[1]
+
+
+def _as_network(polynomial: dict[Monomial, float], constant: float) -> Network:
+    """A sum of products. An input's own terms go into the first node that reads it, if they can."""
+    own = {m: weight for m, weight in polynomial.items() if m == m[:1] * len(m) and len(m) <= 2}
+
+    def with_own_terms(weights: list[float], a: Network, b: Network) -> Network:
+        for child, linear, square in ((a, A, AA), (b, B, BB)):
+            column = int(child.inputs[0])
+            weights[linear] += own.pop((column,), 0)
+            weights[square] += own.pop((column, column), 0)
+        return Network.node(weights, a, b)
+
+    total = Network.constant(constant)
+    for monomial in [m for m in polynomial if m not in own]:
+        *first, last = map(Network.leaf, monomial)
+        factor = reduce(lambda a, b: Network.node([0, 0, 0, 1, 0, 0], a, b), first)
+        term = with_own_terms([0, 0, 0, polynomial[monomial], 0, 0], factor, last)
+        total = Network.node([0, 1, 1, 0, 0, 0], total, term)
+    while own:
+        total = with_own_terms([0, 1, 0, 0, 0, 0], total, Network.leaf(next(iter(own))[0]))
+    return total
