@@ -21,6 +21,10 @@ class LessonPanel:
     def current(self) -> Lesson | None:
         return self.lessons.get(self._name)
 
+    @property
+    def controls(self) -> tuple[str, ...] | None:
+        return self.current.controls if self.current else None
+
     def begin(self, name: str) -> None:
         self._visit.follow(self.lessons[name].link(name))
 
@@ -34,7 +38,7 @@ class LessonPanel:
 
     def restrict(self, part: Stack) -> None:
         """Leave in `part` only the controls that the lesson needs."""
-        controls = self.current.controls if self.current else None
+        controls = self.controls
         for form in part.select(Form):
             form.only(controls)
         for fold in part.select(More) if part is not self.box else ():

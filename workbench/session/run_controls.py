@@ -1,5 +1,6 @@
 """The sidebar that steers the run: its problem, μ and κ, the other settings, and its file."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -39,7 +40,8 @@ class RunControls:
         self._problem = Form({}, self._choose)
         self._credit = Text(kind="caption")
         self._sliders = Form({}, self._steer)
-        self._rates = InTurn(visit, [(rates := Rates(visit.controller)).draw, None, None])
+        rates = Rates(visit.controller)
+        self._rates, self._rates_card = InTurn(visit, [rates.draw, None, None]), rates.card
         others = {name: spec for name, spec in specs(Settings).items() if name not in SLIDERS}
         for name in STRUCTURAL:
             others[name] = replace(
@@ -57,6 +59,10 @@ class RunControls:
             self._problem, self._credit, self._sliders, rates.card,
             More("More", self._others), More("Save or load", self._file), look="run-controls",
         )  # fmt: skip
+
+    def suit(self, controls: Collection[str] | None) -> None:
+        """A lesson without the sliders has no use for their plot."""
+        self._rates_card.visible = controls is None or any(name in controls for name in SLIDERS)
 
     def draw(self) -> None:
         controller = self._controller

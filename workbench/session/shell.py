@@ -46,6 +46,7 @@ class Shell:
         parts = [self.lesson.box] if self.lesson.box is not None else []
         parts += [page.sidebar] if page.sidebar is not None else []
         parts += [self._controls.box] if page.run_controls else []
+        self._controls.suit(self.lesson.controls)
         for part in parts:
             self.lesson.restrict(part)
         if self._sidebar.objects != parts:

@@ -31,7 +31,7 @@ Home: rewind to the start
 P: large type for presenting
 Tab: move between the controls`
 
-widgets.header = (send) => {
+widgets.header = (send, host) => {
   const nav = h("nav", {"aria-label": "Pages"})
   let state
   // Browsers refuse to rewrite the address more than a few times a second.
@@ -43,6 +43,10 @@ widgets.header = (send) => {
       send(name)
     },
   }, label))))
+
+  const scrollUp = onChange(() => {
+    for (const part of host.getRootNode().querySelectorAll(".main, .sidebar")) part.scrollTo(0, 0)
+  })
 
   function share() {
     const link = new URL(`?${state.query}`, location).href
@@ -62,6 +66,7 @@ widgets.header = (send) => {
     state = next
     build(state.pages)
     state.pages.forEach(([name], at) => { nav.children[at].ariaCurrent = name === state.page ? "page" : null })
+    scrollUp(state.page, new URLSearchParams(state.query).get("lesson"))
     if (state.query) address(state.query)
   }
   return {node, draw}
