@@ -31,7 +31,9 @@ def save(controller: Controller) -> bytes:
 def load(controller: Controller, content: bytes) -> None:
     """A refused file leaves the controller as it was."""
     run = storage.read(BytesIO(content), controller.options.saved_run_mb * 10**6)
-    controller.options.table.check_shape(*run.data.X.shape, "The saved run's table")
+    controller.options.table.check_shape(
+        len(run.data.y), run.data.n_inputs, "The saved run's table"
+    )
     controller.adopt(run, _choice(run), _table(run))
 
 

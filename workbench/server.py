@@ -68,9 +68,14 @@ def serve(
         check_unused_sessions_milliseconds=SESSION_CHECK_MS,
         unused_session_lifetime_milliseconds=SESSION_LIFETIME_MS,
     )  # fmt: skip
+
+    def stop_if_orphaned() -> None:
+        if os.getppid() != parent:
+            server.io_loop.stop()
+
     server.start()
     if task_id() is not None:
-        PeriodicCallback(lambda: os.getppid() == parent or server.io_loop.stop(), 500).start()
+        PeriodicCallback(stop_if_orphaned, 500).start()
     if not task_id():
         on_ready()
     server.io_loop.start()

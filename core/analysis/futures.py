@@ -22,7 +22,7 @@ def repeats(
     while True:
         curves = []
         for origin in origins:
-            run = origin.fork(seed=int(rng.integers(SEED.high)))
+            run = origin.fork(seed=int(rng.integers(int(SEED.high))))
             while run.generation < end:
                 run.step()
                 on_step()

@@ -107,7 +107,11 @@ class Visit:
 
         def restore_pages(_: None) -> None:
             pages = [self._built(page) for page in named]
-            self.do(lambda: [page.restore(link) for page in pages], arrive, slow=bool(pages))
+            self.do(lambda: restore_each(pages), arrive, slow=bool(pages))
+
+        def restore_each(pages: list[Page]) -> None:
+            for page in pages:
+                page.restore(link)
 
         def arrive(_: object) -> None:
             self.shell.lesson.follow(link)

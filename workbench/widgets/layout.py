@@ -91,7 +91,7 @@ class Card(Stack):
     def numbers(self) -> Mapping[str, Any]:
         if self._numbers:
             return self._numbers()
-        columns = {}
+        columns: dict[str, list[Any]] = {}
         for number, chart in enumerate(self.charts, 1):
             prefix = f"plot {number}, " if len(self.charts) > 1 else ""
             columns |= {prefix + name: values for name, values in chart.numbers().items()}

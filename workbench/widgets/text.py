@@ -48,7 +48,9 @@ class Table(Widget):
 
 def _cell(value: Any) -> str:
     if isinstance(value, float | np.floating) and not math.isnan(value):
-        return (f"{value:.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.4g}").replace("-", "−")
+        return (f"{value:.0f}" if 1e4 <= abs(float(value)) < 1e9 else f"{value:.4g}").replace(
+            "-", "−"
+        )
     if isinstance(value, Decimal):  # keeps the digits it was given
         return f"{value:g}".replace("-", "−")
     return "–" if value is None or value != value else str(value)
