@@ -110,7 +110,7 @@ class Dataset:
         parts = _split(rows, validation, test, chronological, SEED.check("seed", seed))
         return cls(
             _frozen_copy(inputs), _frozen_copy(outputs), tuple(map(str, labels)), str(target),
-            parts[0], parts[1], parts[2], title, credit, times,
+            parts[0], parts[1], parts[2], str(title), str(credit), times,
         )  # fmt: skip
 
     @property

@@ -45,7 +45,7 @@ class Fitter:
     """
 
     def __init__(self, data: Dataset, population: int = 200, cache_mb: float | None = None) -> None:
-        self.data = data
+        self.data, self._sizes = data, (population, cache_mb)
         rows, first_free = len(data.train), data.n_inputs + 1
         # Short columns are padded apart. The vectorised loops fall back to scalar ones, which sum
         # in another order, when their input and output lie close together.
@@ -68,6 +68,10 @@ class Fitter:
             np.zeros((5, MAX_TREE_SIZE + 1), np.int64),
         )  # fmt: skip
         self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        """A copy starts with an empty cache, so runs can be copied and sent between processes."""
+        return Fitter, (self.data, *self._sizes)
 
     @property
     def node_fits(self) -> int:

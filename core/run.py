@@ -93,8 +93,12 @@ class Run:
             if change.generation == before.number + 1:
                 self._check(change)
             new = next_generation(before, change)
-            self.history.record(new, rescored=new.settings.ridge != before.settings.ridge)
-            self.current = new
+            try:
+                self.history.record(new, rescored=new.settings.ridge != before.settings.ridge)
+                self.current = new
+            except BaseException:  # Ctrl-C must not leave half a record.
+                self.history = self.history.until(self.generation)
+                raise
 
     def update(self, **changes: Any) -> None:
         """Change settings from the next generation on, as in `run.update(mu=0.01)`."""
@@ -153,11 +157,8 @@ class Run:
         It is divided by the training target's variance, like the training MSE; NaN without
         validation rows.
         """
-        (X, y), fitter, length = (
-            self.data.part("validation"),
-            self.current.fitter,
-            self.generation + 1,
-        )
+        X, y = self.data.part("validation")
+        fitter, length = self.current.fitter, self.generation + 1
         if len(y) == 0:
             return np.full(length, np.nan)
         champions = [c for c in self.history.champions if c.generation < length]

@@ -48,6 +48,7 @@ class _Refusal(ValueError):
 def to_bytes(run: Run) -> bytes:
     """The run up to its present generation, even while another thread steps it."""
     try:
+        require(isinstance(run.notes, dict), "they are not a dict")
         json.dumps(run.notes)
     except (TypeError, ValueError) as error:
         raise ValueError(f"a run's notes must be plain JSON values: {error}") from None

@@ -62,6 +62,15 @@ def test_distance_agrees_with_apted(count, largest):
         assert tree_distance(one, two) == apted_distance(one, two), (one, two)
 
 
+def test_the_width_of_a_strip_changes_no_distance(monkeypatch):
+    trees = list(pairs(100, 127, seed=5))
+    found = []
+    for cells in (0, 300, 10_000):
+        monkeypatch.setattr("core.distance.STRIP_CELLS", cells)
+        found.append([tree_distance(one, two) for one, two in trees])
+    assert found[0] == found[1] == found[2]
+
+
 def test_distance_is_a_metric():
     rng = np.random.default_rng(2)
     trees = list(dict.fromkeys(random_tree(rng, size, 2, 2) for size in rng.integers(1, 32, 60)))
@@ -84,6 +93,8 @@ def test_the_largest_trees_are_measured():
     large = random_tree(rng, MAX_TREE_SIZE, 1, 1)
     assert tree_distance(large, Tree.parse("p1(x1,x1)")) == MAX_TREE_SIZE - 3
     assert tree_distance(large, Tree.parse("p2(x2,x2)")) == MAX_TREE_SIZE
+    comb = Tree((1, -1) * (MAX_TREE_SIZE // 2) + (-1,))
+    assert tree_distance(comb, Tree((2, *comb.genes[1:-1], -2))) == 2
 
 
 def test_the_edit_mapping_is_legal_and_costs_the_distance():

@@ -1,4 +1,6 @@
+import copy
 import itertools
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -106,7 +108,7 @@ def test_seeds_and_both_sliders_act_on_the_search():
     assert sizes == sorted(sizes)
 
 
-@pytest.mark.parametrize("cache_mb", [0, 0.15, None])
+@pytest.mark.parametrize("cache_mb", [0, 0.03, None])
 def test_the_same_bits_singly_or_in_bulk_whatever_the_cache_or_is_looked_at(cache_mb):
     run = Run(DATA, SETTINGS, cache_mb=cache_mb)
     for number in range(30):
@@ -137,6 +139,29 @@ def test_an_abandoned_generation_leaves_the_run_as_it_was(monkeypatch, patience)
     assert bits(run.current) == before and len(run.history.summaries) == 4
     run.step(3)
     assert_same_run(run, expected)
+
+
+@pytest.mark.parametrize("moment", ["unpack", "History.keep"])
+def test_ctrl_c_while_a_generation_is_recorded_loses_nothing(monkeypatch, moment):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    run = stepped(0)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(f"core.history.{moment}", interrupt)
+        run.step(10)
+    assert len(run.history.summaries) == run.generation + 1
+    run.step(10 - run.generation)
+    assert_same_run(run, stepped(10))
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda run: pickle.loads(pickle.dumps(run))])
+def test_a_copy_of_a_run_goes_on_like_the_original(clone):
+    run = stepped(5)
+    other = clone(run)
+    other.step(5)
+    assert run.generation == 5
+    assert_same_run(other, stepped(10))
 
 
 def test_stopping_keeps_the_finished_generations_and_spares_other_threads():

@@ -95,7 +95,7 @@ def test_data_and_notes_come_back_and_give_the_same_file():
     assert storage.to_bytes(loaded) == storage.to_bytes(run)
 
 
-@pytest.mark.parametrize("failing", ["disk", "notes"])
+@pytest.mark.parametrize("failing", ["disk", "set", "list"])
 def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch, failing):
     def full_disk(descriptor):
         raise OSError(28, "No space left on device")
@@ -107,7 +107,7 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatc
     if failing == "disk":
         monkeypatch.setattr(os, "fsync", full_disk)
     else:
-        run.notes["set"] = {1}
+        run.notes = {"set": {1}} if failing == "set" else [1]
     with pytest.raises((OSError, ValueError), match=r"No space left|plain JSON"):
         run.save(path)
     assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == before

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core import Dataset, Settings, Tree
-from core.fitter import Fitter
+from core.fitter import SAMPLED_TREES, Fitter
 from core.polynomials import POLYNOMIALS, describe
 from core.settings import FITNESSES, MAX_DEPTH
 from core.tree import FIGURE_2_1, pack
@@ -57,11 +57,14 @@ def test_every_row_counts_whatever_their_number(rows):
 
 
 def test_outputs_are_sampled_evenly():
-    outputs = FITTER.outputs(pack([FIGURE_2_1]), Settings(ridge=0), most=29)[0]
-    np.testing.assert_allclose(outputs, Network(FIGURE_2_1, X, y, 0).outputs[::7], atol=1e-9)
+    rng = np.random.default_rng(5)
+    trees = [random_tree(rng, size, 7) for size in rng.integers(3, 20, SAMPLED_TREES + 3)]
+    outputs = FITTER.outputs(pack(trees), Settings(ridge=1e-4), most=29)
+    expected = [Network(tree, X, y, 1e-4).outputs[::7] for tree in trees]
+    np.testing.assert_allclose(outputs, expected, atol=1e-8)
 
 
-@pytest.mark.parametrize("noise", [1e-2, 1e-4, 1e-6, 1e-8])
+@pytest.mark.parametrize("noise", [1e-1, 1e-2, 3e-3, 1e-4, 1e-6, 1e-8])
 def test_a_tiny_error_is_measured_to_many_digits(noise):
     target = X[:, 0] * X[:, 4] + noise * X[:, 6]
     tree = Tree.parse("p9(x1,x5)")
@@ -134,13 +137,15 @@ def test_a_child_is_fitted_only_on_the_path_from_its_edit_to_the_root():
     assert fitter.node_fits == 4 + 2
 
 
-def test_a_score_does_not_depend_on_what_was_fitted_before():
-    rng, settings = np.random.default_rng(4), Settings()
-    trees = [random_tree(rng, size, 2, polynomials=2) for size in rng.integers(3, 40, 300)]
-    trees += [tree.subtree(locus) for tree in trees[:60] for locus in tree.nodes]
-    alone = [Fitter(FITTER.data, 4).score([tree], settings)["fitness"][0] for tree in trees]
-    for cache_mb in (0, None):
-        fitter = Fitter(FITTER.data, cache_mb=cache_mb)
+@pytest.mark.parametrize("rows", [20, 203, 1037])
+def test_a_score_does_not_depend_on_what_was_fitted_before(rows):
+    rng, settings = np.random.default_rng(4), Settings(fitness="mse")
+    data = Dataset.from_arrays(*table(rows))
+    trees = [random_tree(rng, size, 2, polynomials=2) for size in rng.integers(3, 60, 300)]
+    trees += [tree.subtree(locus) for tree in trees[:20] for locus in tree.nodes]
+    alone = [Fitter(data, 4).score([tree], settings)["fitness"][0] for tree in trees]
+    for population, cache_mb in ((4, 0), (4, None), (2000, None)):
+        fitter = Fitter(data, population, cache_mb)
         fitter.score(trees, Settings(ridge=0.5))
         for order in (np.arange(len(trees)), rng.permutation(len(trees))):
             together = fitter.score([trees[index] for index in order], settings)["fitness"]
@@ -153,9 +158,12 @@ def test_the_deepest_tree_fits_in_the_smallest_cache(pattern):
     for level in range(MAX_DEPTH - 1):
         text = pattern.replace("p1", f"p{level % 16 + 1}").format(level % 7 + 1, text)
     tree = Tree.parse(text)
-    score = Fitter(FITTER.data, cache_mb=0).score([tree], Settings(ridge=1e-3))[0]
+    fitter, settings = Fitter(FITTER.data, cache_mb=0), Settings(ridge=1e-3)
+    expected = Network(tree, X, y, 1e-3)
     assert tree.depth == MAX_DEPTH
-    assert score["mse"] == pytest.approx(Network(tree, X, y, 1e-3).fitness("mse"))
+    assert fitter.score([tree], settings)["mse"][0] == pytest.approx(expected.fitness("mse"))
+    outputs = fitter.outputs(pack([tree]), settings)[0]
+    np.testing.assert_allclose(outputs, expected.outputs, atol=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -189,6 +189,14 @@ def test_generators_reach_the_mean_size_asked_for(creation):
         assert_rate(np.bincount(alleles)[1:], len(alleles), np.full(count, 1 / count))
 
 
+@pytest.mark.parametrize("creation", ["bijection", "grammar"])
+def test_uniform_generators_keep_their_size_where_few_shapes_are_shallow_enough(creation):
+    settings = Settings(creation=creation, initial_size=255, max_size=511, max_depth=8)
+    genes = operators.create(2000, settings, INPUTS, 0)
+    assert np.count_nonzero(genes) / len(genes) == pytest.approx(255, rel=0.05)
+    assert max(unpack(row).depth for row in genes[:50]) == 8
+
+
 def select(fitness, settings):
     members = np.zeros(len(fitness), records.MEMBER)
     members["fitness"] = fitness
