@@ -87,12 +87,12 @@ class Lane:
         # Rounding ends the descent long before the 1/5 rule has shrunk σ to nothing.
         noise = output_rounding(self.problem, lead.coefficients) / self._first_distance
         stuck = 2 * sum(s.stalled for s in searches) >= len(searches)
-        stalled = needed == np.inf and (stuck or median < noise)
+        stalled = needed == np.inf and (stuck or float(median) < noise)
         self.records.append(
             Record(
                 lead.evaluations, low, median, high, sigma, success,
                 needed, stalled, lead.population, lead.sigma, lead.distance,
             )
         )  # fmt: skip
-        self._curves = np.column_stack([self._curves, self.records[-1][: len(CURVES)]])
+        self._curves = np.column_stack([self._curves, np.array(self.records[-1][: len(CURVES)])])
         self.finished = all(s.reached_at is not None or s.stalled for s in searches)

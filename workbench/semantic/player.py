@@ -19,6 +19,8 @@ GENERATION = Spec(0, "Generation", "", high=MAX_TICKS)
 class RacePlayer(Player):
     """A generation is one tick of the race. `data` returns the Evolve page's present data."""
 
+    settings: RaceSettings
+
     def __init__(self, data: Callable[[], Dataset]) -> None:
         super().__init__()
         self._data = data

@@ -1,5 +1,7 @@
 """One run of each search against the samples: as a function, and as an output vector."""
 
+from typing import Any
+
 import numpy as np
 
 from workbench.pages.semantic.colours import COLOURS
@@ -12,7 +14,7 @@ from workbench.widgets import Card
 
 FITTED = {name: colour for name, colour in COLOURS.items() if name != "sphere"}
 CURVE_POINTS = 200
-TARGET_RING = {"fill_color": None, "line_color": palette.POPULATION}
+TARGET_RING: dict[str, Any] = {"fill_color": None, "line_color": palette.POPULATION}
 
 
 def _span(race: Race) -> tuple[float, float]:
