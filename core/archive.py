@@ -60,6 +60,8 @@ class Archive:
             raise ValueError(f"{name} has the wrong shape")
         if wanted.names is None:
             return stored.astype(wanted, casting="equiv")
+        if found.names is None:
+            raise ValueError(f"{name} does not hold records")
         result = np.zeros(stored.shape, wanted)
         for field in found.names:
             result[field] = stored[field].astype(wanted[field], casting="equiv")

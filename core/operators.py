@@ -80,7 +80,7 @@ def breed(
     )  # fmt: skip
     brood = children, newborn, births
     if custom := plugins.custom_mutations.get(settings.mutation):
-        for slot in np.flatnonzero(births["edit"] == records.CUSTOM):
+        for slot in np.flatnonzero(births["edit"] == records.CUSTOM).tolist():
             parent = unpack(children[slot])
             rng = np.random.default_rng([seed, number, MUTATING, slot])
             child = custom(parent, rng, n_inputs, settings)
@@ -92,7 +92,7 @@ def breed(
             if not within_caps(child, settings):
                 births["outcome"][slot] = records.REJECTED
             elif child != parent:
-                place(brood, int(slot), child, number)
+                place(brood, slot, child, number)
     return brood
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.kernels import records as r
 from core.kernels.jit import kernel
-from core.kernels.prefix import depth_of, random_leaf, random_polynomial
+from core.kernels.prefix import START, depth_of, random_leaf, random_polynomial
 from core.kernels.streams import CREATING, below, open_stream, uniform
 
 BIJECTION_TRIES = 8
@@ -126,7 +126,7 @@ def create(
     """RandomTrees of Table 2.3: fill each zeroed row of `genes`."""
     rules = rule_set[0]
     for slot in range(len(genes)):
-        open_stream(stream, rules.seed, np.int64(0), np.int64(CREATING), slot)
+        open_stream(stream, rules.seed, START, CREATING, slot)
         out = genes[slot]
         if rules.creation >= r.BIJECTION:
             size = _uniform_tree(out, stack, stream, rules, shapes)

@@ -5,6 +5,8 @@ their labels differ. The distance is both sizes less the greatest saving. Saving
 numbers held as float32, whose maximum compiles without a branch.
 """
 
+from typing import Any
+
 import numpy as np
 
 from core.kernels.jit import kernel
@@ -44,7 +46,7 @@ def _postorder(genes: np.ndarray, table: np.ndarray, mirrored: bool) -> None:
 
 
 @kernel
-def _larger(a: float, b: float) -> float:
+def _larger(a: Any, b: Any) -> Any:
     return a if a > b else b
 
 
@@ -139,9 +141,9 @@ def _distance(
     _postorder(one, a, mirrored)
     _postorder(two, b, mirrored)
     _leaf_savings(a, n, b, m, trees)
-    j = int(START)
+    j = START
     while j < m:
-        width = int(START)
+        width = START
         while j < m and width + b[SIZE, j] < strip.shape[1]:
             if _is_key_root(b, j, m):
                 width = _lay_out(b, j, m, strip, width, forests[0])

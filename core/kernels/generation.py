@@ -42,13 +42,13 @@ def breed(
         if slot < crossovers:
             birth.mate = parents[slot ^ 1]
             mate = genes[birth.mate, : members[birth.mate].size]
-            open_stream(stream, rules.seed, generation, np.int64(CROSSING), slot // 2)
+            open_stream(stream, rules.seed, generation, CROSSING, slot // 2)
             size = cross(draft, own, mate, slot % 2 == 1, birth, stream, rules)
             if rules.replace_after_crossover:
-                open_stream(stream, rules.seed, generation, np.int64(REPLACING), slot)
+                open_stream(stream, rules.seed, generation, REPLACING, slot)
                 replace_alleles(draft[:size], stream, rules)
         else:
-            open_stream(stream, rules.seed, generation, np.int64(MUTATING), slot)
+            open_stream(stream, rules.seed, generation, MUTATING, slot)
             size = mutate(draft, own, birth, stack, stream, rules)
         birth.outcome = _outcome(draft[:size], own, stack, rules)
         newborn[slot] = members[rank]
@@ -112,7 +112,7 @@ def replace_worst(
             members[place] = old_members[place] if place < survivors else newborn[place - survivors]
         rank(order, members, spare)
     for new in range(len(members)):
-        place = np.int64(order[new])
+        place = int(np.int64(order[new]))
         members[new] = old_members[place] if place < survivors else newborn[place - survivors]
         row = old_genes[place] if place < survivors else children[place - survivors]
         append(genes[new], START, row, START, len(row))

@@ -7,7 +7,7 @@ import numpy as np
 from core.kernels.jit import kernel
 from core.kernels.streams import below
 
-START = np.int64(0)  # Not a literal, for which numba would compile each callee again.
+START: Any = np.int64(0)  # Not a literal, for which numba would compile each callee again.
 
 
 @kernel

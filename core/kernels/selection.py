@@ -46,7 +46,7 @@ def select(
 ) -> None:  # fmt: skip
     """Draw the ranks of the parents, with replacement."""
     rules, count = rule_set[0], len(members)
-    open_stream(stream, rules.seed, generation, np.int64(SELECTING), START)
+    open_stream(stream, rules.seed, generation, SELECTING, START)
     if rules.selection == r.RANK or rules.selection == r.PROPORTIONATE:
         _fill_wheel(wheel, members, rules.selection == r.RANK)
     for slot in range(len(parents)):

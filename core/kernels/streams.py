@@ -9,7 +9,8 @@ import numpy as np
 
 from core.kernels.jit import kernel
 
-CREATING, SELECTING, CROSSING, MUTATING, REPLACING = range(5)
+_PURPOSES: Any = np.arange(5, dtype=np.int64)  # not literals, like prefix.START
+CREATING, SELECTING, CROSSING, MUTATING, REPLACING = _PURPOSES
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
