@@ -48,7 +48,8 @@ class Findings:
             return f"{best} came first, but one seed cannot tell that from luck."
         blind = ""
         if (ratio := self.ranking.resolution or 1) >= 1.01:
-            blind = f" On {self.sweep.seeds} seeds, errors within about {ratio - 1:.0%} look alike."
+            gap = f"{ratio - 1:.0%}" if ratio < 1.5 else f"a factor of {ratio:.1f}"
+            blind = f" On {self.sweep.seeds} seeds, errors within about {gap} look alike."
         if not self.makes_a_difference:
             return (
                 f"It makes no difference here that these runs can show: {best} came first, but "

@@ -96,7 +96,7 @@ def _blank(mu: float, kappa: float) -> dict[str, str]:
 
 
 def _filled(cell: Cell, shade: float) -> dict[str, str]:
-    row = {name: _spell(getattr(cell, name)) for name in (*MEASURES, "mutation_rate")}
+    row = {name: _spell(getattr(cell, name), name) for name in (*MEASURES, "mutation_rate")}
     row |= {"runs": str(len(cell.errors)), "hatch": "/" if cell.saturated else " "}
     if not np.isnan(shade):
         row["fill"] = palette.RAMP[round(shade * (len(palette.RAMP) - 1))]
@@ -120,7 +120,7 @@ def _figure(pipe: Any, mus: tuple[float, ...], kappas: tuple[float, ...]) -> Any
             hover_tooltips=[(label, f"@{name}") for name, label in TOOLTIPS.items()],
             default_tools=[], tools=["hover"], show_legend=False,
         ),
-        hv.opts.Labels(text_color="ink", text_font_size="0.95em", default_tools=[]),
+        hv.opts.Labels(text_color="ink", text_font_size="13px", default_tools=[]),
         hv.opts.Overlay(
             xlabel="Mutation μ", ylabel="Crossover κ", xticks=ticks(mus), yticks=ticks(kappas),
             xlim=(-0.5, len(mus) - 0.5), ylim=(-0.5, len(kappas) - 0.5), toolbar=None, title="",
