@@ -53,7 +53,8 @@ async def frame_ms(url: str, server: psutil.Process, problem: str) -> float:
     run.step()
     started = time.thread_time()
     run.step(visitor.transport["position"] - 1)
-    return 1000 * (spent - (time.thread_time() - started)) / frames
+    # A frame that shows no new generation is cheap, and would flatter the mean.
+    return 1000 * (spent - (time.thread_time() - started)) / min(frames, run.generation)
 
 
 def browser_seconds(url: str) -> tuple[list[float], list[float]]:

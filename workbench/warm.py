@@ -12,7 +12,7 @@ from core.distance import tree_distance
 from core.fitter import Fitter
 from core.run import Run
 from core.settings import Settings
-from core.tree import FIGURE_2_1
+from core.tree import FIGURE_2_1, pack
 from workbench.pages import PAGES, load_page
 
 
@@ -22,6 +22,7 @@ def _engine_stages() -> list[tuple[str, Callable[[], object]]]:
     return [
         ("node fits", lambda: Fitter(data).score([FIGURE_2_1], settings)),
         ("predictions", lambda: Fitter(data).model(FIGURE_2_1, settings).predict(data.X)),
+        ("outputs", lambda: Fitter(data).outputs(pack([FIGURE_2_1]), settings)),
         ("random trees", lambda: operators.create(8, settings, 7, 0)),
         ("ranking", lambda: Run(data, settings)),
         ("selection, crossover and mutation", lambda: Run(data, settings).step()),

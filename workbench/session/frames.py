@@ -10,6 +10,7 @@ from panel.io.state import set_curdoc
 
 from workbench.widgets.base import Widget
 
+FRAME_SECONDS = 1 / 20  # at least, between two frames that no user asked for
 BREATH = 0.002  # seconds between two visitors' frames, in which clicks are read
 LONGEST_TURN = 0.1  # A stalled connection holds up the others no longer.
 WATCH_SECONDS = 1.0
@@ -97,7 +98,8 @@ class Frames:
             self._count += 1
             self.pulse.put(frame=self._count)
         if delay is not None:
-            self._timer = self._loop.call_at(started + delay, self._want, False)
+            due = max(started + FRAME_SECONDS, self._loop.time() + delay)
+            self._timer = self._loop.call_at(due, self._want, False)
 
 
 async def _take_turns() -> None:

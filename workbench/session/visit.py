@@ -17,7 +17,6 @@ from workbench.session.shell import Shell
 from workbench.widgets import JobBar
 from workbench.widgets.base import actors
 
-FRAME_SECONDS = 1 / 20
 STEP_BUDGET, CROWDED_STEP_BUDGET, THREAD_STEP_BUDGET = 0.03, 0.002, 0.15
 PROGRESS_SECONDS = 0.25
 
@@ -212,5 +211,5 @@ class Visit:
     def _seconds_to_next_frame(self) -> float | None:
         waits = [PROGRESS_SECONDS] if self._jobs else []
         if self.player and self.player.playing and not self._commands.busy:
-            waits.append(max(FRAME_SECONDS, self.player.seconds_to_next()))
+            waits.append(self.player.seconds_to_next())
         return min(waits, default=None)

@@ -48,7 +48,7 @@ def test_the_phases_lead_from_one_generation_to_the_next(population):
 
 
 def test_repeats_share_the_past_differ_by_seed_and_keep_each_futures_settings():
-    run = Run(DATA, Settings(population=20), seed=0)
+    run = Run(DATA, Settings(population=20, fitness="mse"), seed=0)
     run.step(3)
     # With nothing mutated and every splice over the cap, the other future cannot improve.
     frozen = Run(DATA, Settings(population=20, max_size=3, mu=0, kappa=32), seed=0)
