@@ -58,7 +58,7 @@ async def frame_ms(url: str, server: psutil.Process, scenario: str) -> float:
     await visitor.until(lambda: visitor.transport["position"] >= GENERATIONS)
     frames, spent = visitor.frames - frames, cpu_seconds(server) - spent
     visitor.leave()
-    return 1000 * spent / frames
+    return 1000 * spent / min(frames, GENERATIONS)  # A frame that shows nothing new is no frame.
 
 
 def main() -> None:

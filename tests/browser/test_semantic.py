@@ -30,7 +30,9 @@ def test_the_race_plays_to_its_end_and_draws_what_the_engine_computed(tab):
     assert race.finished
     expect(standing(tab, "Semantic")).to_have_text(f"ε in {race.now('semantic').needed:,.0f} evals")
     expect(standing(tab, "Coefficient")).to_have_text(re.compile(r"^distance 0\.\d+$"))
-    drawn = numbers(tab, "Distance to the optimum")["Semantic: Distance ÷ first distance"]
+    saved = numbers(tab, "Distance to the optimum")
+    rows = zip(saved["search"], saved["distance, median"], strict=True)
+    drawn = [distance for search, distance in rows if search == "Semantic"]
     median = race.lanes["semantic"].history(race.tick)["median"]
     assert drawn == pytest.approx(median)
     assert set(numbers(tab, "Offspring")["mutation"]) == {"Semantic", "Coefficient"}

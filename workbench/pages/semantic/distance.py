@@ -1,6 +1,7 @@
 """The race itself, as curves against the sphere bound."""
 
-from workbench.pages.semantic.colours import COLOURS, lane_lines
+from workbench.pages.semantic.colours import COLOURS
+from workbench.pages.semantic.curves import Curves
 from workbench.pages.semantic.race_card import UPPER_ROW
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key
@@ -13,19 +14,19 @@ BELOW_GOAL = 0.05  # where the distance axis ends
 
 
 class DistanceCard:
-    def __init__(self) -> None:
+    def __init__(self, curves: Curves) -> None:
         self._chart = chart = Chart(
             "Evaluations", "Distance ÷ first distance", y_log=True, x_range=(0, 1), y_range=(0.1, 1)
         )
-        self._bands = {name: chart.band(colour, LANES[name]) for name, colour in COLOURS.items()}
+        curves.add_bands(chart)
         self._goal = chart.line(palette.REFERENCE, "Goal ε", "dotted", 1.5)
         self._floor = chart.line(palette.TRAINING, "Error floor", "dotted", 1.5)
         self._bound = chart.line(palette.REFERENCE, "Sphere bound", "dashed")
         self._error = chart.line(palette.TRAINING, "Training error")
-        self._medians = lane_lines(chart)
+        curves.add_lines(chart, "median", width=2)
         self._names = chart.words(text_align="right", text_baseline="top", x_offset=-4, y_offset=3)
         self.card = Card(
-            "Distance to the optimum", chart, span=7, height=UPPER_ROW,
+            "Distance to the optimum", chart, span=7, height=UPPER_ROW, numbers=curves.numbers,
             help="How far the outputs are from the best fit: the median run, in a band from the "
             "10th to the 90th percentile.\n\nSemantic mutation moves the outputs equally in all "
             "directions; coefficient mutation moves the coefficients so. The true sphere is the "
@@ -54,10 +55,6 @@ class DistanceCard:
         self.card.relabel(keys=keys)
 
     def draw(self, race: Race) -> None:
-        for name, lane in race.lanes.items():
-            curves = lane.history(race.tick)
-            x = curves["evaluations"]
-            self._bands[name].show(x=x, low=curves["low"], high=curves["high"])
-            self._medians[name].show(x=x, y=curves["median"])
-            if name == "semantic" and race.floor:
-                self._error.show(x=x, y=race.training_error(curves["median"]))
+        if race.floor:
+            curves = race.lanes["semantic"].history(race.tick)
+            self._error.show(x=curves["evaluations"], y=race.training_error(curves["median"]))

@@ -1,6 +1,6 @@
 """What the 1/5 rule sees, and what it does to σ."""
 
-from workbench.pages.semantic.colours import lane_lines
+from workbench.pages.semantic.curves import Curves
 from workbench.pages.semantic.race_card import LOWER_ROW
 from workbench.plots import palette
 from workbench.plots.chart import Chart
@@ -12,28 +12,25 @@ from workbench.widgets import Card
 class _CurveCard:
     """One of the lanes' curves against evaluations."""
 
-    def __init__(self, curve: str, chart: Chart, title: str, help: str) -> None:
-        self._curve, self._chart, self._lines = curve, chart, lane_lines(chart, width=1.3)
-        self.card = Card(title, chart, span=3, height=LOWER_ROW, help=help)
+    def __init__(self, curves: Curves, curve: str, chart: Chart, title: str, help: str) -> None:
+        self._chart = chart
+        curves.add_lines(chart, curve, width=1.3)
+        self.card = Card(title, chart, span=3, height=LOWER_ROW, help=help, numbers=curves.numbers)
         self.card.relabel(keys=[])
 
     def begin(self, race: Race, settings: RaceSettings) -> None:
-        for series in self._lines.values():
-            series.clear()
         self._chart.limits(x=(0, 1.05 * race.budget))  # room for the last label
         self._chart.ticks("x", {at: f"{at:,}" for at in (0, race.budget // 2, race.budget)})
 
     def draw(self, race: Race) -> None:
-        for name, lane in race.lanes.items():
-            curves = lane.history(race.tick)
-            self._lines[name].show(x=curves["evaluations"], y=curves[self._curve])
+        """Its lines follow `Curves`."""
 
 
 class SigmaCard(_CurveCard):
-    def __init__(self) -> None:
+    def __init__(self, curves: Curves) -> None:
         chart = Chart("Evaluations", "σ ÷ first σ", y_log=True, x_range=(0, 1), y_range=(0.1, 1))
         super().__init__(
-            "sigma", chart, "Step size",
+            curves, "sigma", chart, "Step size",
             "The median σ, in the race's colours. The 1/5 rule keeps it in proportion to the "
             "distance, so on a sphere both fall in straight lines.",
         )  # fmt: skip
@@ -45,12 +42,12 @@ class SigmaCard(_CurveCard):
 
 
 class SuccessCard(_CurveCard):
-    def __init__(self) -> None:
+    def __init__(self, curves: Curves) -> None:
         chart = Chart("Evaluations", "Success rate", x_range=(0, 1), y_range=(-0.02, 0.6))
         chart.ticks("y", {0: "0", 0.2: "1/5", 0.5: "1/2"})
         self._fifth = chart.line(palette.REFERENCE, "1/5", "dashed", 1.5)
         super().__init__(
-            "success", chart, "Successes",
+            curves, "success", chart, "Successes",
             "The share of recent children that beat their parents, in the race's colours. Above "
             "1/5 the rule grows σ, and below it shrinks σ. A search that is closing in stays "
             "below, because its σ must keep shrinking.",

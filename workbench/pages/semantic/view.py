@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from workbench.links import Link, Query
 from workbench.pages.page import Page
 from workbench.pages.semantic.controls import Controls
+from workbench.pages.semantic.curves import Curves
 from workbench.pages.semantic.distance import DistanceCard
 from workbench.pages.semantic.fit import FunctionCard, OutputsCard
 from workbench.pages.semantic.offspring import OffspringCard
@@ -29,9 +30,10 @@ class View(Page):
         self._controls = Controls(visit, self.player)
         self.sidebar = self._controls.stack
         self._verdict = Text()
+        self._curves = curves = Curves()
         self._views: list[RaceCard] = [
-            DistanceCard(), OffspringCard(), FunctionCard(), OutputsCard(), SigmaCard(),
-            SuccessCard(),
+            DistanceCard(curves), OffspringCard(), FunctionCard(), OutputsCard(),
+            SigmaCard(curves), SuccessCard(curves),
         ]  # fmt: skip
         self._runtime = RuntimeCard(visit, self.player)
         self.main = Grid(self._verdict, *(view.card for view in self._views), self._runtime.card)
@@ -51,6 +53,7 @@ class View(Page):
             self._drawn_tick = race.tick
             lines = [f"{name}: {effect}" for name, effect in broken_assumptions(race).items()]
             self._verdict.show("\n".join(lines) or ALL_HOLD, "warning" if lines else "info")
+            self._curves.draw(race)
             for view in self._views:
                 view.draw(race)
 
