@@ -21,7 +21,7 @@ def picture(tab: Tab) -> Image.Image:
 
 def main() -> None:
     with serving() as server, chromium() as browser:
-        tab = Tab(browser, server.url, color_scheme="dark").open("generation=60")
+        tab = Tab(browser, server.url, color_scheme="dark").open("fitness=unbiased&generation=100")
         tab.sees("with the true ones")
         picture(tab).save(HERE / "sunspots.png", optimize=True)
 

@@ -24,6 +24,8 @@ MOST_CHANGES = 500  # More would outgrow what servers accept as an address.
 MOST_CELLS = 20_000_000  # population × rows, which bounds the work of one generation
 GENERATION = Spec(0, "Generation", "", high=10**9)
 PAGE = Spec("evolve", "Page", "", choices=PAGES)
+# For an address that names no run. Under GCV the best tree of the sunspots would hardly change.
+OPENING = Settings(fitness="unbiased")
 NOT_IN_LINK = "Uploaded data and loaded runs are not in a link: save the run to share it."
 
 
@@ -95,7 +97,8 @@ def spell_change(before: Change, change: Change) -> str:
 
 def restore_run(controller: Controller, link: Link) -> None:
     """Replay the run of `link`, for as long as the server's options allow."""
-    choice, settings = link.read(ProblemChoice), link.read(Settings)
+    choice = link.read(ProblemChoice)
+    settings = OPENING if set(link.values) <= {"page", "theme"} else link.read(Settings)
     most = min(controller.options.population, MOST_CELLS // len(problems.load(choice).y))
     if settings.population > most:
         link.problems.append(f"population may be at most {most} in this link")

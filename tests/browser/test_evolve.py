@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from core import Run, Settings
 from core.data import problems
 from tests.browser.driving import Tab
+from workbench.links import OPENING
 
 
 def best_title(run):
@@ -15,8 +16,8 @@ def best_title(run):
     return f"size {best.tree.size}, {best.n_weights} weights, fitness {best.fitness:.4g}"
 
 
-def new_run(problem="sunspots", seed=0):
-    return Run(problems.load(problems.ProblemChoice(problem=problem)), Settings(), seed)
+def new_run(problem="sunspots", settings=OPENING):
+    return Run(problems.load(problems.ProblemChoice(problem=problem)), settings)
 
 
 def test_the_first_screen_shows_generation_0_without_scrolling(tab):
@@ -56,7 +57,7 @@ def test_moving_mu_steers_the_run_and_a_reload_repeats_it(tab):
         tab.click("Step")
         tab.at(position)
     tab.sees("0% mutated")
-    run = new_run("friedman")
+    run = new_run("friedman", Settings())
     run.step(3)
     run.update(mu=0)
     run.step(2)

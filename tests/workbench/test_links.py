@@ -49,6 +49,12 @@ def test_a_bad_value_is_named_and_the_rest_kept(bad, named):
     assert (controller.settings.kappa, controller.position) == (2, 2)
 
 
+def test_the_opening_run_is_spelt_out_in_its_link():
+    opened, _ = follow("page=timeline")
+    again, _ = follow(urlencode(links.run_query(opened)))
+    assert again.settings == opened.settings == links.OPENING
+
+
 def test_a_link_cannot_order_unbounded_work():
     controller, problems = follow("generation=1000000000", Options(link_seconds=0.05))
     assert problems == [f"replay stopped at generation {controller.length} of 1000000000"]

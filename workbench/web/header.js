@@ -57,7 +57,7 @@ widgets.header = (send, host) => {
       () => prompt(`Copy this link. ${state.caveat}`, link))
   }
 
-  const node = h("header", {}, h("h1", {}, icon("logo"), "PNN Workbench"), nav,
+  const node = h("header", {}, h("h1", {}, icon("logo"), h("span", {}, "PNN Workbench")), nav,
     iconButton("link", "Copy a link to this run", share),
     iconButton("present", "Presentation mode", togglePresentation),
     iconButton("theme", "Light or dark", toggleTheme),

@@ -53,6 +53,6 @@ widgets.transport = (send, host) => {
     if (speed.value !== state.speed) speed.value = state.speed
   }
   const node = h("div", {class: "controls", role: "group", "aria-label": "Run"},
-    play, pause, back, step, reset, position, timeline, fork, status, h("label", {}, "Speed", speed))
+    play, pause, back, step, reset, position, timeline, fork, status, h("label", {}, h("span", {}, "Speed"), speed))
   return {node, draw}
 }

@@ -23,6 +23,12 @@ FORMULA_HELP = (
     "standardised, and weights rounded. The Model page gives the formula in the data's own units."
 )
 BACK = "Follow the best tree"
+SMALL, SETTLED = 7, 10  # nodes, generations
+STAYS_SMALL = (
+    "The best tree is staying small. This fitness charges for every weight, and on few rows a new "
+    "node seldom pays. To see networks grow, choose the Surface problem, or another fitness "
+    "under More."
+)
 
 
 class Network:
@@ -34,9 +40,10 @@ class Network:
             Text(kind="info"),
         )
         self._back = Buttons({BACK: lambda: setattr(self._controller, "picked", None)})
+        self._hint = Text(kind="caption")
         self.tree_card = Card("Best network", self._tree, span=7, help=TREE_HELP)
         self.formula_card = Card(
-            "Formula", self._node, self._formula, self._back, span=5, help=FORMULA_HELP
+            "Formula", self._node, self._formula, self._hint, self._back, span=5, help=FORMULA_HELP
         )
         self.fit = Fit()
         self._shown: Individual | None = None
@@ -47,7 +54,14 @@ class Network:
         picked = self._controller.picked
         locus = self._clicked[1] if self._clicked and self._clicked[0] is picked else None
         self._back.put(labels=[BACK] if picked else [])
+        self._hint.show(STAYS_SMALL if self._stays_small() and not picked else "")
         self._latest.update(self._controller.shown, locus, self._controller.data, picked is None)
+
+    def _stays_small(self) -> bool:
+        controller = self._controller
+        sizes = controller.run.history.summaries["best_size"][: controller.position + 1]
+        charged = controller.settings.fitness in ("gcv", "mdl")
+        return charged and len(sizes) > SETTLED and bool(sizes[-SETTLED:].max() <= SMALL)
 
     def _pick(self, locus: int) -> None:
         if self._shown and self._shown.model.scaling is self._controller.data.scaling:
