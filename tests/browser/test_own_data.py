@@ -88,8 +88,7 @@ def test_a_workbook_becomes_a_formula_whose_downloads_predict_a_second_file(tab,
 
 
 def test_a_file_that_cannot_be_used_leaves_the_run_as_it_was(tab):
-    tab.open("page=evolve&generation=3").at(3)
-    tab.go("Data")
+    tab.open("page=data&generation=3")
     for name, content, cause in [
         ("wide.csv", ("1," * 1000 + "1\n") * 3, "limit of 1,000 columns"),
         ("cut.xlsx", b"PK\x03\x04", "cut off or damaged"),
