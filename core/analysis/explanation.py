@@ -56,7 +56,8 @@ def partial_dependence(model: Model, X: np.ndarray, column: int, points: int = 4
     grid = np.unique(X[:, column])
     if len(grid) > points:
         low, high = np.quantile(X[:, column], [0.01, 0.99])
-        grid = np.linspace(low, high, points) if low < high else np.linspace(*grid[[0, -1]], points)
+        start, stop = (low, high) if low < high else (grid[0], grid[-1])
+        grid = np.linspace(start, stop, points)
     rows = X[sample_rows(len(X), DEPENDENCE_ROWS)]
     curves = np.empty((len(grid), len(rows)))
     for curve, value in zip(curves, grid, strict=True):
