@@ -97,7 +97,11 @@ def measured(splits: Splits, seed: int, seconds: float) -> list[float]:
     spent = budget.clock() - start
     ridge = make_pipeline(StandardScaler(), PolynomialFeatures(2), RidgeCV(np.logspace(-4, 5, 28)))
     peers = ridge.fit(X, y), HistGradientBoostingRegressor(random_state=0).fit(X, y)
-    return [*(model.score(test_X, test_y) for model in (network, *peers)), network.n_weights_, spent]
+    return [
+        *(model.score(test_X, test_y) for model in (network, *peers)),
+        network.n_weights_,
+        spent,
+    ]
 
 
 def compare(tables: dict[str, Splits], seconds: float) -> None:

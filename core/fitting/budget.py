@@ -7,7 +7,7 @@ from core.fields import Spec
 
 SECONDS = 2.0
 STEPS_A_GENERATION = 5
-MAX_TIME = Spec(SECONDS, "", "", low=0.001, high=1e9)
+_MAX_TIME = Spec(SECONDS, "", "", low=0.001, high=1e9)
 _GENERATIONS = Spec(1, "", "", low=1, high=10**9)
 _USUAL_GENERATIONS = 50  # about as much work as SECONDS; it only sizes a large table's samples
 
@@ -21,7 +21,7 @@ class Budget:
         self.seconds = SECONDS if generations is None else inf
         self._most_steps = inf
         if max_time is not None:
-            self.seconds = MAX_TIME.check("max_time", max_time)
+            self.seconds = _MAX_TIME.check("max_time", max_time)
         if generations is not None:
             self._most_steps = STEPS_A_GENERATION * _GENERATIONS.check("generations", generations)
         self.steps = 0

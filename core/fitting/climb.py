@@ -11,7 +11,7 @@ from core.fitting.refine import EXACT, Refined, refine
 from core.fitting.rows import Rows
 
 MOST_WEIGHTS = 150
-STEPS = 4  # of Levenberg–Marquardt for each child
+STEPS = 3  # of Levenberg–Marquardt for each child
 SLACK = 3.0  # A child may score this much worse than its parent, which gets past flat stretches.
 
 

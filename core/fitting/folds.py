@@ -21,6 +21,7 @@ class Stage:
     network: Network
     bounds: np.ndarray
     guesses: np.ndarray
+    tame: bool  # on those rows, without the guard
 
     def predict(self, columns: np.ndarray) -> np.ndarray:
         return self.network.values(columns, self.bounds)[0].copy()
@@ -39,7 +40,8 @@ class Fold:
     def record(self, network: Network) -> None:
         bounds = bounds_of(network.values(self.fitted.columns))
         guesses = network.values(self.judge.columns, bounds)[0].copy()
-        self.stages.append(Stage(network, bounds, guesses))
+        tame = not self.stages or self.fitted.tame(network.values(self.judge.columns)[0]).all()
+        self.stages.append(Stage(network, bounds, guesses, bool(tame)))
         self.errors.append(self.judge.mse(guesses))
 
     @property
@@ -50,17 +52,16 @@ class Fold:
     def trusted(self) -> Network:
         """The latest network that the held-out rows cannot tell from the best.
 
-        It must be tame on them without the guard, or they could not join its training rows.
+        It must be tame on them, or they could not join its training rows.
         """
-        best, judge = self.stages[int(np.argmin(self.errors))], self.judge
-        for stage, error in zip(self.stages[::-1], self.errors[::-1], strict=True):
-            excess = np.abs(stage.guesses - judge.y) - np.abs(best.guesses - judge.y)
-            as_good = error <= min(self.errors[: self.stages.index(stage) + 1]) or (
-                excess.mean() <= excess.std() / len(excess) ** 0.5
-            )
-            if as_good and self.fitted.tame(stage.network.values(judge.columns)[0]).all():
+        y = self.judge.y
+        tame = [at for at, stage in enumerate(self.stages) if stage.tame]
+        least = np.abs(self.stages[min(tame, key=self.errors.__getitem__)].guesses - y)
+        for at in reversed(tame):
+            excess = np.abs(self.stages[at].guesses - y) - least
+            if excess.mean() <= excess.std() / len(excess) ** 0.5:
                 break
-        return stage.network
+        return self.stages[at].network
 
 
 def folds_of(rows: Rows, random: np.random.Generator) -> Iterator[Fold]:

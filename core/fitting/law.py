@@ -18,7 +18,9 @@ from core.fitting.rows import Rows
 MOST_INPUTS = 23  # whose terms of degree 2 are still within _MOST_MONOMIALS
 MOST_TERMS = 10
 _MOST_MONOMIALS, _HIGHEST_DEGREE = 300, 5
-_DETOUR = 20  # Terms taken before any is dropped: the first ones often only resemble the right ones.
+_DETOUR = (
+    20  # Terms taken before any is dropped: the first ones often only resemble the right ones.
+)
 _FLOOR = 1e-11  # Sums of products cannot resolve a smaller share of the variance.
 
 Monomial = tuple[int, ...]  # its factors' columns

@@ -62,7 +62,7 @@ class Network:
     def rights(self) -> np.ndarray:
         return np.array([*self.ends[1:], 0], np.int64)
 
-    @property
+    @cached_property
     def n_weights(self) -> int:
         return len(self.nodes) + int(np.count_nonzero(self.weights[:, 1:]))
 

@@ -1,42 +1,29 @@
 """Pruning by the optimal brain surgeon (Hassibi & Stork, 1993), on terms and on whole leaves."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from core.fitting.network import AA, AB, BB, NODE, SIDE_TERMS, Network, tidied
 from core.fitting.refine import Refined, refine
 
-TRIES = 3
-
 
 def pruned(refined: Refined, noise: float, most: float = np.inf) -> Refined | None:
     """The network after its cheapest cut, if that adds under `most` to Σe² for each weight saved.
 
-    The linear view only ranks the cuts: the first few are made, and their real cost is measured.
+    The linear view only finds the cut: it is made, and its real cost is measured.
     """
-    best, before = None, refined.mse * len(refined.rows)
-    for _, (expected, network) in zip(range(TRIES), _cut(refined, most), strict=False):
-        if expected >= most:
-            break
-        trial = refine(network, refined.rows, 1, noise)
-        saved = refined.network.n_weights - trial.network.n_weights
-        added = (trial.mse * len(trial.rows) - before) / saved if saved > 0 else np.inf
-        if added < most:
-            best, most = trial, added
-            if added < 1.5 * expected + noise:
-                break
-    return best
+    if (network := _cheapest_cut(refined, most)) is None:
+        return None
+    trial = refine(network, refined.rows, 1, noise)
+    saved = refined.network.n_weights - trial.network.n_weights
+    added = (trial.mse - refined.mse) * len(refined.rows)
+    return trial if saved > 0 and added < most * saved else None
 
 
-def _cut(refined: Refined, most: float) -> Iterator[tuple[float, Network]]:
-    """Cheapest first, the loss expected for each weight saved, and the network after the cut.
-
-    Setting the weights q to 0 adds w_qᵀ([H⁻¹]_qq)⁻¹w_q, once the others have made up for it.
-    """
+def _cheapest_cut(refined: Refined, most: float) -> Network | None:
+    """Setting the weights q to 0 adds w_qᵀ([H⁻¹]_qq)⁻¹w_q, once the others have made up for it."""
     cuts = _cuts(refined)
     if not cuts:
-        return
+        return None
     # A shorter cut is padded with spare weights, which are 0 and stand alone.
     count = len(refined.places)
     inverse = np.eye(count + 2)
@@ -47,12 +34,14 @@ def _cut(refined: Refined, most: float) -> Iterator[tuple[float, Network]]:
     forces = np.linalg.solve(blocks, weights[groups][:, :, None])[:, :, 0]
     losses = (forces * weights[groups]).sum(axis=1) / [saved for _, saved in cuts]
 
-    for at in np.argsort(losses)[: np.count_nonzero(losses < most)]:
-        bare, made_up = weights.copy(), weights - inverse[:, groups[at]] @ forces[at]
-        bare[groups[at]] = made_up[groups[at]] = 0
-        # Far from where the linear view holds, making up does more harm than good.
-        trials = [refined.moved((new - weights)[:count]) for new in (made_up, bare)]
-        yield float(losses[at]), tidied(min(trials, key=lambda trial: trial.loss).network)
+    at = losses.argmin()
+    if not losses[at] < most:
+        return None
+    bare, made_up = weights.copy(), weights - inverse[:, groups[at]] @ forces[at]
+    bare[groups[at]] = made_up[groups[at]] = 0
+    # Far from where the linear view holds, making up does more harm than good.
+    trials = [refined.moved((new - weights)[:count]) for new in (made_up, bare)]
+    return tidied(min(trials, key=lambda trial: trial.loss).network)
 
 
 def _cuts(refined: Refined) -> list[tuple[list[int], int]]:

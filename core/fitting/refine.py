@@ -11,8 +11,7 @@ from core.fitting.network import Network
 from core.fitting.rows import Rows
 
 EXACT = 1e-14  # A mean squared error below this is rounding; such fits tie, and the smaller wins.
-PRIOR = 0.7  # the effect expected of one term, in standard deviations of the target
-POWER = 1.0
+PRIOR = 0.5  # the effect expected of one term, in standard deviations of the target
 SETTLED = 1e-3  # Refinement stops when a step gains less than this share of the error.
 _JITTER = 1e-11
 
@@ -97,11 +96,7 @@ def linearised(network: Network, rows: Rows, noise: float | None = None) -> Refi
 
 def term_decay(slopes: np.ndarray, noise: float) -> np.ndarray:
     """The ridge on a weight at each locus."""
-    return (
-        min(noise, 1.0)
-        / PRIOR**2
-        * (np.einsum("ij,ij->i", slopes, slopes) / slopes.shape[1]) ** POWER
-    )
+    return min(noise, 1.0) / PRIOR**2 * np.einsum("ij,ij->i", slopes, slopes) / slopes.shape[1]
 
 
 def refine(network: Network, rows: Rows, steps: int, noise: float | None = None) -> Refined:

@@ -18,7 +18,7 @@ from core.fitting.rows import Rows
 from core.run import Run
 from core.settings import Settings
 
-CHARGE = 1.5  # for each weight, on N·ln MSE
+CHARGE = 3.0  # for each weight, on N·ln MSE
 PUPIL_CHARGE = 0.04  # far less, since the committee's answers hold little noise
 PRECISE = 0.005  # With a held-out MSE below this, there is too little noise to average out.
 FIRST_SHARE, FOLDS_SHARE = 0.6, 0.35  # of the budget, by the end of the first fold and of all

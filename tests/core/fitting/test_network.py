@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from core import Dataset, Run, Settings
+from core import Dataset, Settings, Tree
+from core.fitter import Fitter
 from core.fitting.grow import grown
 from core.fitting.network import NODE, Network, tidied
 from core.fitting.prune import pruned
@@ -69,11 +70,11 @@ def test_the_free_weights_can_do_all_that_the_weights_can():
 
 def test_joint_refinement_beats_fitting_node_by_node():
     a, b, c, _ = COLUMNS
-    data = Dataset.from_arrays(COLUMNS.T, (a * b + a) * c + 0.3 * a + 0.1 * b)
-    run = Run(data, Settings(max_size=7))
-    run.step(20)
-    refined = refine(Network.of(run.best.model), Rows.of(data, data.train), 30)
-    assert refined.mse < run.best.mse / 2
+    data = Dataset.from_arrays(COLUMNS.T, (a * b + a) * c + 0.3 * b)
+    by_node = Network.of(Fitter(data).model(Tree.parse("p9(p9(p9(x1,x2),x3),x2)"), Settings()))
+    rows = Rows.of(data, data.train)
+    assert rows.mse(by_node.values(rows.columns)[0]) > 0.1
+    assert refine(by_node, rows, 100, noise=1e-6).mse < 1e-6
 
 
 def test_refinement_recovers_disturbed_weights():
