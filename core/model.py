@@ -59,6 +59,7 @@ class Model:
         unbounded = np.tile([-np.inf, np.inf], (self.tree.size, 1))
         bounds = np.array(self.bounds, order="C") if self.guard else unbounded
         outputs, touched = self._forward(inputs, bounds, widen=False)
+        touched &= self.weights[:, 1:].any()  # A constant reads none of its leaves.
         return self.scaling.y_mean + self.scaling.y_scale * outputs, touched
 
     def submodel(self, locus: int) -> "Model":

@@ -9,7 +9,7 @@ from core.fitting.rows import Rows, spaced
 
 MOST_UNKNOWNS = 1_500  # With more terms than this, the ridge is solved over as many rows instead.
 _MOST_PRODUCTS = 3e10  # rows × terms², which limits the rows used
-_CHEAP_UNKNOWNS = 400
+_CHEAP_UNKNOWNS, _CHEAP_INPUTS = 400, 300
 _BLOCK = 4_096
 _RIDGES = np.logspace(-9, 3, 49)  # for each row
 
@@ -51,7 +51,9 @@ def ridge(rows: Rows, degree: int) -> Quadratic:
 
 
 def cheap_ridge(rows: Rows, degree: int) -> Quadratic:
-    """Within some tens of milliseconds: many terms are fitted to few rows."""
+    """Within some tens of milliseconds: many terms get few rows, and many inputs degree 1."""
+    if len(rows.columns) > _CHEAP_INPUTS:
+        degree = 1
     if _terms(len(rows.columns), degree) > _CHEAP_UNKNOWNS:
         rows = rows[spaced(np.arange(len(rows)), _CHEAP_UNKNOWNS)]
     return ridge(rows, degree)

@@ -9,13 +9,15 @@ from core.dataset import Dataset
 from core.fitting.budget import Budget
 from core.fitting.front import Entry
 from core.fitting.network import Network, bounds_of
-from core.fitting.refine import EXACT
+from core.fitting.prune import pruned
+from core.fitting.refine import EXACT, refine
 from core.fitting.rows import Rows, spaced
 from core.fitting.scores import clearly_lower, r_squared
 from core.model import Model
 
 MOST_SCORED_ROWS = 20_000  # of each part
 TOLERANCE = 0.01  # A smaller model is preferred if its error is larger by less than this share.
+_PRUNING_ROWS = 1_000
 _SIZE_RATIO = 1.1  # Sizes closer than this share one place on the front.
 _OVERRULING = 2.5  # standard errors: many, since the rival is the luckiest of many
 
@@ -53,6 +55,9 @@ class Candidates:
         if not favourite.train_mse < self._mean.train_mse:
             favourite = self._mean
         entries = [self._mean, favourite]
+        if self._kept:
+            self._add_pruned(self._kept[min(self._kept)][1], budget)
+            self._add_pruned(chosen, budget)
         others = [network for _, (_, network) in sorted(self._kept.items())]
         cost = 0.0
         for network in self._evolved + _coarse_to_fine(others):
@@ -75,6 +80,14 @@ class Candidates:
         best = [entry for entry in front if entry.n_weights <= favourite.n_weights][-1]
         enough = (1 + TOLERANCE) * best.validation_mse
         return front, next(at for at, entry in enumerate(front) if entry.validation_mse <= enough)
+
+    def _add_pruned(self, network: Network, budget: Budget) -> None:
+        """Ever smaller versions of `network`, in up to a third of the time left."""
+        rows = self._rows[spaced(np.arange(len(self._rows)), _PRUNING_ROWS)]
+        kept_back, refined = budget.left * 2 / 3, refine(network, rows, 0)
+        while budget.left >= kept_back and (smaller := pruned(refined, refined.mse)):
+            refined = refine(smaller.network, rows, 1)
+            self.add(refined.network)
 
     def _losses(self, entry: Entry) -> np.ndarray:
         X, y = self._held

@@ -24,7 +24,8 @@ class Committee:
     """The held-out rows choose how far the networks grew, and each member's share.
 
     `shares` weigh the networks, the linear ridge and the degree-2 ridge; the mean has the rest.
-    `noise` is the mean squared error on the held-out rows.
+    `noise` is the mean squared error on the held-out rows. It is `outgrown` if the networks lead
+    and were still gaining: the first fold's few held-out rows stopped them too soon.
     """
 
     def __init__(self, folds: Sequence[Fold], rows: Rows) -> None:
@@ -38,6 +39,7 @@ class Committee:
         self.shares = _shares(guesses, y)
         self.noise = float(np.mean((guesses @ self.shares - y) ** 2))
         self.beats_mean = bool(self.noise * np.exp(_LUCK / len(y)) < np.mean(y**2))
+        self.outgrown = bool(best >= 0.8 * last and self.shares[0] > 0.75)
 
     def answers(self, columns: np.ndarray) -> np.ndarray:
         rows, mean = self._rows, self._rows.y.mean()

@@ -7,7 +7,7 @@ term. Its gain is worked out in the linear view, with all the old weights free t
 import numpy as np
 
 from core.fitting.kernels import passes
-from core.fitting.network import B, Network
+from core.fitting.network import NODE, B, Network
 from core.fitting.refine import Refined, term_decay
 
 SHORTLIST = 24  # new nodes whose gain is worked out in full
@@ -87,7 +87,10 @@ def _donors(refined: Refined, random: np.random.Generator) -> tuple[list[Network
     columns, errors, network = refined.rows.columns, refined.residuals, refined.network
     inputs = np.arange(len(columns))
     if len(inputs) > MOST_INPUTS:
-        promise = np.abs(columns @ errors) * random.lognormal(0, 1, len(inputs))
+        promise = np.hypot(columns @ errors, np.abs(columns) @ errors)  # a slope, or a bend
+        read = network.inputs[network.inputs != NODE]
+        promise[read] += np.median(promise) * 2  # These have neither left, but may interact.
+        promise *= random.lognormal(0, _BLUR, len(inputs))
         inputs = np.argsort(-promise)[:MOST_INPUTS]
     x, leaves = columns[inputs], [Network.leaf(column) for column in inputs]
 

@@ -20,8 +20,10 @@ from core.settings import Settings
 
 CHARGE = 3.0  # for each weight, on N·ln MSE
 PUPIL_CHARGE = 0.04  # far less, since the committee's answers hold little noise
-PRECISE = 0.005  # With a held-out MSE below this, there is too little noise to average out.
-FIRST_SHARE, FOLDS_SHARE = 0.6, 0.35  # of the budget, by the end of the first fold and of all
+PRECISE, NOISY = 0.005, 0.03  # held-out MSEs: nothing to average out, and much
+FEW_ROWS, FEW_ROWS_AN_INPUT = 600, 30
+# Shares of the budget: for one fold of several, for all of them, and for a fold that stays alone.
+ONE_FOLD, ALL_FOLDS, LONE_FOLD = 0.14, 0.35, 0.6
 FEWEST_FOLDS, MOST_FOLDS = 3, 50
 INVENTED_ROWS = 800
 _START, _START_GENERATIONS = Settings(population=100, max_size=15), 8
@@ -56,31 +58,46 @@ class Search:
         leading = self._led_by(first)
         for network in leading:
             yield network
-            if first.stalled or budget.share > FIRST_SHARE:
+            if first.stalled or budget.share > (ONE_FOLD if self._is_scarce(first) else LONE_FOLD):
                 break
+        if budget.late():
+            return
         law = self._law(self._rows)
         if self._is_exact(law.network):
             self._simple = law.network
             return
-        stalled = first.stalled or self._is_exact(self._best)
-        affordable = FEWEST_FOLDS * budget.share < FOLDS_SHARE + 0.1
-        if first.stalled and affordable and min(first.errors) > PRECISE:
+        yield law.network
+        scarce, stalled = self._is_scarce(first), first.stalled or self._is_exact(self._best)
+        worth_folding = stalled and budget.share < ONE_FOLD and min(first.errors) > PRECISE
+        if scarce or (worth_folding and not self._has_plenty):
             folds = [first]
             yield from self._add_folds(folds, source)
-            # The first fold's few held-out rows may have stopped a climb that had far to go.
-            if stalled := best_stage(folds) < 0.8 * len(first.stages):
-                committee = Committee(folds, self._rows)
+            committee = Committee(folds, self._rows)
+            if scarce or not committee.outgrown:
                 if not committee.beats_mean:
                     self._simple = Network.constant(0)
                 self._consider(law, self._rows, committee.noise)
                 yield from self._teach(committee)
-            while budget.share < FIRST_SHARE and (later := next(leading, None)):
+                return
+            stalled = False
+            while budget.share < LONE_FOLD and (later := next(leading, None)):
                 yield later
         self._consider(law, first.judge, (1 + _LAW_BONUS) * min(first.errors))
         if stalled:  # MDL's charge, under which a term that only fits noise is seldom kept
             yield from self._finish(float(np.log(len(self._more_rows))), MOST_WEIGHTS)
         else:
             yield from self._finish(CHARGE, min(5 * self._best.n_weights // 4 + 10, MOST_WEIGHTS))
+
+    @property
+    def _has_plenty(self) -> bool:
+        """The rows that the folds leave out are worth more than an average over folds."""
+        return len(self._more_rows) > 2 * len(self._rows)
+
+    def _is_scarce(self, fold: Fold) -> bool:
+        """Few rows and much noise: one climb cannot be trusted, however well it seems to go."""
+        few = len(self._rows) <= max(FEW_ROWS, FEW_ROWS_AN_INPUT * len(self._rows.columns))
+        few = few and not self._has_plenty
+        return few and min(fold.errors) > NOISY and not self._is_exact(self._best)
 
     def _is_exact(self, network: Network) -> bool:
         return self._rows.mse(network.values(self._rows.columns)[0]) < EXACT
@@ -130,7 +147,7 @@ class Search:
     def _add_folds(self, folds: list[Fold], source: Iterator[Fold]) -> Iterator[Network]:
         """Restarts on other rows, each as long as the first."""
         budget, steps, cost = self._budget, len(folds[0].stages) - 1, 0.0
-        while len(folds) < (MOST_FOLDS if budget.share + cost < FOLDS_SHARE else FEWEST_FOLDS):
+        while len(folds) < (MOST_FOLDS if budget.share + cost < ALL_FOLDS else FEWEST_FOLDS):
             fold, start = next(source), budget.share
             yield from islice(self._climb(fold), steps)
             folds.append(fold)

@@ -40,12 +40,27 @@ def test_a_noise_free_law_comes_back_as_exactly_its_terms(law, seed):
     assert expanded(fit(data, generations=20, seed=seed).model, digits=9).written(TYPED) == law
 
 
+def test_a_noisy_law_keeps_its_terms():
+    random = np.random.default_rng(0)
+    X = random.uniform(1, 5, (300, 4))
+    y = 3 + 2 * X[:, 0] * X[:, 1] + random.normal(0, 0.2, 300)
+    model = fit(Dataset.from_arrays(X, y, names="abcd"), generations=10).model
+    assert expanded(model, digits=1).written(TYPED) == "y = 3 + 2*a*b"
+
+
+def test_a_law_is_found_among_many_inputs():
+    X = np.random.default_rng(0).normal(size=(300, 60))
+    model = fit(Dataset.from_arrays(X, X[:, 40] * X[:, 51] - X[:, 7]), generations=20).model
+    assert expanded(model, digits=9).written(TYPED) == "y = -x8 + x41*x52"
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_pure_noise_is_no_better_than_the_mean(seed):
     table = np.random.default_rng(seed).normal(size=(200, 6))
     data = split(table[:, 1:], table[:, 0])
     model = fit(data, generations=30, seed=seed).model
     assert model.n_weights == 1
+    assert not model.predict_with_flags(100 * data.X)[1].any()
     assert "no better than the mean" in report(model, data).verdict
 
 
@@ -53,7 +68,7 @@ def test_the_front_runs_from_the_mean_to_ever_lower_validation_error():
     data = split(*FRIEDMAN)
     found, (X, y) = fit(data, generations=8), data.part("validation")
     assert found.front[0].n_weights == 1
-    assert len(found.front) > 3
+    assert sum(entry.n_weights < 15 for entry in found.front) > 3
     for smaller, larger in pairwise(found.front):
         assert smaller.n_weights < larger.n_weights <= 150
         assert smaller.validation_mse > larger.validation_mse

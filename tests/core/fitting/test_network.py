@@ -70,10 +70,10 @@ def test_the_free_weights_can_do_all_that_the_weights_can():
 
 def test_joint_refinement_beats_fitting_node_by_node():
     a, b, c, _ = COLUMNS
-    data = Dataset.from_arrays(COLUMNS.T, (a * b + a) * c + 0.3 * b)
-    by_node = Network.of(Fitter(data).model(Tree.parse("p9(p9(p9(x1,x2),x3),x2)"), Settings()))
+    data = Dataset.from_arrays(COLUMNS.T, (a * b + a + 1) ** 2 + (a * b + a) * c)
+    by_node = Network.of(Fitter(data).model(Tree.parse("p9(p9(x1,x2),x3)"), Settings()))
     rows = Rows.of(data, data.train)
-    assert rows.mse(by_node.values(rows.columns)[0]) > 0.1
+    assert rows.mse(by_node.values(rows.columns)[0]) > 0.005
     assert refine(by_node, rows, 100, noise=1e-6).mse < 1e-6
 
 
