@@ -3,14 +3,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 PORT ?= 5006
 
-.PHONY: run test check browser
+.PHONY: run test check compiled browser
 
 run: .venv/run.ready
 	$(BIN)/pnn-workbench serve --port $(PORT) --show
 
-test: check browser
+test:
+	$(MAKE) --jobs=2 check compiled browser
+	$(BIN)/pytest -q -n 2 --dist worksteal
+
+# Or else every test process would compile the kernels for itself.
+compiled: .venv/test.ready
 	$(BIN)/python -c "from workbench.warm import warm_up; warm_up()"
-	$(BIN)/pytest -q -n 2 --dist loadfile
 
 check: .venv/test.ready
 	$(BIN)/ruff check .

@@ -27,6 +27,10 @@ def test_the_first_screen_shows_generation_0_without_scrolling(tab):
     for title in ("Best network", "Convergence", "Fitness landscape", "Operator rates"):
         expect(tab.card(title)).to_be_in_viewport(ratio=0.99)
     assert tab.page.evaluate("document.documentElement.scrollHeight") <= 720
+    card = tab.card("Convergence")
+    card.get_by_role("button", name="Enlarge").click()
+    plot = card.locator(".bk-events").element_handle()
+    tab.page.wait_for_function("plot => plot.clientWidth > 900", arg=plot)
 
 
 def test_play_pause_and_step_show_what_the_engine_computes(tab):
