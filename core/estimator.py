@@ -16,15 +16,16 @@ from core.fitting.fitting import fit_within
 
 
 class PNNRegressor(RegressorMixin, BaseEstimator):
-    """A polynomial network found by inductive GP, then refined and pruned.
+    """A polynomial network found by inductive GP, then grown, refined and pruned.
 
     Parameters
     ----------
     max_time : float or None
         Seconds for a fit, the one-off compile aside. With no limit given at all, 2 seconds.
     generations : int or None
-        Generations for a fit. This limit alone, with a `random_state`, gives the same model on
-        every fit. With both limits, the first one reached ends the fit.
+        Generations for a fit, each of five refined children; 50 take about 2 seconds. This limit
+        alone, with a `random_state`, gives the same model on every fit. With both limits, the
+        first one reached ends the fit.
     random_state : int, RandomState or None
     guard : bool
         Clip each input and node to its training range, widened by a tenth on either side.

@@ -91,6 +91,6 @@ def widened(ranges: np.ndarray) -> np.ndarray:
 
 def _fixed(array: np.ndarray) -> np.ndarray:
     """A contiguous read-only view: any other kind of array would compile the kernel again."""
-    view = np.require(array, np.float64, "CA").view()
+    view = np.require(array, np.float64, ["C", "A"]).view()
     view.flags.writeable = False
     return view

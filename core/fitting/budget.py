@@ -37,6 +37,10 @@ class Budget:
         self._search_start = clock()
         self._search_seconds = max(self.left - reserve, self.seconds / 4)
 
+    def end(self) -> None:
+        """Leave no time."""
+        self.seconds = 0
+
     @property
     def left(self) -> float:
         """Seconds."""

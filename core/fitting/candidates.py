@@ -55,7 +55,7 @@ class Candidates:
         if not favourite.train_mse < self._mean.train_mse:
             favourite = self._mean
         entries = [self._mean, favourite]
-        if self._kept:
+        if self._kept and budget.left > 0:
             self._add_pruned(self._kept[min(self._kept)][1], budget)
             self._add_pruned(chosen, budget)
         others = [network for _, (_, network) in sorted(self._kept.items())]

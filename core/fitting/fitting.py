@@ -56,7 +56,7 @@ def fit_within(
         search = Search(rows, more_rows, data.scaling, budget, seed)
         watch = _watcher(data, rows, budget, progress)
         interrupted = _follow(search, budget, watch, candidates if whole_front else None)
-        return Fit(*candidates.front(search.chosen, budget), budget.generations, interrupted)
+        return _result(candidates, search.chosen, budget, budget.generations, interrupted)
 
 
 def front_of(
@@ -72,7 +72,7 @@ def front_of(
         candidates.keep(Network.of(run.best.model))
         harvest, watch = Harvest(run, rows), _watcher(run.data, rows, budget, progress)
         interrupted = _follow(harvest, budget, watch, candidates)
-        return Fit(*candidates.front(harvest.chosen, budget), run.generation, interrupted)
+        return _result(candidates, harvest.chosen, budget, run.generation, interrupted)
 
 
 @cache
@@ -132,6 +132,17 @@ def _follow(
     except KeyboardInterrupt:
         return True
     return False
+
+
+def _result(
+    candidates: Candidates, chosen: Network, budget: Budget, generations: int, interrupted: bool
+) -> Fit:
+    """Ctrl-C while the front is being filled only leaves it shorter."""
+    try:
+        return Fit(*candidates.front(chosen, budget), generations, interrupted)
+    except KeyboardInterrupt:
+        budget.end()
+        return Fit(*candidates.front(chosen, budget), generations, True)
 
 
 def _watcher(

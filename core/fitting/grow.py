@@ -92,7 +92,7 @@ def _donors(refined: Refined, random: np.random.Generator) -> tuple[list[Network
         promise[read] += np.median(promise) * 2  # These have neither left, but may interact.
         promise *= random.lognormal(0, _BLUR, len(inputs))
         inputs = np.argsort(-promise)[:MOST_INPUTS]
-    x, leaves = columns[inputs], [Network.leaf(column) for column in inputs]
+    x, leaves = columns[inputs], [Network.leaf(column) for column in inputs.tolist()]
 
     locus = random.integers(len(network.inputs)) * random.integers(2)  # half the time, the root
     promise = np.triu(np.abs((x * (errors * refined.slopes[locus])) @ x.T), 1)

@@ -34,7 +34,7 @@ class Network:
     def node(cls, weights: np.ndarray | list[float], a: "Network", b: "Network") -> "Network":
         return cls(
             np.concatenate(([NODE], a.inputs, b.inputs)),
-            np.concatenate(([weights], a.weights, b.weights)),
+            np.vstack((weights, a.weights, b.weights)),
         )
 
     @classmethod

@@ -10,7 +10,7 @@ from core.dataset import Dataset, Scaling
 from core.fitting.budget import Budget
 from core.fitting.climb import MOST_WEIGHTS, Climb
 from core.fitting.committee import Committee
-from core.fitting.folds import FOLDS, Fold, best_stage, folds_of
+from core.fitting.folds import FOLDS, Fold, folds_of
 from core.fitting.law import MOST_INPUTS, Law, law_of
 from core.fitting.network import NODE, Network, bounds_of
 from core.fitting.refine import EXACT

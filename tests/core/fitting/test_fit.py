@@ -6,7 +6,7 @@ from sklearn.datasets import make_friedman1
 
 from core import Dataset, Run
 from core.export.formula import TYPED, expanded
-from core.fitting import budget, fit, fitting, front_of, report
+from core.fitting import budget, candidates, fit, fitting, front_of, report
 
 FRIEDMAN = make_friedman1(300, 6, noise=1, random_state=0)
 LAWS = {
@@ -91,7 +91,7 @@ def test_a_small_noisy_table_does_as_well_as_the_ridge_on_its_own_ground():
     X = random.normal(size=(2150, 5))
     f = X.sum(axis=1) + 0.4 * ((X @ random.normal(size=(5, 5))) * X).sum(axis=1)
     data = held_out(X, f + 0.7 * f.std() * random.normal(size=len(f)), 150)
-    model = fit(data, generations=50).model
+    model = fit(data, generations=50, guard=False).model  # The ridge has no guard either.
     assert r2_on_test(model, data) > r2_on_test(model, data, "quadratic") - 0.02
 
 
@@ -153,6 +153,17 @@ def test_an_interruption_keeps_the_best_so_far(steps):
     found = fit(data, generations=1000, progress=progress)
     assert (found.interrupted, len(seen)) == (True, steps)
     assert found.front[-1].validation_r2 > max(0.5, seen[-1].validation_r2 - 0.02)
+
+
+def test_an_interruption_after_the_search_keeps_its_model(monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    fitting.warm_up()
+    monkeypatch.setattr(candidates, "pruned", interrupt)
+    found = fit(split(*FRIEDMAN), generations=3)
+    assert found.interrupted
+    assert found.front[found.pick].validation_r2 > 0.7
 
 
 def test_the_front_of_a_run_improves_on_it_and_leaves_it_alone():
