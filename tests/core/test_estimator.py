@@ -33,7 +33,8 @@ def test_a_pipeline_can_be_searched_and_pickled():
 def test_generations_and_a_seed_fix_the_model_whatever_the_threads():
     def predictions(seed, threads):
         with threadpool_limits(threads):
-            return PNNRegressor(generations=4, random_state=seed).fit(X, Y).predict(X).tolist()
+            model = PNNRegressor(generations=4, random_state=seed).fit(X, np.tanh((Y - 14) / 2))
+        return model.predict(X).tolist()
 
     assert predictions(1, 1) == predictions(1, 2) != predictions(2, 1)
 
