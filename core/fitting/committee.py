@@ -15,6 +15,7 @@ from core.fitting.rows import Rows
 
 _DEGREES = (1, 2)
 _LUCK = 5.0  # Chance seldom gives a larger N·ln(variance/MSE) on the held-out rows.
+_DISSENT = 3.0  # variance among the networks, as a multiple of the noise
 _NEIGHBOURS, _POOL = 20, 300
 _REACH = (-0.7, 1.0)  # along the line from a row to its neighbour
 _JITTER = 0.35  # of each input's own reach
@@ -48,9 +49,14 @@ class Committee:
         return mean + self.shares @ (np.array([networks, *ridges]) - mean)
 
     def lessons(self, count: int, random: np.random.Generator) -> Rows:
-        """The real rows and then `count` invented ones, all with the committee's answers."""
-        real = self._rows.columns
-        columns = np.hstack((real, _invented(real, count, random)))
+        """The real rows and then up to `count` invented ones, with the committee's answers.
+
+        Where the networks disagree far beyond the noise, the table says nothing: a pupil would
+        spend its weights on their quirks.
+        """
+        invented = _invented(self._rows.columns, count, random)
+        spread = np.var([member.predict(invented) for member in self.members], axis=0)
+        columns = np.hstack((self._rows.columns, invented[:, spread < _DISSENT * self.noise]))
         return Rows(columns, self.answers(columns))
 
     def _held_out(self, folds: Sequence[Fold], stages: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
