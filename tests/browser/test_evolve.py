@@ -92,6 +92,13 @@ def test_clicking_a_node_or_a_point_shows_it(tab):
     tab.sees("Picked network")
 
 
+def test_a_click_on_an_empty_plot_does_nothing(tab):
+    tab.open("page=model")
+    tab.page.locator(".main .bk-events").first.click()
+    tab.go("Lessons")
+    assert tab.errors() == []
+
+
 def test_bad_values_are_named_and_the_rest_is_kept(tab):
     tab.open("problem=curve&mu=<b>7</b>&kappa=2&generation=2")
     tab.at(2)

@@ -141,7 +141,12 @@ class Chart:
     def on_tap(self, handler: Callable[[float, float], object]) -> None:
         from workbench.widgets.base import act
 
-        self.figure.on_event(Tap, lambda event: act(lambda: handler(event.x, event.y)))
+        def tap(event: Any) -> None:
+            # An empty plot has no scale, so a click on it has no place.
+            if np.isfinite(np.array([event.x, event.y], float)).all():
+                act(lambda: handler(event.x, event.y))
+
+        self.figure.on_event(Tap, tap)
         self.figure.css_variables = {"--cursor": "pointer"}
 
     def on_pick(self, series: Series, handler: Callable[[int], object]) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from traceback import walk_tb
 from typing import Any
 
 from workbench import links, options
@@ -173,9 +174,10 @@ class Visit:
     def _guard(self, action: Callable[[], object]) -> None:
         try:
             action()
-        except ValueError as error:
-            self.notify(str(error), "error")
         except Exception as error:
+            if _is_refusal(error):
+                self.notify(str(error), "error")
+                return
             logging.getLogger(__name__).exception("An action failed")
             self.notify(
                 f"That went wrong ({type(error).__name__}: {error}). Your run is kept.", "error"
@@ -213,3 +215,10 @@ class Visit:
         if self.player and self.player.playing and not self._commands.busy:
             waits.append(self.player.seconds_to_next())
         return min(waits, default=None)
+
+
+def _is_refusal(error: Exception) -> bool:
+    """Our own ValueErrors are written for the user. One from inside a library is a fault."""
+    *_, (frame, _) = walk_tb(error.__traceback__)
+    package = frame.f_globals.get("__name__", "").partition(".")[0]
+    return isinstance(error, ValueError) and package in ("core", "workbench")
