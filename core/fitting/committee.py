@@ -25,8 +25,7 @@ class Committee:
     """The held-out rows choose how far the networks grew, and each member's share.
 
     `shares` weigh the networks, the linear ridge and the degree-2 ridge; the mean has the rest.
-    `noise` is the mean squared error on the held-out rows. It is `outgrown` if the networks lead
-    and were still gaining: the first fold's few held-out rows stopped them too soon.
+    `noise` is the mean squared error on the held-out rows.
     """
 
     def __init__(self, folds: Sequence[Fold], rows: Rows) -> None:
@@ -40,7 +39,6 @@ class Committee:
         self.shares = _shares(guesses, y)
         self.noise = float(np.mean((guesses @ self.shares - y) ** 2))
         self.beats_mean = bool(self.noise * np.exp(_LUCK / len(y)) < np.mean(y**2))
-        self.outgrown = bool(best >= 0.8 * last and self.shares[0] > 0.75)
 
     def answers(self, columns: np.ndarray) -> np.ndarray:
         rows, mean = self._rows, self._rows.y.mean()
@@ -93,7 +91,21 @@ def _invented(columns: np.ndarray, count: int, random: np.random.Generator) -> n
     last = min(_NEIGHBOURS, pool.shape[1] - 1)
     nearest = np.argpartition(distances, last, axis=1)
     second = pool[:, nearest[np.arange(count), random.integers(last + 1, size=count)]]
-    reach = random.uniform(*_REACH, count) + _JITTER * random.normal(size=(inputs, count))
+    along = random.uniform(*_REACH, count)
+    reach = along + _JITTER * random.normal(size=(inputs, count))
     low, high = columns.min(axis=1, keepdims=True), columns.max(axis=1, keepdims=True)
     two_valued = ((columns == low) | (columns == high)).all(axis=1, keepdims=True)
-    return np.clip(first + np.where(two_valued, reach > 0.5, reach) * (second - first), low, high)
+    points = np.clip(first + np.where(two_valued, reach > 0.5, reach) * (second - first), low, high)
+    on_line = first + along * (second - first)
+    return on_line + _within_spread(points - on_line, pool)
+
+
+def _within_spread(offsets: np.ndarray, pool: np.ndarray) -> np.ndarray:
+    """Shrunk along each axis on which the rows vary less, so that collinear inputs stay so."""
+    axes, sizes, _ = np.linalg.svd(pool - pool.mean(axis=1, keepdims=True), full_matrices=False)
+    kept = min(len(pool), pool.shape[1] - 1)
+    axes, spreads = axes[:, :kept], sizes[:kept] / pool.shape[1] ** 0.5
+    parts = axes.T @ offsets
+    factors = np.minimum(1, spreads / (parts.std(axis=1) + 1e-12))
+    # Directions that the rows do not span at all are treated like the narrowest that they do.
+    return factors[-1] * offsets + axes @ ((factors - factors[-1])[:, None] * parts)

@@ -20,7 +20,7 @@ from core.settings import Settings
 
 CHARGE = 3.0  # for each weight, on N·ln MSE
 PUPIL_CHARGE = 0.04  # far less, since the committee's answers hold little noise
-PRECISE, NOISY = 0.005, 0.03  # held-out MSEs: nothing to average out, and much
+NOISY, VERY_NOISY = 0.03, 0.2  # held-out MSEs worth averaging out: with few rows, and with more
 FEW_ROWS, FEW_ROWS_AN_INPUT = 600, 30
 # Shares of the budget: for one fold of several, for all of them, and for a fold that stays alone.
 ONE_FOLD, ALL_FOLDS, LONE_FOLD = 0.14, 0.35, 0.6
@@ -55,8 +55,7 @@ class Search:
             return
         budget, source = self._budget, folds_of(self._rows, self._random)
         first = next(source)
-        leading = self._led_by(first)
-        for network in leading:
+        for network in self._led_by(first):
             yield network
             if first.stalled or budget.share > (ONE_FOLD if self._is_scarce(first) else LONE_FOLD):
                 break
@@ -67,23 +66,19 @@ class Search:
             self._simple = law.network
             return
         yield law.network
-        scarce, stalled = self._is_scarce(first), first.stalled or self._is_exact(self._best)
-        worth_folding = stalled and budget.share < ONE_FOLD and min(first.errors) > PRECISE
-        if scarce or (worth_folding and not self._has_plenty):
+        soon_stalled = first.stalled and budget.share < ONE_FOLD and not self._has_plenty
+        if self._is_scarce(first) or (soon_stalled and min(first.errors) > VERY_NOISY):
             folds = [first]
             yield from self._add_folds(folds, source)
             committee = Committee(folds, self._rows)
-            if scarce or not committee.outgrown:
-                if not committee.beats_mean:
-                    self._simple = Network.constant(0)
-                self._consider(law, self._rows, committee.noise)
-                yield from self._teach(committee)
-                return
-            stalled = False
-            while budget.share < LONE_FOLD and (later := next(leading, None)):
-                yield later
+            if not committee.beats_mean:
+                self._simple = Network.constant(0)
+            self._consider(law, self._rows, committee.noise)
+            yield from self._teach(committee)
+            return
         self._consider(law, first.judge, (1 + _LAW_BONUS) * min(first.errors))
-        if stalled:  # MDL's charge, under which a term that only fits noise is seldom kept
+        if first.stalled or self._is_exact(self._best):
+            # MDL's charge, under which a term that only fits noise is seldom kept.
             yield from self._finish(float(np.log(len(self._more_rows))), MOST_WEIGHTS)
         else:
             yield from self._finish(CHARGE, min(5 * self._best.n_weights // 4 + 10, MOST_WEIGHTS))

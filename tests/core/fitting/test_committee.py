@@ -25,11 +25,18 @@ def test_poor_networks_give_way_to_the_ridge():
     assert committee.noise == pytest.approx(np.var(noise / 10), rel=0.2)
 
 
-def test_no_lesson_is_set_where_the_table_says_nothing():
+def test_invented_rows_keep_collinear_inputs_collinear():
     a, noise = np.random.default_rng(0).uniform(-1, 1, (2, 200))
-    # With two equal columns, these networks agree on every real row and nowhere else.
-    weights = [[0, 1 + quirk, -quirk, 0, 0, 0] for quirk in (-20, -10, 0, 10, 20)]
-    committee = committee_of(Rows(np.array([a, a]), a + noise / 10), weights)
+    committee = committee_of(Rows(np.array([a, a + noise / 1000]), a + noise), [np.eye(6)[1]] * 5)
     lessons = committee.lessons(500, np.random.default_rng(0))
-    assert len(lessons) > 200
-    assert np.abs(np.diff(lessons.columns, axis=0)).max() < 0.02
+    assert len(lessons) == 700
+    assert np.abs(np.diff(lessons.columns, axis=0)).max() < 0.01
+
+
+def test_no_lesson_is_set_where_the_networks_disagree():
+    a, b, noise = np.random.default_rng(0).uniform(-1, 1, (3, 200))
+    weights = [[0, 1, 0, 0, 0, quirk] for quirk in (-2, -1, 0, 1, 2)]
+    committee = committee_of(Rows(np.array([a, b]), a + noise / 10), weights)
+    invented = committee.lessons(500, np.random.default_rng(0)).columns[1, 200:]
+    assert len(invented) > 50
+    assert np.abs(invented).max() < 0.35
