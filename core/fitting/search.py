@@ -21,7 +21,7 @@ from core.settings import Settings
 CHARGE = 3.0  # for each weight, on N·ln MSE
 PUPIL_CHARGE = 0.04  # far less, since the committee's answers hold little noise
 NOISY, VERY_NOISY = 0.03, 0.2  # held-out MSEs worth averaging out: with few rows, and with more
-FEW_ROWS, FEW_ROWS_AN_INPUT = 600, 30
+FEW_ROWS, FEW_ROWS_AN_INPUT, WIDE_ROWS_AN_INPUT = 600, 30, 5
 # Shares of the budget: for one fold of several, for all of them, and for a fold that stays alone.
 ONE_FOLD, ALL_FOLDS, LONE_FOLD = 0.14, 0.35, 0.6
 FEWEST_FOLDS, MOST_FOLDS = 3, 50
@@ -90,9 +90,10 @@ class Search:
 
     def _is_scarce(self, fold: Fold) -> bool:
         """Few rows and much noise: one climb cannot be trusted, however well it seems to go."""
-        few = len(self._rows) <= max(FEW_ROWS, FEW_ROWS_AN_INPUT * len(self._rows.columns))
-        few = few and not self._has_plenty
-        return few and min(fold.errors) > NOISY and not self._is_exact(self._best)
+        rows, inputs, error = len(self._rows), len(self._rows.columns), min(fold.errors)
+        few = rows <= max(FEW_ROWS, FEW_ROWS_AN_INPUT * inputs) and error > NOISY
+        wide = rows <= WIDE_ROWS_AN_INPUT * inputs and error > NOISY / 20
+        return (few or wide) and not self._has_plenty and not self._is_exact(self._best)
 
     def _is_exact(self, network: Network) -> bool:
         return self._rows.mse(network.values(self._rows.columns)[0]) < EXACT

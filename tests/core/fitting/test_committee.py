@@ -35,8 +35,8 @@ def test_invented_rows_keep_collinear_inputs_collinear():
 
 def test_no_lesson_is_set_where_the_networks_disagree():
     a, b, noise = np.random.default_rng(0).uniform(-1, 1, (3, 200))
-    weights = [[0, 1, 0, 0, 0, quirk] for quirk in (-2, -1, 0, 1, 2)]
-    committee = committee_of(Rows(np.array([a, b]), a + noise / 10), weights)
+    weights = [[0, 5, 0, 0, 0, quirk] for quirk in (-2, -1, 0, 1, 2)]
+    committee = committee_of(Rows(np.array([a, b]), 5 * a + noise / 10), weights)
     invented = committee.lessons(500, np.random.default_rng(0)).columns[1, 200:]
     assert len(invented) > 50
     assert np.abs(invented).max() < 0.35
