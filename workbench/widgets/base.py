@@ -45,8 +45,9 @@ class Widget(Unthemed, JSComponent):
     def receive(self, message: Any) -> None:
         """Act on a message from the browser."""
 
-    def _process_bokeh_event(self, doc: Any, event: Any) -> None:
-        with set_curdoc(doc):  # as Panel does, but without its process-wide list of busy events
+    def _server_event(self, doc: Any, event: Any) -> None:
+        # At once. After a scroll, Panel would put it off until the document's lock is released.
+        with set_curdoc(doc):
             self._process_event(event)
 
     def _handle_msg(self, data: Any) -> None:
