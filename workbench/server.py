@@ -6,6 +6,8 @@ import secrets
 import socket
 from collections.abc import Callable, Sequence
 from importlib.resources import files
+from multiprocessing.sharedctypes import RawArray
+from typing import Any
 
 import psutil
 from panel.io.server import get_server
@@ -13,11 +15,12 @@ from threadpoolctl import threadpool_limits
 from tornado.ioloop import PeriodicCallback
 from tornado.process import task_id
 
+from workbench.balance import accept_in_turn
 from workbench.session.entrance import enter
 
 EVERYWHERE = ("0.0.0.0", "::")
 USER = "class"  # as in web/login.html; Panel wants a name beside the password
-SESSION_CHECK_MS, SESSION_LIFETIME_MS = 2_000, 10_000
+SESSION_CHECK_MS, SESSION_LIFETIME_MS = 2_000, 5_000
 
 
 def free_port(address: str, port: int) -> int:
@@ -60,6 +63,7 @@ def serve(
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for libraries that are yet to load
     threadpool_limits(1)
     gc.freeze()  # Forked processes then share the loaded modules, and collections skip them.
+    loads: Any = RawArray("i", processes)
     server = get_server(
         {"/": enter}, port=port, address=address, websocket_origin=list(hosts), location=False,
         basic_auth={USER: password} if password else None, cookie_secret=secrets.token_hex(32),
@@ -74,7 +78,8 @@ def serve(
             server.io_loop.stop()
 
     server.start()
-    if task_id() is not None:
+    if (own := task_id()) is not None:
+        server.io_loop.add_callback(accept_in_turn, server._http, loads, own)
         PeriodicCallback(stop_if_orphaned, 500).start()
     if not task_id():
         on_ready()

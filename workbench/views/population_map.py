@@ -26,7 +26,7 @@ GRID, TRAIL = 56, 8
 THIN_COVER, FIELD_ALPHA = 0.2, 100
 SHADES = np.array([list(bytes.fromhex(f"{colour[1:]}00")) for colour in palette.RAMP], np.uint8)
 LEVELS = (0.2, 0.4, 0.6, 0.8)
-PLAYING_SHARE = 0.1  # of the time, at most, goes to the map while the run plays
+PLAYING_SHARE = 0.04  # of the time, at most, goes to the map while the run plays
 BY = Spec("tree", "Map by", "", choices={"tree": "Tree distance", "outputs": "Outputs"})
 HELP = (
     "Each point is a distinct tree, placed so that distances on the map follow true ones as well "
