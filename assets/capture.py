@@ -33,7 +33,7 @@ def main() -> None:
             tab.at(generation)
             frames.append(picture(tab))
     # One palette for all frames, so that only what moved is stored.
-    colours = frames[-1].quantize(128, Image.Quantize.MAXCOVERAGE)
+    colours = frames[-1].quantize(255, Image.Quantize.FASTOCTREE)
     first, *others = (frame.quantize(palette=colours, dither=Image.Dither.NONE) for frame in frames)
     durations = [FRAME_MS] * GENERATIONS + [LAST_FRAME_MS]
     first.save(HERE / "evolve.gif", save_all=True, append_images=others, duration=durations, loop=0)

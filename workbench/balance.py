@@ -41,8 +41,13 @@ async def accept_in_turn(http: HTTPServer, loads: MutableSequence[int], own: int
 async def _readable(listeners: list[socket.socket]) -> socket.socket:
     loop = asyncio.get_running_loop()
     ready: asyncio.Future[socket.socket] = loop.create_future()
+
+    def wake(listener: socket.socket) -> None:
+        if not ready.done():
+            ready.set_result(listener)
+
     for listener in listeners:
-        loop.add_reader(listener, lambda one: ready.done() or ready.set_result(one), listener)
+        loop.add_reader(listener, wake, listener)
     try:
         return await ready
     finally:
