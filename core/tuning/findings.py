@@ -70,9 +70,10 @@ class Findings:
             current = "These are the starting μ and κ: keep them."
         else:
             switch = "switch to it" if found.a12 > 0.5 else "keep those"
+            clear = found.significant and not _is_slight(found)
             current = (
                 f"It {_standing(found)} the starting μ = {now.mu:g}, κ = {now.kappa:g}: "
-                f"{switch if found.significant else 'there is no clear gain in switching'}."
+                f"{switch if clear else 'there is no clear gain in switching'}."
             )
         control = f"It {_standing(self.against['random'])} random search on the same budget."
         return [start, current, control]
@@ -97,7 +98,14 @@ class Findings:
         return [self.verdict, *self.confirmation, self.prediction]
 
 
+def _is_slight(found: Difference) -> bool:
+    """Runs that all reach one optimum can differ reliably, in digits that do not matter."""
+    return abs(found.ratio - 1) < 0.01
+
+
 def _standing(found: Difference) -> str:
     if not found.significant:
         return "cannot be told from"
+    if _is_slight(found):
+        return "is within 1% of"
     return "beats" if found.a12 > 0.5 else "loses to"

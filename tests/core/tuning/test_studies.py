@@ -72,6 +72,16 @@ def test_the_advice_follows_the_fresh_seeds_and_not_the_map(sweep, expected, fac
     assert Findings.of(sweep, results).confirmation[1].endswith(f"κ = 1.5: {advice}.")
 
 
+def test_a_sure_but_tiny_gain_is_no_reason_to_switch(sweep, expected):
+    arms, results = sweep.confirmation(expected), dict(expected)
+    for name, error in (("recommended", 0.5), ("current", 0.5001)):
+        results |= {trial: replace(results[trial], curve=(error,)) for trial in arms[name]}
+    found = Findings.of(sweep, results)
+    assert found.against["current"].significant
+    assert found.confirmation[1].startswith("It is within 1% of")
+    assert found.confirmation[1].endswith("no clear gain in switching.")
+
+
 def test_a_comparison_finds_that_mutation_is_needed(finish, needs_mutation):
     data, settings = needs_mutation
     study = Comparison(replace(settings, mu=0), replace(settings, mu=0.2), 10, 600)
