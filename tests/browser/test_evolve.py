@@ -131,3 +131,15 @@ def test_visitors_have_runs_of_their_own(tab, browser):
     other.close()
     tab.click("Step")
     tab.at(5)
+
+
+def test_a_page_opens_at_its_top_however_far_another_was_scrolled(tab):
+    tab.open("page=landscape")
+    tab.sees("Measured at")
+    last = tab.card("Inputs in use")
+    last.scroll_into_view_if_needed()
+    expect(last).to_be_in_viewport()
+    for name in ("Theory", "Data", "Model"):
+        tab.go(name)
+    tab.sees("On the 88 validation rows")
+    assert tab.page.locator(".main").evaluate("main => main.scrollTop") == 0

@@ -45,7 +45,11 @@ widgets.header = (send, host) => {
   }, label))))
 
   const scrollUp = onChange(() => {
-    for (const part of host.getRootNode().querySelectorAll(".main, .sidebar")) part.scrollTo(0, 0)
+    for (const part of host.getRootNode().querySelectorAll(".main, .sidebar")) {
+      part.scrollTo(0, 0)
+      // Panel restores the last position that it heard of, and a redrawn box reports none.
+      part.dispatchEvent(new Event("scroll"))
+    }
   })
 
   function share() {
