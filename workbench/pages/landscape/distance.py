@@ -19,7 +19,7 @@ class DistanceView:
 
     def __init__(self, controller: Controller) -> None:
         self._controller = controller
-        self._chart = chart = Chart("tree distance to the best tree known", "fitness", y_log=True)
+        self._chart = chart = Chart("tree distance to the best", "fitness", y_log=True)
         chart.axes["x"].ticker.min_interval = 1
         self._others = chart.dots(palette.POPULATION, "distinct trees", alpha=0.6)
         self._best = chart.dots(palette.BEST, "best known", size=9, alpha=1)

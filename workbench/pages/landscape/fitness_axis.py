@@ -6,10 +6,11 @@ from core.analysis.progress import as_error
 from core.settings import FITNESSES
 
 FLOOR = 1e-16  # An exact fit is 0, which has no logarithm.
+AXIS_NAMES = {"mdl": "exp(2·MDL/N)", "unbiased": "fitness"}
 
 
 def axis_name(kind: str) -> str:
-    return "exp(2·MDL/N)" if kind == "mdl" else FITNESSES[kind]
+    return (FITNESSES | AXIS_NAMES)[kind]
 
 
 def on_axis(fitness: np.ndarray, kind: str, rows: int) -> np.ndarray:

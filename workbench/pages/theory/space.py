@@ -50,7 +50,7 @@ class Space(Section):
         self.grid = Grid(*self._count_cards(), *self._order_cards())
 
     def _count_cards(self) -> tuple[Card, Card]:
-        chart = Chart("Depth S", "log₁₀ of the number of trees", from_zero=True)
+        chart = Chart("Depth S", "log₁₀ Trees(S)", from_zero=True)
         self._all = chart.line(palette.BEST, "eq. 2.2")
         self._capped = chart.line(palette.REFERENCE, "within the run's size cap", dash="dashed")
         self._form, self._table, self._seen = Form(ALPHABET, inline=True), Table(), Text()
