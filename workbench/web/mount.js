@@ -51,6 +51,7 @@ function helpButton(text, label = "Help") {
     note.style.top = `${Math.max(4, Math.min(at.bottom + 4, innerHeight - note.offsetHeight - 8))}px`
   }))
   opener.popoverTargetElement = note
+  opener.setAttribute("aria-description", text)
   return [opener, note]
 }
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import param
 from panel.custom import JSComponent
+from panel.io import hold
 from panel.io import state as panel_state
 from panel.io.state import set_curdoc
 
@@ -14,7 +15,8 @@ actors: dict[Any, Callable[[Callable[[], object]], None]] = {}
 
 
 def act(action: Callable[[], object]) -> None:
-    actors.get(panel_state.curdoc, lambda run: run())(action)
+    with hold():  # as frames are; unheld changes take another way out, and can overtake them
+        actors.get(panel_state.curdoc, lambda run: run())(action)
 
 
 class Unthemed:

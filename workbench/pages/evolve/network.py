@@ -33,7 +33,7 @@ STAYS_SMALL = (
 
 class Network:
     def __init__(self, visit: "Visit") -> None:
-        self._controller = visit.controller
+        self._controller, self._lesson = visit.controller, visit.shell.lesson
         self._tree, self._formula, self._node = (
             TreeView(self._pick, "Network"),
             Text(kind="equations"),
@@ -54,7 +54,8 @@ class Network:
         picked = self._controller.picked
         locus = self._clicked[1] if self._clicked and self._clicked[0] is picked else None
         self._back.put(labels=[BACK] if picked else [])
-        self._hint.show(STAYS_SMALL if self._stays_small() and not picked else "")
+        hinted = not (picked or self._lesson.current) and self._stays_small()
+        self._hint.show(STAYS_SMALL if hinted else "")
         self._latest.update(self._controller.shown, locus, self._controller.data, picked is None)
 
     def _stays_small(self) -> bool:
