@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from core.fields import Checked, setting
+from core.fields import Checked, Spec, setting, specs
 from core.kernels import records
 from core.plugins import MUTATIONS, SELECTIONS
 from core.polynomials import POLYNOMIALS
@@ -118,6 +118,10 @@ class Settings(Checked):
         0.7, "Branch probability", "The prototype tree's threshold for a node rather than a leaf.",
         low=0, high=1,
     )  # fmt: skip
+
+
+def differing(a: Settings, b: Settings) -> dict[str, Spec]:
+    return {n: spec for n, spec in specs(Settings).items() if getattr(a, n) != getattr(b, n)}
 
 
 @lru_cache(maxsize=256)

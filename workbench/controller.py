@@ -84,6 +84,10 @@ class Controller(Player):
         return self.run.history.keyframes.get(self.position - 1) or self._previous
 
     @property
+    def must_replay_previous(self) -> bool:
+        return self.previous is None and self.position > 0
+
+    @property
     def is_light(self) -> bool:
         return (
             super().is_light and len(self.generation.members) * len(self.data.train) < LIGHT_CELLS

@@ -11,7 +11,7 @@ from core.data import problems
 from core.data.problems import ProblemChoice
 from core.fields import SEED, Spec, specs
 from core.loop import Change
-from core.settings import Settings
+from core.settings import Settings, differing
 from core.stopping import stoppable
 from core.tree import Tree
 from workbench.controller import STRUCTURAL, Controller
@@ -88,8 +88,7 @@ def run_query(controller: Controller) -> Query:
 def spell_change(before: Change, change: Change) -> str:
     words = [
         f"{name}:{spec.spell(getattr(change.settings, name))}"
-        for name, spec in specs(Settings).items()
-        if getattr(change.settings, name) != getattr(before.settings, name)
+        for name, spec in differing(before.settings, change.settings).items()
     ]
     words += [f"seed:{change.seed}"] * (change.seed != before.seed)
     return " ".join(words + [f"inject:{tree}" for tree in change.injected])

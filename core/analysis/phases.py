@@ -66,14 +66,13 @@ def snapshot(before: Generation | None, after: Generation, phase: str) -> Snapsh
 
     crossing = operators == records.CROSSOVER
     active = {"select": bred, "cross": crossing, "mutate": bred & ~crossing}[phase]
-    born = {"select": ~bred, "cross": crossing | ~bred, "mutate": bred | ~bred}[phase]
     children = _line(after, places, ranks, True, active, operators)
     # Until its operator has acted, a slot holds the parent that was selected for it.
-    waiting = ~born
+    waiting = {"select": bred, "cross": bred & ~crossing, "mutate": np.zeros_like(bred)}[phase]
     children.rank[waiting], children.young[waiting] = parents[waiting], False
     children.size[waiting] = before.members["size"][parents[waiting]]
     children.fitness[waiting] = before.members["fitness"][parents[waiting]]
-    children.fitness[born & new], children.operator[waiting] = np.nan, -1
+    children.fitness[new & ~waiting], children.operator[waiting] = np.nan, -1
     mates = active & (phase == "cross")
     inside = np.concatenate((parents[active], births["mate"][mates]))
     outside = np.concatenate((places[active], places[mates]))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from core.fields import SEED, specs
-from core.settings import Settings
+from core.settings import Settings, differing
 from core.tuning.statistics import Difference, difference
 from core.tuning.sweep import EVALUATIONS, FRESH, SEEDS, Results, check_budget, run_columns
 from core.tuning.trial import Trial, checkpoints, nth_seed
@@ -16,12 +16,8 @@ POINTS = 25
 FEWEST_SEEDS = 4  # With fewer, even a clean sweep has p above 0.05.
 
 
-def _differing(a: Settings, b: Settings) -> list[str]:
-    return [name for name in specs(Settings) if getattr(a, name) != getattr(b, name)]
-
-
 def contrast(a: Settings, b: Settings) -> str:
-    if not (names := _differing(a, b)):
+    if not (names := differing(a, b)):
         return "A and B are the same settings, on different seeds."
     return " ".join(
         f"{specs(Settings)[name].label}: {_in_words(a, name)} in A, {_in_words(b, name)} in B."
@@ -103,7 +99,7 @@ class Comparison:
     def columns(self, results: Results) -> dict[str, Any]:
         arms = self.arms.items()
         runs = [(name, t, results[t]) for name, arm in arms for t in arm if t in results]
-        columns = run_columns(runs, _differing(self.a, self.b))
+        columns = run_columns(runs, differing(self.a, self.b))
         del columns["correlation_length"]
         for point, mark in enumerate(self.checkpoints):
             columns[f"error_at_{mark}"] = [outcome.curve[point] for _, _, outcome in runs]

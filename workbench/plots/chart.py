@@ -12,6 +12,7 @@ from workbench.plots import palette
 from workbench.plots.series import Series
 
 Range = tuple[float, float]
+LOG_FLOOR = 1e-16  # where a logarithmic axis draws an exact fit's 0
 
 
 class Key(NamedTuple):
@@ -110,10 +111,10 @@ class Chart:
         looks = {"text_font_size": "11px", "text_align": "center", "text_baseline": "middle"} | more
         return self.add(models.Text(text_color=colour, **looks), "x y text")
 
-    def image(self, colours: Sequence[str] = palette.RAMP, alpha: float = 1.0) -> Series:
+    def image(self, colours: Sequence[str] = palette.RAMP) -> Series:
         """Use `Series.show_image`: values run from 0 to 1, and NaN is clear."""
         mapper = models.LinearColorMapper(palette=colours, low=0, high=1, nan_color="#00000000")
-        return self.add(models.Image(color_mapper=mapper, global_alpha=alpha), "image x y dw dh")
+        return self.add(models.Image(color_mapper=mapper), "image x y dw dh")
 
     def limits(self, x: Range | None = None, y: Range | None = None) -> None:
         """Move an axis that was given a range."""

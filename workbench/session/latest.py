@@ -28,11 +28,12 @@ class Latest(Generic[T]):
         self._inputs: tuple[Any, ...] | None = None
         self._job: Job | None = None
 
-    def update(self, *inputs: Any) -> None:
+    def update(self, *inputs: Any, slow: bool = False) -> None:
+        """`slow` sends just this call to a thread."""
         if inputs == self._inputs or (self._job and self._job.running):
             return
         self._inputs = inputs
-        if self._slow or not self._visit.controller.is_light:
+        if slow or self._slow or not self._visit.controller.is_light:
             self._job = self._visit.start(lambda _: self._compute(*inputs), self._show, brief=True)
         else:
             self._show(self._compute(*inputs))

@@ -7,7 +7,7 @@ import numpy as np
 from core.analysis.progress import fitness_curve, linear_error
 from core.run import Run
 from workbench.plots import palette
-from workbench.plots.chart import Chart, Key
+from workbench.plots.chart import LOG_FLOOR, Chart, Key
 from workbench.session.latest import Latest
 from workbench.views.time_axis import TimeAxis, spread
 from workbench.widgets import Card
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from workbench.session.visit import Visit
 
 POINTS = 300
-FLOOR, CEILING = 1e-16, 1e6  # what a logarithmic axis can usefully hold
+CEILING = 1e6  # what a logarithmic axis can usefully hold
 HELP = (
     "Lower is better. Training and validation are the best tree's mean squared error over the "
     "target's variance, so 1 is no better than the mean. Linear is least squares' validation "
@@ -91,4 +91,4 @@ def _curves(run: Run, x: np.ndarray) -> np.ndarray:
 
 
 def _drawable(values: np.ndarray) -> np.ndarray:
-    return np.where(values > CEILING, np.nan, np.maximum(values, FLOOR))
+    return np.where(values > CEILING, np.nan, np.maximum(values, LOG_FLOOR))

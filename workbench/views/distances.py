@@ -42,18 +42,17 @@ class Distances:
             self._chart.bars(palette.CROSSOVER, "crossover"),
         ]
         self._caption = Text(kind="caption")
-        self._near = Latest(visit, _measure, self._show)
-        self._far = Latest(visit, _measure, self._show, slow=True)
+        self._latest = Latest(visit, _measure, self._show)
         self.card = Card(
             "Parent to child", self.form, self._chart, self._caption, span=span, help=HELP
         )
 
     def draw(self) -> None:
         controller = self._visit.controller
-        at_hand = controller.previous is not None or controller.position == 0
-        (self._near if at_hand else self._far).update(
-            controller.run, controller.previous, controller.generation, self.form.values["measure"]
-        )
+        self._latest.update(
+            controller.run, controller.previous, controller.generation, self.form.values["measure"],
+            slow=controller.must_replay_previous,
+        )  # fmt: skip
 
     def _show(self, result: tuple[str, list[np.ndarray]]) -> None:
         measure, samples = result

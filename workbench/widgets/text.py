@@ -9,13 +9,11 @@ import numpy as np
 
 from workbench.widgets.base import Widget
 
-Kind = Literal[
-    "body", "caption", "heading", "code", "lines", "equations", "info", "warning", "error"
-]
+Kind = Literal["body", "caption", "heading", "code", "equations", "info", "warning", "error"]
 
 
 class Text(Widget):
-    """Line breaks are kept. "code" wraps, "equations" wraps with an indent, "lines" scrolls."""
+    """Line breaks are kept. "equations" wrap with an indent. Empty, it takes no room."""
 
     def __init__(self, text: str = "", kind: Kind = "body") -> None:
         super().__init__("text", text=text, kind=kind)

@@ -4,8 +4,8 @@ import numpy as np
 
 from core.analysis.progress import as_error
 from core.settings import FITNESSES
+from workbench.plots.chart import LOG_FLOOR
 
-FLOOR = 1e-16  # An exact fit is 0, which has no logarithm.
 AXIS_NAMES = {"mdl": "exp(2·MDL/N)", "unbiased": "fitness"}
 
 
@@ -14,4 +14,5 @@ def axis_name(kind: str) -> str:
 
 
 def on_axis(fitness: np.ndarray, kind: str, rows: int) -> np.ndarray:
-    return np.where(np.isfinite(fitness), np.maximum(as_error(fitness, kind, rows), FLOOR), np.inf)
+    errors = np.maximum(as_error(fitness, kind, rows), LOG_FLOOR)
+    return np.where(np.isfinite(fitness), errors, np.inf)

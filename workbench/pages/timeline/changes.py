@@ -3,9 +3,8 @@
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from core.fields import specs
 from core.loop import Change
-from core.settings import Settings
+from core.settings import Settings, differing
 from workbench.widgets import Card, Table, Text
 
 if TYPE_CHECKING:
@@ -14,11 +13,10 @@ if TYPE_CHECKING:
 MOST_ROWS = 100
 
 
-def differences(first: Settings, second: Settings, joint: str) -> list[str]:
+def differences(a: Settings, b: Settings, joint: str) -> list[str]:
     return [
-        f"{spec.label} {spec.spell(a)} {joint} {spec.spell(b)}"
-        for name, spec in specs(Settings).items()
-        if (a := getattr(first, name)) != (b := getattr(second, name))
+        f"{spec.label} {spec.spell(getattr(a, name))} {joint} {spec.spell(getattr(b, name))}"
+        for name, spec in differing(a, b).items()
     ]
 
 

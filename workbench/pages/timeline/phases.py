@@ -37,7 +37,7 @@ class Phases:
         self._tree, self._about = TreeView(), Text(kind="caption")
         self._birth = Buttons({BIRTH: self._open_birth})
         self.tree_card = Card("Best tree", self._tree, self._about, self._birth, span=3)
-        self._near, self._far = (Latest(visit, _pair, self._show, slow) for slow in (False, True))
+        self._latest = Latest(visit, _pair, self._show)
 
     @property
     def phase(self) -> str:
@@ -53,10 +53,10 @@ class Phases:
     def draw(self) -> None:
         controller = self._controller
         self._buttons.enable(PREVIOUS, controller.position > 0)
-        at_hand = controller.previous is not None or controller.position == 0
-        (self._near if at_hand else self._far).update(
-            controller.run, controller.previous, controller.generation, self.phase
-        )
+        self._latest.update(
+            controller.run, controller.previous, controller.generation, self.phase,
+            slow=controller.must_replay_previous,
+        )  # fmt: skip
 
     def _move(self, by: int) -> None:
         controller = self._controller
