@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,7 +19,8 @@ from core.data.cells import (
     read_number,
 )
 from core.data.dates import looks_like_date
-from core.data.units import find_unit, without_unit
+from core.data.options import Ambiguous
+from core.data.units import find_unit, shown_unit, without_unit
 
 TEXT = np.dtypes.StringDType()
 _SAMPLE = 1_000
@@ -36,6 +37,8 @@ class Column:
     text_at: np.ndarray
     texts: np.ndarray
     doubt: str = ""  # why its numbers cannot be used until the decimal mark is given
+    unit: str = ""  # taken off its cells, such as kg, % or $
+    decimal: str = ""  # the mark its numbers were read with, if any has a stop or a comma
 
     @cached_property
     def numbers(self) -> int:
@@ -71,10 +74,12 @@ class Column:
         found = place < len(self.text_at) and self.text_at[place] == at
         return label(self.texts[place]) if found else ""
 
-    def levels(self, most: int | None = None) -> tuple[list[str], np.ndarray] | None:
+    def levels(
+        self, most: int | None = None, *, exact: bool = False
+    ) -> tuple[list[str], np.ndarray] | None:
         """The different values and each row's place among them (−1 if empty).
 
-        Spellings with one `key` are one level. None if there are more than `most` levels.
+        Spellings with one `key` are one level, unless `exact`. None if there are more than `most`.
         """
         numeric = np.flatnonzero(~np.isnan(self.values))
         distinct, inverse = np.unique(self.values[numeric], return_inverse=True)
@@ -87,7 +92,7 @@ class Column:
         spellings: dict[str, int] = {}
         texts = self.texts.tolist()
         for text, _ in Counter(texts).most_common():
-            spellings[text] = places.setdefault(key(text), len(names))
+            spellings[text] = places.setdefault(label(text) if exact else key(text), len(names))
             if spellings[text] == len(names):
                 names.append(label(text))
             if most is not None and len(names) > most:
@@ -97,8 +102,8 @@ class Column:
 
     def first(self, rows: int) -> "Column":
         kept = np.searchsorted(self.text_at, rows)
-        return Column(
-            self.name, self.values[:rows], self.text_at[:kept], self.texts[:kept], self.doubt
+        return replace(
+            self, values=self.values[:rows], text_at=self.text_at[:kept], texts=self.texts[:kept]
         )
 
 
@@ -113,7 +118,10 @@ class Converter:
     mark that goes with the file's separator. A `given` mark overrides them all.
     """
 
-    def __init__(self, names: Sequence[str], usual: str, given: str | None) -> None:
+    def __init__(self, names: Sequence[str], usual: str, given: str | None, expected: str) -> None:
+        self._expected = expected
+        self._shown = [""] * len(names)
+        self._marked: set[int] = set()
         self._names, self._usual = names, usual
         self._marks = [given] * len(names)
         self._proven: set[str] = set()
@@ -127,8 +135,14 @@ class Converter:
         columns = list(zip(*rows, strict=True))
         if not self._rows:
             self._find_units(columns)
+            self._shown = [self._units.get(at) or shown_unit(c) for at, c in enumerate(columns)]
         for at, unit in self._units.items():
             columns[at] = without_unit(columns[at], unit)
+        self._marked |= {
+            at
+            for at, column in enumerate(columns)
+            if at not in self._marked and any(map(possible_marks, _cells_with_marks(column)[:9]))
+        }
         marked = {
             at: cells
             for at, column in enumerate(columns)
@@ -145,10 +159,13 @@ class Converter:
 
     def finish(self) -> list[Column]:
         columns = []
-        for name, blocks, doubt in zip(self._names, self._blocks, self._doubts, strict=True):
+        for at, (name, blocks) in enumerate(zip(self._names, self._blocks, strict=True)):
+            mark = (self._marks[at] or "") * (at in self._marked)
             values, text_at, texts = map(np.concatenate, zip(*blocks, strict=True))
             blocks.clear()
-            columns.append(Column(name, values, text_at, texts, doubt))
+            columns.append(
+                Column(name, values, text_at, texts, self._doubts[at], self._shown[at], mark)
+            )
         return columns
 
     def _find_units(self, columns: Sequence[Sequence[Cell]]) -> None:
@@ -163,8 +180,17 @@ class Converter:
         elif votes["."] or votes[","]:
             self._marks[at] = mark = max(".,", key=votes.__getitem__)
             self._proven.add(mark)
+            if self._expected not in ("", mark):
+                raise Ambiguous(
+                    f"Column {quoted(self._names[at])} has the decimal mark '{mark}', but the "
+                    f"model was fitted with '{self._expected}'; choose the decimal mark.",
+                    "decimal",
+                )
 
     def _infer_mark(self, at: int, cell: str, row: int) -> None:
+        if self._expected:
+            self._marks[at] = self._expected
+            return
         mark = self._marks[at] = "," if "," in cell else "."
         if mark in self._proven or (not self._proven and mark == self._usual):
             return

@@ -68,9 +68,13 @@ def read_table(
     sheet: str | None = None,
     limits: Limits | None = None,
     title: str | None = None,
+    expected_decimal: str = "",
     progress: Callable[[float], object] = lambda share: None,
 ) -> Table:
     """Read a CSV, TSV or xlsx file, given as a path or as its bytes.
+
+    `expected_decimal` is the mark that a model was fitted with: it settles what the file leaves
+    open, and a file that contradicts it is asked about.
 
     Raises ValueError with one sentence; where a setting would help, the error is an `Ambiguous`
     that names it. Hand the result to `prepare` or to `Recipe.apply`.
@@ -86,7 +90,9 @@ def read_table(
     if isinstance(file, TextFile):
         file.check_length(layout.body, limits)
         notes += [_WESTERN] * (reading.encoding == AUTO and file.encoding == "cp1252")
-    converter = Converter(names, file.usual_decimal_mark, DECIMAL_MARKS.get(reading.decimal))
+    converter = Converter(
+        names, file.usual_decimal_mark, DECIMAL_MARKS.get(reading.decimal), expected_decimal
+    )
     body = _body(chain(head.rows[layout.body :], rows), layout.body + 1, len(names))
     numbers = _convert(body, converter, limits, lambda: progress(file.share_read))
     columns = [c for c in converter.finish() if not (c.kind == "empty" and _is_unnamed(c.name))]

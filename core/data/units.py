@@ -44,3 +44,9 @@ def without_unit(cells: Sequence[Cell], unit: str) -> tuple[Cell, ...]:
         return number if number[-1:].isdigit() else cell
 
     return tuple(map(bare, cells))
+
+
+def shown_unit(cells: Sequence[Cell]) -> str:
+    """The sign of percent or of a currency that the column's numbers carry."""
+    numbers = "".join(str(cell) for cell in cells[:_SAMPLE] if is_number(cell))
+    return next((sign for sign in "%$€£¥" if sign in numbers), "")

@@ -38,10 +38,16 @@ def add_table_arguments(parser: argparse.ArgumentParser) -> None:
     add_reading_arguments(parser)
 
 
-def table_from(arguments: argparse.Namespace) -> Table:
+def table_from(arguments: argparse.Namespace, expected_decimal: str = "") -> Table:
     reading = from_flags(arguments, Reading)
     with naming_the_flag(), progress_bar("Reading", delay=2) as progress:
-        return read_table(arguments.file, reading, sheet=arguments.sheet, progress=progress)
+        return read_table(
+            arguments.file,
+            reading,
+            sheet=arguments.sheet,
+            expected_decimal=expected_decimal,
+            progress=progress,
+        )
 
 
 def prepared_from(arguments: argparse.Namespace) -> Prepared:

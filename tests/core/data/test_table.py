@@ -300,3 +300,28 @@ def test_cells_are_never_all_held_as_strings():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 7 * len(content)  # as strings they alone take 11 times the file
+
+
+def test_a_column_remembers_its_unit_and_decimal_mark():
+    table = read("m;p;c;n\n1,5 kg;12%;$3;1\n2 kg;13%;$4,5;2\n")
+    assert [column.unit for column in table.columns] == ["kg", "%", "$", ""]
+    assert [column.decimal for column in table.columns] == [",", "", ",", ""]
+
+
+def test_the_mark_of_a_model_settles_open_cells_and_a_contradiction_is_asked():
+    assert values(read_table(b"a\tb\n1.200\t1\n", expected_decimal=",")) == [[1200, 1]]
+    assert values(read_table(b"a\tb\n1,200\t1\n", expected_decimal=",")) == [[1.2, 1]]
+    content = b"a\tb\n1.200\t1.5\n"
+    with pytest.raises(Ambiguous, match="fitted with") as asked:
+        read_table(content, expected_decimal=",")
+    assert asked.value.option == "decimal"
+    chosen = read_table(content, Reading(decimal="point"), expected_decimal=",")
+    assert values(chosen) == [[1.2, 1.5]]
+
+
+def test_levels_keep_their_spelling():
+    assert read("g,y\nAA,1\nAa,2\naa,3\n AA,4\n").column("g").levels(exact=True)[0] == [
+        "AA",
+        "Aa",
+        "aa",
+    ]
