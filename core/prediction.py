@@ -1,7 +1,7 @@
 """A model's predictions for another file, whose columns are matched by name."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -56,8 +56,7 @@ def predict_table(
     """The table needs only the columns that the formula uses. No `recipe` means plain columns."""
     recipe = recipe or Recipe.plain(model.names, model.target)
     used = sorted({step.column for step in steps(model) if step.column is not None})
-    needed = replace(recipe, inputs=tuple(recipe.inputs[column] for column in used))
-    matched = needed.apply(table, limits=limits)
+    matched = recipe.only(used).apply(table, limits=limits)
     places = np.searchsorted(table.rows, matched.rows)
     predicted, guarded = np.full(len(table.rows), np.nan), np.zeros(len(table.rows), bool)
     size = max(1, _CELLS_AT_ONCE // len(model.names))

@@ -55,6 +55,13 @@ class Recipe:
     def names(self) -> tuple[str, ...]:
         return tuple(item.name for item in self.inputs)
 
+    def only(self, columns: Sequence[int]) -> "Recipe":
+        """The recipe of just the inputs at `columns`, which tells nothing of other columns."""
+        inputs = tuple(self.inputs[at] for at in columns)
+        used = {item.column for item in inputs}
+        levels = {name: levels for name, levels in self.levels.items() if name in used}
+        return dataclasses.replace(self, inputs=inputs, levels=levels)
+
     def to_dict(self) -> dict[str, Any]:
         """Plain values for JSON."""
         return {

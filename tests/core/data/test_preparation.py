@@ -169,3 +169,11 @@ def test_a_damaged_recipe_is_refused(change):
     saved["inputs"][0] |= change
     with pytest.raises(ValueError, match="damaged"):
         Recipe.from_dict(saved)
+
+
+def test_a_recipe_of_some_inputs_tells_nothing_of_the_other_columns():
+    recipe = prepare(table(patient=["Ann", "Bob"] * 5, c=COLOURS, y=range(10))).recipe
+    part = recipe.only([3, 1])
+    assert part.names == ("c=red", "c=Blue")
+    assert not any(word in json.dumps(part.to_dict()) for word in ("patient", "Ann", "Bob"))
+    assert part.apply(table(c=["green", "red"])).X.tolist() == [[0, 0], [1, 0]]
