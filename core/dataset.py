@@ -64,6 +64,7 @@ class Dataset:
     title: str = ""
     credit: str = ""
     time: np.ndarray | None = None  # when each row was observed, if the rows are a series
+    groups: np.ndarray | None = None  # rows with the same label stay on one side of inner folds
 
     @classmethod
     def from_arrays(
@@ -80,6 +81,7 @@ class Dataset:
         title: str = "",
         credit: str = "",
         time: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
     ) -> "Dataset":
         """Copy `X` (rows × inputs) and `y`. Every row trains unless a share is held out.
 
@@ -107,10 +109,14 @@ class Dataset:
         times = None if time is None else _frozen_copy(as_numbers(time, "time"))
         if times is not None and times.shape != outputs.shape:
             raise ValueError(f"time must have one value for each of the {rows} rows")
+        if groups is not None:
+            if np.shape(groups) != outputs.shape:
+                raise ValueError(f"groups must have one label for each of the {rows} rows")
+            groups = _frozen_copy(np.unique(groups, return_inverse=True)[1])
         parts = _split(rows, validation, test, chronological, SEED.check("seed", seed))
         return cls(
             _frozen_copy(inputs), _frozen_copy(outputs), tuple(map(str, labels)), str(target),
-            parts[0], parts[1], parts[2], str(title), str(credit), times,
+            parts[0], parts[1], parts[2], str(title), str(credit), times, groups,
         )  # fmt: skip
 
     @property
@@ -136,6 +142,12 @@ class Dataset:
         X, y = self.part("train")
         means, scales = zip(*(_mean_and_scale(x.copy()) for x in X.T), strict=True)
         return Scaling(np.array(means), np.array(scales), *_mean_and_scale(y))
+
+    @cached_property
+    def ranges(self) -> np.ndarray:
+        """Inputs × 2: the lowest and highest value in the training rows."""
+        X = self.part("train")[0]
+        return np.column_stack((X.min(axis=0), X.max(axis=0)))
 
     def __repr__(self) -> str:
         return (
