@@ -15,7 +15,7 @@ from core.files import write_atomically
 from core.prediction import guard_notice
 from workbench.cli import INTERRUPTED
 from workbench.cli.flags import add_flag
-from workbench.cli.output import check_outputs, print_json, print_text
+from workbench.cli.output import add_overwrite_flag, check_outputs, print_json, print_text
 from workbench.cli.progress import progress_bar
 from workbench.cli.table_options import add_table_arguments, prepared_from, tell
 
@@ -46,12 +46,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--export", metavar="FILE", action="append", default=[],
         help=f"write the model as {', '.join(_SUFFIXES)}, by the file's ending; may be repeated",
     )  # fmt: skip
+    add_overwrite_flag(results)
     results.add_argument("--json", action="store_true", help="print one JSON object")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    check_outputs([arguments.save, *arguments.export], [arguments.file])
     exports = {path: _language(path) for path in arguments.export}
+    outputs = [(arguments.save, "model"), *exports.items()]
+    check_outputs(outputs, [arguments.file], arguments.overwrite)
     prepared = prepared_from(arguments)
     data = prepared.data
     fit = _search(data, arguments)

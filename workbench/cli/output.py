@@ -1,12 +1,16 @@
 """What the commands write: one JSON object, and files."""
 
+import argparse
 import json
 import math
 import os
+import stat
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
+
+from workbench.cli.own_files import is_own
 
 
 def print_text(text: str) -> None:
@@ -16,7 +20,7 @@ def print_text(text: str) -> None:
 
 
 def print_json(result: Mapping[str, Any]) -> None:
-    print(json.dumps(_finite(result), indent=2, allow_nan=False))
+    print_text(json.dumps(_finite(result), indent=2, allow_nan=False) + "\n")
 
 
 def _finite(value: Any) -> Any:
@@ -28,10 +32,21 @@ def _finite(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:
-    """Refuse, before any work is done, a file that cannot be written or that is needed."""
+def add_overwrite_flag(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--overwrite", action="store_true", help="replace a file even if it is not our own output"
+    )
+
+
+def check_outputs(
+    outputs: Iterable[tuple[str | None, str]], inputs: Iterable[str], overwrite: bool
+) -> None:
+    """Refuse, before any work is done, a file that cannot be written or must not be lost.
+
+    Each output is a name, or None if it was not asked for, and a kind that `is_own` knows.
+    """
     taken = {Path(name).resolve() for name in inputs}
-    for name in outputs:
+    for name, kind in outputs:
         if name is None:
             continue
         path = Path(name).resolve()
@@ -41,4 +56,11 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:
             raise ValueError(f"Cannot write {name or repr(name)}: it is not an ordinary file.")
         if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
             raise ValueError(f"Cannot write {name}: its folder is missing or read-only.")
+        if path.exists() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+            raise ValueError(f"Cannot write {name}: it is read-only.")
+        if path.exists() and path.stat().st_size and not (overwrite or is_own(path, kind)):
+            raise ValueError(
+                f"{name} exists, and is not as this option would have left it. "
+                "Choose another name, or replace it with --overwrite."
+            )
         taken.add(path)

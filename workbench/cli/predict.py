@@ -9,7 +9,7 @@ from core import model_file
 from core.export.csv import to_csv
 from core.files import write_atomically
 from core.prediction import predict_table
-from workbench.cli.output import check_outputs, print_json, print_text
+from workbench.cli.output import add_overwrite_flag, check_outputs, print_json, print_text
 from workbench.cli.progress import progress_bar
 from workbench.cli.table_options import add_reading_arguments, naming_the_flag, table_from, tell
 
@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--output", metavar="FILE", help="write the CSV here instead of printing it"
     )
+    add_overwrite_flag(parser)
     parser.add_argument(
         "--no-guard", action="store_true", help="extrapolate beyond the training range"
     )
@@ -27,7 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    check_outputs([arguments.output], [arguments.model, arguments.file])
+    inputs = [arguments.model, arguments.file]
+    check_outputs([(arguments.output, "predictions")], inputs, arguments.overwrite)
     model, recipe = model_file.load(arguments.model)
     if arguments.no_guard:
         model = replace(model, guard=False)

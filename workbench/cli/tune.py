@@ -20,7 +20,7 @@ from core.tuning.study import Backend, Study, carry_out, count_done
 from core.tuning.sweep import EVALUATIONS, KAPPAS, MUS, SEEDS, Sweep
 from core.tuning.trial import require_validation, warm_up
 from workbench.cli.flags import add_flag
-from workbench.cli.output import check_outputs, print_json, print_text
+from workbench.cli.output import add_overwrite_flag, check_outputs, print_json, print_text
 from workbench.cli.progress import progress_bar
 from workbench.cli.table_options import add_table_arguments, prepared_from, tell
 
@@ -49,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--journal", metavar="FILE", help="keep finished runs here, and reuse those already in it"
     )
     work.add_argument("--csv", metavar="FILE", help="write a row for each run")
+    add_overwrite_flag(work)
     work.add_argument("--json", action="store_true", help="print one JSON object")
 
     search = parser.add_argument_group("settings of every run")
@@ -64,7 +65,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    check_outputs([arguments.csv, arguments.journal], [arguments.file, *arguments.plugin])
+    outputs = [(arguments.csv, "runs"), (arguments.journal, "journal")]
+    check_outputs(outputs, [arguments.file, *arguments.plugin], arguments.overwrite)
     for source in arguments.plugin:
         plugins.load(source)
     study, data = _study(arguments), prepared_from(arguments).data
