@@ -1,5 +1,6 @@
 """What repeated runs can and cannot tell apart. Errors are compared as ratios."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike
 
 ALPHA = 0.05
 EXACT = 1e-12  # Errors below this differ by rounding alone.
+FEW = 8  # With no more runs in a sample, U is far from normal, and its exact distribution is used.
 
 
 def log_errors(errors: ArrayLike) -> np.ndarray:
@@ -85,17 +87,31 @@ class Difference:
 
 def difference(first: ArrayLike, second: ArrayLike) -> Difference:
     """Test two independent samples of errors. With under four in each, nothing can show."""
-    from scipy.stats import mannwhitneyu, norm
-
     a, b = log_errors(first), log_errors(second)
-    gaps = np.sort(np.subtract.outer(a, b), axis=None)
-    p_value = float(mannwhitneyu(a, b).pvalue) if gaps.any() else 1.0
-    # Moses' interval: the shifts of the first sample that the same test would not reject.
-    spread = np.sqrt(gaps.size * (len(a) + len(b) + 1) / 12)
-    cut = int(np.floor(gaps.size / 2 - 0.5 - norm.ppf(1 - ALPHA / 2) * spread))
-    interval = None if cut < 0 else (float(np.exp(gaps[cut])), float(np.exp(gaps[-1 - cut])))
+    gaps = np.subtract.outer(a, b)
+    p_value = _mann_whitney(a, b, "two-sided") if gaps.any() else 1.0
+    low, high = _least_shift(a, b), -_least_shift(b, a)
+    interval = (float(np.exp(low)), float(np.exp(high))) if np.isfinite(high - low) else None
     a12 = float(np.mean(gaps < 0) + np.mean(gaps == 0) / 2)
     return Difference(p_value, a12, float(np.exp(np.median(gaps))), interval)
+
+
+def _mann_whitney(a: np.ndarray, b: np.ndarray, alternative: str) -> float:
+    from scipy.stats import mannwhitneyu
+
+    method = "exact" if min(len(a), len(b)) <= FEW else "asymptotic"
+    return float(mannwhitneyu(a, b, alternative=alternative, method=method).pvalue)
+
+
+def _least_shift(a: np.ndarray, b: np.ndarray) -> float:
+    """The lower end of Moses' interval: the least shift of `a` that the test does not reject.
+
+    Asking the test itself keeps the interval in agreement with the p-value.
+    """
+    ends = np.r_[-np.inf, np.unique(np.subtract.outer(a, b))]
+    shifts = np.r_[ends[1] - 1, (ends[1:-1] + ends[2:]) / 2, ends[-1] + 1]  # one above each end
+    kept = bisect_left(shifts, ALPHA / 2, key=lambda shift: _mann_whitney(a - shift, b, "greater"))
+    return float(ends[kept])
 
 
 def agreement(lengths: ArrayLike, errors: ArrayLike) -> float | None:

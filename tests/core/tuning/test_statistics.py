@@ -19,8 +19,9 @@ def test_a_clean_sweep_has_the_exact_p_value_and_effect():
     assert str(found) == "error ×0.1, 95%: 0.025 to 0.4; p = 0.029; A₁₂ = 1.00, large"
 
 
-def test_three_runs_each_can_show_nothing():
-    found = difference([1, 2, 3], [10, 20, 30])
+@pytest.mark.parametrize("samples", [([1, 2, 3], [10, 20, 30]), ([1, 1, 1], [10, 10, 10])])
+def test_three_runs_each_can_show_nothing(samples):
+    found = difference(*samples)
     assert not found.significant and found.interval is None
 
 
@@ -34,6 +35,23 @@ def test_equal_or_exact_errors_do_not_differ(errors):
 def test_what_is_no_error_is_refused(errors):
     with pytest.raises(ValueError, match="none of them negative"):
         difference(errors, [1, 2])
+
+
+@pytest.mark.parametrize("runs", [4, 5, 6, 7, 8, 9])
+def test_the_interval_leaves_out_1_exactly_when_p_is_small(runs):
+    second = np.arange(1.0, runs + 1)
+    for losses in range(runs**2 // 2):  # every value of U
+        beaten_by = np.clip(losses - runs * np.arange(runs), 0, runs)
+        found = difference(beaten_by + np.linspace(0.1, 0.9, runs), second)
+        assert found.significant == (found.interval[1] < 1), losses
+
+
+def test_with_tied_errors_the_interval_can_only_touch_1_against_p():
+    rng = np.random.default_rng(3)
+    for runs in rng.integers(4, 14, 100):
+        found = difference(rng.integers(0, 3, runs), rng.integers(0, 6, runs))
+        low, high = found.interval
+        assert not low < 1 < high if found.significant else low <= 1 <= high
 
 
 def test_the_test_and_its_interval_keep_their_stated_rates():
