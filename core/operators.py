@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from core import plugins
 from core.kernels import creation, generation, records, selection
 from core.kernels.streams import MUTATING, SELECTING, new_stream
+from core.registry import MUTATIONS, SELECTIONS
 from core.settings import Settings, kernel_rules
 from core.tree import Tree, pack, unpack
 
@@ -40,7 +40,7 @@ def select(
     members: np.ndarray, count: int, settings: Settings, n_inputs: int, seed: int, number: int
 ) -> np.ndarray:
     """Select of Table 2.3: the ranks of `count` parents for generation `number`."""
-    if custom := plugins.custom_selections.get(settings.selection):
+    if custom := SELECTIONS.entries[settings.selection].function:
         rng = np.random.default_rng([seed, number, SELECTING])
         ranks = np.asarray(custom(members["fitness"].copy(), count, rng))
         whole = ranks.shape == (count,) and ranks.dtype.kind in "iu"
@@ -79,7 +79,7 @@ def breed(
         new_stream(),
     )  # fmt: skip
     brood = children, newborn, births
-    if custom := plugins.custom_mutations.get(settings.mutation):
+    if custom := MUTATIONS.entries[settings.mutation].function:
         for slot in np.flatnonzero(births["edit"] == records.CUSTOM).tolist():
             parent = unpack(children[slot])
             rng = np.random.default_rng([seed, number, MUTATING, slot])

@@ -1,42 +1,22 @@
 """Mutation and selection operators from a user's own Python module."""
 
 import importlib
+import inspect
 import re
 import sys
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
-import numpy as np
-
-from core.tree import Tree
-
-if TYPE_CHECKING:
-    from core.settings import Settings
+from core.kernels import records
+from core.registry import MUTATIONS, SELECTIONS, Operator, Registry
 
 __all__ = ["mutation", "selection"]
 
-Mutation = Callable[[Tree, np.random.Generator, int, "Settings"], Tree]
-Selection = Callable[[np.ndarray, int, np.random.Generator], np.ndarray]
 F = TypeVar("F", bound=Callable[..., object])
 
-# Name → label. The built-in ones come first, in the order of their codes in the kernels.
-MUTATIONS = {
-    "context": "Context-preserving",
-    "uniform": "Uniform replacement",
-    "replacement": "Replacement",
-    "hierarchical": "Hierarchical variable-length",
-}
-SELECTIONS = {
-    "tournament": "Tournament",
-    "rank": "Rank",
-    "truncation": "Truncation",
-    "proportionate": "Fitness-proportionate",
-}
-custom_mutations: dict[str, Mutation] = {}
-custom_selections: dict[str, Selection] = {}
 loaded: list[str] = []  # what `load` was given, for worker processes to load in turn
 
 
@@ -45,7 +25,7 @@ def mutation(name: str) -> Callable[[F], F]:
 
     It is called with probability p_m, and must take all its randomness from `rng`.
     """
-    return _registrar(name, MUTATIONS, custom_mutations)
+    return _registrar(name, MUTATIONS, records.CUSTOM_MUTATION)
 
 
 def selection(name: str) -> Callable[[F], F]:
@@ -53,7 +33,7 @@ def selection(name: str) -> Callable[[F], F]:
 
     `fitness` is sorted, best first; the function returns `count` indices into it.
     """
-    return _registrar(name, SELECTIONS, custom_selections)
+    return _registrar(name, SELECTIONS, records.CUSTOM_SELECTION)
 
 
 def load(source: str) -> None:
@@ -96,14 +76,15 @@ def _import_module(name: str) -> None:
         raise
 
 
-def _registrar(name: str, labels: dict[str, str], custom: dict) -> Callable[[F], F]:
+def _registrar(name: str, registry: Registry, code: int) -> Callable[[F], F]:
     if not (isinstance(name, str) and re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,39}", name)):
         raise ValueError(f"an operator's name is up to 40 letters, digits, _ or -, not {name!r}")
-    if name in labels and name not in custom:
+    if name in registry and registry.entries[name].function is None:
         raise ValueError(f"{name!r} is a built-in operator; choose another name")
 
     def register(function: F) -> F:
-        labels[name], custom[name] = name, function
+        summary = " ".join((inspect.getdoc(function) or "A plug-in.").split("\n\n")[0].split())
+        registry.entries[name] = Operator(name, name, summary, code, function)
         return function
 
     return register

@@ -3,12 +3,14 @@
 import os
 from copy import deepcopy
 from dataclasses import replace
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
+from core import run_file
 from core.dataset import Dataset
 from core.fields import SEED, Spec
+from core.files import write_atomically
 from core.fitter import Fitter
 from core.generation import Generation, Individual
 from core.history import History
@@ -172,17 +174,24 @@ class Run:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write data, settings, their changes and history to one file, atomically."""
-        from core import storage
-        from core.files import write_atomically
-
-        write_atomically(path, storage.to_bytes(self))
+        write_atomically(path, self.to_bytes())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Run":
-        from core import storage
-
         with open(path, "rb") as file:
-            return storage.read(file)
+            return cls.read(file)
+
+    def to_bytes(self) -> bytes:
+        """What `save` writes."""
+        contents = run_file.Contents(self.current, self.history, self.changes, self.notes)
+        return run_file.to_bytes(contents)
+
+    @classmethod
+    def read(
+        cls, file: BinaryIO, most_bytes: int = run_file.MOST_BYTES, cache_mb: float | None = None
+    ) -> "Run":
+        """`load` from an open file, of at most `most_bytes` unpacked."""
+        return cls.__new__(cls)._adopt(*run_file.read(file, most_bytes, cache_mb))
 
     def _with_pending(self) -> list[Change]:
         """The changes, with one that starts at the next generation."""

@@ -1,34 +1,29 @@
 """Everything that steers an IGP run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
 
 from core.fields import Checked, Spec, setting, specs
 from core.kernels import records
-from core.plugins import MUTATIONS, SELECTIONS
 from core.polynomials import POLYNOMIALS
+from core.registry import CREATIONS, FITNESSES, MUTATIONS, SELECTIONS, Registry
 
 MAX_DEPTH = 64
 
-# Name → label, in the order of the codes in the kernels.
-FITNESSES = {
-    "gcv": "GCV",
-    "mse": "MSE",
-    "regularised": "Regularised error",
-    "mdl": "MDL",
-    "unbiased": "Σe²/(N − W − 1)",
-}
-CREATIONS = {
-    "ramped": "Ramped Grow/Full",
-    "grow": "Grow",
-    "full": "Full",
-    "modified_grow": "Modified Grow",
-    "prototype": "Prototype tree",
-    "bijection": "Bijection",
-    "grammar": "Uniform from the grammar",
-}
+
+class _OperatorSpec(Spec):
+    def parse(self, name: str, text: str) -> str:
+        """In any letter case, but an exact name first: `Uniform` may stand beside `uniform`."""
+        word = text.strip()
+        alike = [known for known in self.choices or () if known.lower() == word.lower()]
+        return self.check(name, alike[0] if alike and word not in alike else word)
+
+
+def _operator(default: str, label: str, help: str, choices: Registry) -> str:
+    spec = _OperatorSpec(default, label, help, choices=choices)
+    return field(default=default, metadata={"spec": spec})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +64,7 @@ class Settings(Checked):
         1e-5, "Ridge λ", "Shrinks each node's weights. 0 is plain least squares.",
         low=0, high=1000, log_from=1e-9,
     )  # fmt: skip
-    selection: str = setting(
+    selection: str = _operator(
         "tournament", "Selection", "How the parents are drawn from the ranked population.",
         choices=SELECTIONS,
     )  # fmt: skip
@@ -81,7 +76,7 @@ class Settings(Checked):
         0.5, "Truncation share", "The best share of the population that truncation draws from.",
         low=0.01, high=1,
     )  # fmt: skip
-    mutation: str = setting(
+    mutation: str = _operator(
         "context", "Mutation",
         "Context-preserving makes one small edit; uniform replacement redraws every allele; "
         "replacement changes each at a rate; hierarchical adds or drops whole subtrees.",
@@ -133,10 +128,10 @@ def kernel_rules(settings: Settings, n_inputs: int, seed: int) -> np.ndarray:
         "n_inputs": n_inputs,
         "n_polynomials": len(settings.polynomials),
         "polynomials": np.resize(settings.polynomials, len(POLYNOMIALS)),
-        "fitness": list(FITNESSES).index(settings.fitness),
-        "creation": list(CREATIONS).index(settings.creation),
-        "selection": min(list(SELECTIONS).index(settings.selection), records.CUSTOM_SELECTION),
-        "mutation": min(list(MUTATIONS).index(settings.mutation), records.CUSTOM_MUTATION),
+        "fitness": FITNESSES.entries[settings.fitness].code,
+        "creation": CREATIONS.entries[settings.creation].code,
+        "selection": SELECTIONS.entries[settings.selection].code,
+        "mutation": MUTATIONS.entries[settings.mutation].code,
     }
     for name in rules.dtype.names or ():
         rules[name] = values[name]

@@ -12,14 +12,15 @@ from typing import Any
 
 from core import plugins
 from core.dataset import Dataset
+from core.registry import MUTATIONS, SELECTIONS
 from core.tuning.trial import Outcome, Trial, run_trial
 
 
 def plugins_for(trials: Iterable[Trial]) -> list[str]:
     """What a worker must load. Nothing for built-in operators: it may lack the user's files."""
     named = any(
-        trial.settings.mutation in plugins.custom_mutations
-        or trial.settings.selection in plugins.custom_selections
+        MUTATIONS.entries[trial.settings.mutation].function
+        or SELECTIONS.entries[trial.settings.selection].function
         for trial in trials
     )
     return list(plugins.loaded) if named else []
@@ -38,13 +39,14 @@ def work(data: Dataset, trial: Trial, needed: Sequence[str]) -> Outcome | str:
 
 def serve() -> None:
     """Answer the parent over the standard streams, until it closes them or is gone."""
-    answers = os.fdopen(os.dup(1), "wb", buffering=0)
+    answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A plug-in may print.
     requests: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=[requests], daemon=True).start()
     with suppress(BrokenPipeError):
         while True:
             answers.write(pickle.dumps(work(*requests.get())))
+            answers.flush()
 
 
 def _listen(requests: SimpleQueue[Any]) -> None:

@@ -8,6 +8,8 @@ import pytest
 
 from core import Run, Settings, Tree, plugins
 from core.analysis.variation import Variation, mutate_at
+from core.fields import specs
+from core.registry import MUTATIONS, SELECTIONS
 
 PAGE = (Path(__file__).parents[2] / "docs/extending.md").read_text(encoding="utf-8")
 MODULE, SCRIPT = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
@@ -16,18 +18,14 @@ MODULE, SCRIPT = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 @pytest.fixture
 def file(tmp_path, monkeypatch):
     """The example as a file. Whatever a test registers is forgotten afterwards."""
-    tables = plugins.MUTATIONS, plugins.SELECTIONS
-    tables += plugins.custom_mutations, plugins.custom_selections
-    before = [dict(table) for table in tables]
+    for registry in (MUTATIONS, SELECTIONS):
+        monkeypatch.setattr(registry, "entries", dict(registry.entries))
     monkeypatch.setattr(plugins, "loaded", [])
     monkeypatch.syspath_prepend(tmp_path)
     path = tmp_path / "my_operators.py"
     path.write_text(MODULE, encoding="utf-8")
     yield path
     sys.modules.pop("my_operators", None)
-    for table, entries in zip(tables, before, strict=True):
-        table.clear()
-        table.update(entries)
 
 
 @pytest.fixture
@@ -59,6 +57,22 @@ def test_a_run_with_the_example_forks_and_loads_exactly(run, tmp_path):
     loaded = Run.load(tmp_path / "run.pnn")
     assert fork.population == loaded.population == run.population
     assert loaded.at(7).population == run.at(7).population
+
+
+def test_a_plug_in_is_an_entry_like_the_built_in_ones(run):
+    mirror = MUTATIONS.entries["mirror"]
+    assert (mirror.label, mirror.help) == ("mirror", "Swap the two children of a random node.")
+    assert list(specs(Settings)["mutation"].choices)[-2:] == ["hierarchical", "mirror"]
+    with pytest.raises(ValueError, match="built-in"):
+        plugins.mutation("uniform")
+
+
+def test_a_plug_in_does_not_take_a_built_in_name_by_its_letter_case(file):
+    plugins.mutation("Uniform")(lambda tree, *rest: tree)
+    spec = specs(Settings)["mutation"]
+    typed = ["uniform", " Uniform", "UNIFORM", "Context"]
+    meant = ["uniform", "Uniform", "uniform", "context"]
+    assert [spec.parse("mutation", word) for word in typed] == meant
 
 
 def test_the_table_of_expressions_is_true():

@@ -14,6 +14,7 @@ import psutil
 import pytest
 
 from core import plugins
+from core.registry import SELECTIONS
 from core.tuning import cluster
 from core.tuning import pool as pools
 from core.tuning.study import carry_out
@@ -45,7 +46,7 @@ def plugin(tmp_path_factory):
     yield
     plugins.loaded.pop()
     for name in ("tuning-best-few", "tuning-faulty", "tuning-fatal"):
-        del plugins.SELECTIONS[name], plugins.custom_selections[name]
+        del SELECTIONS.entries[name]
 
 
 def test_workers_give_the_same_bits_even_if_one_is_killed(pool, sweep, data, expected):

@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
-from core import Dataset, Run, Settings, storage
+from core import Dataset, Run, Settings, run_file
 from core.tree import FIGURE_2_1
 from tests.reference.runs import DATA, SETTINGS, X, assert_same_run, bits, y
 
@@ -23,12 +23,12 @@ def steered(generations):
 
 
 def read(content, **limits):
-    return storage.read(io.BytesIO(content), **limits)
+    return Run.read(io.BytesIO(content), **limits)
 
 
 @pytest.fixture(scope="module")
 def saved():
-    return storage.to_bytes(steered(8))
+    return steered(8).to_bytes()
 
 
 def rewritten(content, name, change):
@@ -70,14 +70,14 @@ def test_saved_at_20_and_continued_to_40_equals_an_unbroken_run(tmp_path):
 
 def test_generations_left_out_of_the_file_are_replayed():
     run = steered(150)
-    loaded = read(storage.to_bytes(run))
-    assert len(loaded.history.keyframes) <= storage.MOST_KEYFRAMES + 1
+    loaded = read(run.to_bytes())
+    assert len(loaded.history.keyframes) <= run_file.MOST_KEYFRAMES + 1
     assert_same_run(loaded, run)
 
 
 def test_changes_still_to_come_are_saved():
     run = steered(12)
-    loaded = read(storage.to_bytes(run.fork(0)))
+    loaded = read(run.fork(0).to_bytes())
     loaded.step(12)
     assert_same_run(loaded, run)
 
@@ -88,11 +88,11 @@ def test_data_and_notes_come_back_and_give_the_same_file():
     )
     run = Run(data, SETTINGS)
     run.notes["lesson"] = [1, "two"]
-    loaded = read(storage.to_bytes(run))
+    loaded = read(run.to_bytes())
     for name in Dataset.__dataclass_fields__:
         np.testing.assert_array_equal(getattr(loaded.data, name), getattr(data, name))
     assert loaded.notes == run.notes
-    assert storage.to_bytes(loaded) == storage.to_bytes(run)
+    assert loaded.to_bytes() == run.to_bytes()
 
 
 @pytest.mark.parametrize("failing", ["disk", "set", "list"])
@@ -224,7 +224,7 @@ def test_a_replay_refuses_caps_that_the_trees_break(saved):
     ("part", "limits"), [("data/X.npy", {"most_bytes": 10**6}), ("run.json", {})]
 )
 def test_unpacking_is_bounded(saved, monkeypatch, part, limits):
-    monkeypatch.setattr(storage, "MOST_MANIFEST_BYTES", 10**6)
+    monkeypatch.setattr(run_file, "MOST_MANIFEST_BYTES", 10**6)
     swollen = rewritten(saved, part, lambda old: old + b" " * 10**7)
     tracemalloc.start()
     try:
@@ -236,14 +236,14 @@ def test_unpacking_is_bounded(saved, monkeypatch, part, limits):
 
 
 def test_a_run_that_could_not_be_read_back_is_not_saved(monkeypatch):
-    monkeypatch.setattr(storage, "MOST_MANIFEST_BYTES", 10**6)
+    monkeypatch.setattr(run_file, "MOST_MANIFEST_BYTES", 10**6)
     run = steered(6)
     run.notes["essay"] = "a" * 10**6
     with pytest.raises(ValueError, match="over the limit"):
-        storage.to_bytes(run)
+        run.to_bytes()
 
 
 def test_a_setting_left_out_has_a_fixed_meaning(saved):
-    assert storage.ABSENT_SETTINGS.keys() == asdict(Settings()).keys()
+    assert run_file.ABSENT_SETTINGS.keys() == asdict(Settings()).keys()
     run = read(with_manifest(saved, lambda manifest: settings_of(manifest).pop("mu")))
     assert run.changes[0].settings == replace(SETTINGS, mu=0.002)
