@@ -14,7 +14,7 @@ COMMANDS = {
     "predict": "apply a saved model to a table",
     "tune": "compare values of μ and κ on a table",
 }
-INTERRUPTED = 130
+INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
 
 
 class _Parser(argparse.ArgumentParser):
@@ -35,6 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
                 module.add_arguments(command)
         arguments = parser.parse_args(words)
         return int(module.run(arguments))
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        return PIPE_CLOSED
     except (ValueError, OSError) as error:
         named = isinstance(error, OSError) and error.filename
         problem = f"{error.filename}: {error.strerror}" if named else str(error)  # type: ignore[union-attr]

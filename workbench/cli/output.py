@@ -4,19 +4,25 @@ import argparse
 import json
 import math
 import os
-import stat
+import select
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from core.files import check_writable
 from workbench.cli.own_files import is_own
 
 
 def print_text(text: str) -> None:
     """In UTF-8: redirected on Windows, `print` would fail on a minus sign or a Greek name."""
-    sys.stdout.buffer.write(text.encode())
     sys.stdout.flush()
+    # Past the buffer, where the rest of a failed write would fail once more at exit.
+    stream, rest = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer), memoryview(text.encode())
+    while rest:
+        if (written := stream.write(rest)) is None:  # A non-blocking pipe is full.
+            select.select([], [stream], [])
+        rest = rest[written:]
 
 
 def print_json(result: Mapping[str, Any]) -> None:
@@ -45,22 +51,22 @@ def check_outputs(
 
     Each output is a name, or None if it was not asked for, and a kind that `is_own` knows.
     """
-    taken = {Path(name).resolve() for name in inputs}
+    taken = {Path(os.path.realpath(name)) for name in inputs}
     for name, kind in outputs:
         if name is None:
             continue
-        path = Path(name).resolve()
+        path = Path(os.path.realpath(name))
         if path in taken:
             raise ValueError(f"Cannot write {name}: this command also uses it for something else.")
-        if path.exists() and not path.is_file():
-            raise ValueError(f"Cannot write {name or repr(name)}: it is not an ordinary file.")
         if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
             raise ValueError(f"Cannot write {name}: its folder is missing or read-only.")
-        if path.exists() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
-            raise ValueError(f"Cannot write {name}: it is read-only.")
-        if path.exists() and path.stat().st_size and not (overwrite or is_own(path, kind)):
+        try:
+            old = check_writable(path)
+        except OSError as error:
+            raise ValueError(f"Cannot write {name or repr(name)}: {error.strerror}.") from None
+        if old and old.st_size and not (overwrite or is_own(path, kind)):
             raise ValueError(
-                f"{name} exists, and is not as this option would have left it. "
+                f"{name} exists, and holds something that this option did not write. "
                 "Choose another name, or replace it with --overwrite."
             )
         taken.add(path)

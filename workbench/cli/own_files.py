@@ -1,13 +1,33 @@
-"""Telling a file that a command wrote, and may replace, from one of the user's."""
+"""Telling a file that a command wrote, and may replace, from one of the user's.
 
+Every test here must also pass the files of earlier releases.
+"""
+
+import csv
 import re
 from pathlib import Path
+from typing import TextIO
 
-# How each kind of text file begins, in this release and in earlier ones.
+from core.fields import specs
+from core.settings import Settings
+
+_OPENING_CHARACTERS = 4096
 _OPENINGS = {
     "model": r'\{\s*"kind": "pnn-workbench model"',
-    "python": r'"""[^\n]* from PNN Workbench',
-    "c": r"/\* [^\n]* from PNN Workbench",
+    "python": r'""".* from PNN Workbench',
+    "c": r"/\* .* from PNN Workbench",
+    "latex": r"% Names in scripts other than Latin and Greek need|% .* from PNN Workbench",
+    "svg": r'<svg xmlns=[^>]* monospace; text-anchor: middle">\s*<title>A ',
+    "graphml": r'<\?xml[^>]*>\s*<graphml[\s\S]*for="graph" attr.name="guard"',
+}
+# A header's cells joined by NUL, and the first cell of every other row.
+_TABLES = {
+    "predictions": (r"row\0[^\0]* \(predicted\)(\0[^\0]* \(actual\))?\0guarded", r"\d+"),
+    "runs": (
+        rf"group(\0({'|'.join(specs(Settings))}))*\0seed\0validation_error\0size\0evaluations"
+        r"\0mutation_rate(\0correlation_length|(\0error_at_\d+)+)",
+        "map|recommended|current|random|A|B",
+    ),
 }
 
 
@@ -15,5 +35,39 @@ def is_own(path: Path, kind: str) -> bool:
     """`kind` is "model", "predictions", "runs", "journal", or a language of `core.export`."""
     if kind == "journal":  # It is added to, never replaced, and refuses a strange file itself.
         return True
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        return kind in _OPENINGS and bool(re.match(_OPENINGS[kind], file.read(4096)))
+    try:
+        if kind == "excel":
+            return _is_own_workbook(path)
+        with open(path, encoding="utf-8-sig", newline="") as file:
+            if kind in _TABLES:
+                return _is_own_table(file, *_TABLES[kind])
+            return bool(re.match(_OPENINGS[kind], file.read(_OPENING_CHARACTERS)))
+    except Exception:  # Whatever cannot be read as that kind is not ours.
+        return False
+
+
+def _is_own_table(file: TextIO, columns: str, first_cell: str) -> bool:
+    """With a column or a row of the user's, it is theirs."""
+    rows = filter(None, csv.reader(file))
+    header, is_ours = next(rows), re.compile(first_cell).fullmatch
+    return bool(re.fullmatch(columns, "\0".join(header))) and all(
+        len(row) == len(header) and is_ours(row[0]) for row in rows
+    )
+
+
+def _is_own_workbook(path: Path) -> bool:
+    """As exported: two sheets, one row of formulas, and no results stored by a spreadsheet."""
+    from openpyxl import load_workbook
+
+    with open(path, "rb") as file:
+        book = load_workbook(file, read_only=True, data_only=True)
+        if book.sheetnames != ["Model", "About"] or book["Model"].max_row != 2:
+            return False
+        (header, values), about = book["Model"].rows, book["About"]
+        predicted = max(at for at, cell in enumerate(header) if cell.value.endswith("(predicted)"))
+        return (
+            about.max_column == 1
+            and "from PNN Workbench" in about["A1"].value
+            and all(cell.style_array.quotePrefix for cell in header)
+            and all(cell.value is None for cell in values[predicted:])
+        )
