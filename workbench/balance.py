@@ -11,7 +11,7 @@ from contextlib import suppress
 from tornado.httpserver import HTTPServer
 from tornado.iostream import IOStream
 
-GLANCE_SECONDS, MOST_GLANCES = 0.005, 60  # A busy process is waited for no longer.
+POLL_SECONDS, MOST_POLLS = 0.005, 60  # A busy process is waited for no longer.
 
 
 async def accept_in_turn(http: HTTPServer, loads: MutableSequence[int], own: int) -> None:
@@ -28,10 +28,10 @@ async def accept_in_turn(http: HTTPServer, loads: MutableSequence[int], own: int
     while True:
         count()
         listener = await _readable(listeners)
-        for _ in range(MOST_GLANCES):
+        for _ in range(MOST_POLLS):
             if count() <= min(loads):
                 break
-            await asyncio.sleep(GLANCE_SECONDS)
+            await asyncio.sleep(POLL_SECONDS)
         with suppress(OSError):  # Another process has taken it.
             connection, address = listener.accept()
             streams.append(IOStream(connection, max_buffer_size=http.max_buffer_size))

@@ -16,7 +16,8 @@ from tornado.ioloop import PeriodicCallback
 from tornado.process import task_id
 
 from workbench.balance import accept_in_turn
-from workbench.session.entrance import enter
+from workbench.hosts import Host, HostCheck
+from workbench.session.entrance import fill
 
 EVERYWHERE = ("0.0.0.0", "::")
 USER = "class"  # as in web/login.html; Panel wants a name beside the password
@@ -37,27 +38,29 @@ def free_port(address: str, port: int) -> int:
 def own_addresses(address: str) -> list[str]:
     """Those under which a server on `address` is reached, the likeliest first."""
     if address not in EVERYWHERE:
-        return [f"[{address}]" if ":" in address else address]
+        return [address]
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET  # It listens on that alone.
     up = {name for name, card in psutil.net_if_stats().items() if card.isup}
     found = [
         entry.address
         for name, entries in psutil.net_if_addrs().items()
         for entry in entries
-        if name in up and entry.family == socket.AF_INET
+        if name in up and entry.family == family and "%" not in entry.address
     ]
     # Loopback, unconfigured cards and containers' bridges are seldom the class's network.
-    return sorted(found, key=lambda ip: [ip.startswith(s) for s in ("127.", "169.254.", "172.")])
+    unlikely = "127.", "::1", "169.254.", "172."
+    return sorted(found, key=lambda ip: [ip.startswith(start) for start in unlikely]) or [address]
 
 
 def serve(
     address: str,
     port: int,
-    hosts: Sequence[str],
+    hosts: Sequence[Host],
     password: str | None,
     processes: int,
     on_ready: Callable[[], None],
 ) -> None:
-    """Until Ctrl-C. Only pages from `hosts` may connect."""
+    """Until Ctrl-C. It answers only under numeric addresses and the names of `hosts`."""
     parent, login = os.getpid(), str(files("workbench.web") / "login.html")
     # The matrices are small, and idle BLAS threads spin on the cores that visitors need.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for libraries that are yet to load
@@ -65,13 +68,16 @@ def serve(
     gc.freeze()  # Forked processes then share the loaded modules, and collections skip them.
     loads: Any = RawArray("i", processes)
     server = get_server(
-        {"/": enter}, port=port, address=address, websocket_origin=list(hosts), location=False,
+        {"/": fill}, port=port, address=address, location=False,
         basic_auth={USER: password} if password else None, cookie_secret=secrets.token_hex(32),
         login_template=login, logout_template=login,
         num_procs=processes if hasattr(os, "fork") else 1,
         check_unused_sessions_milliseconds=SESSION_CHECK_MS,
         unused_session_lifetime_milliseconds=SESSION_LIFETIME_MS,
     )  # fmt: skip
+    # Not through `websocket_origin`, whose parser refuses IPv6 addresses.
+    server._tornado.websocket_origins.update(*(host.origins(port) for host in hosts))
+    server._http.request_callback = HostCheck(server._tornado, hosts)
 
     def stop_if_orphaned() -> None:
         if os.getppid() != parent:

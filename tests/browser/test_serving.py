@@ -60,3 +60,19 @@ def test_panel_serves_the_folder_and_a_closed_tab_stops_its_run(browser):
         while process.cpu_percent(interval=1) > 5:
             assert time.monotonic() < deadline
         assert tab.faults == []
+
+
+def test_panel_alone_also_refuses_a_name_that_it_was_not_given(browser):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = sys.executable, "-m", "panel", "serve", "workbench"
+    # The browser itself takes every name under localhost for loopback.
+    given = "--allow-websocket-origin", f"lab.localhost:{port}"
+    with serving("--port", port, *given, command=command):
+        page = browser.new_page()
+        page.goto(f"http://other.localhost:{port}/workbench")
+        expect(page.get_by_text("--allow-websocket-origin other.localhost")).to_be_visible()
+        expect(page.locator("nav")).to_have_count(0)
+        page.goto(f"http://lab.localhost:{port}/workbench")
+        expect(page.locator("nav")).to_be_visible()
+        page.close()

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import socket
 import threading
 import webbrowser
 from dataclasses import replace
@@ -18,6 +17,7 @@ PROCESSES = Spec(
     1, "Processes", "Server processes; with --classroom, one for each core.", low=1, high=64
 )
 PASSWORD_VARIABLE = "PNN_WORKBENCH_PASSWORD"
+LOOPBACK = "http://127.", "http://[::1]"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,7 +47,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from workbench import lessons, server, warm
+    from workbench.hosts import Host, local_hosts
 
+    # The login form strips what is typed, so a password with spaces around it would never match.
+    password = None if arguments.password is None else arguments.password.strip()
+    if password == "":
+        raise ValueError(
+            f"the password is empty; to serve without a login, give neither --password nor "
+            f"{PASSWORD_VARIABLE}"
+        )
+    given = [Host.parse(name) for name in arguments.host]
     for source in arguments.plugin:
         plugins.load(source)
     limits = options.CLASSROOM if arguments.classroom else options.Options()
@@ -61,17 +70,19 @@ def run(arguments: argparse.Namespace) -> int:
 
     address = arguments.address or ("0.0.0.0" if arguments.classroom else "127.0.0.1")
     port = server.free_port(address, arguments.port)
-    names = [*arguments.host, *server.own_addresses(address)]
-    hosts = [_with_port(name, port) for name in names]
+    hosts = [
+        *given,
+        *(Host.parse(own)._replace(port=port) for own in server.own_addresses(address)),
+    ]
     if arguments.classroom:
         print("Compiling and loading every page. The first time takes a minute or two.", flush=True)
         warm.warm_up()
 
     def announce() -> None:
-        first, *others = (f"http://{host}/" for host in hosts)
+        first, *others = (host.url(port) for host in hosts)
         if arguments.classroom:
             print(f"Hand out this address: {first}", flush=True)
-            if others := [url for url in others if not url.startswith("http://127.")]:
+            if others := [url for url in others if not url.startswith(LOOPBACK)]:
                 print("On another network, try:", *others, flush=True)
         else:
             print(f"PNN Workbench is at {first} (Ctrl-C ends it)", flush=True)
@@ -79,10 +90,5 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.show:
             threading.Thread(target=webbrowser.open, args=[first], daemon=True).start()
 
-    origins = [*hosts, *(_with_port(name, port) for name in ("localhost", socket.gethostname()))]
-    server.serve(address, port, origins, arguments.password, processes, announce)
+    server.serve(address, port, [*hosts, *local_hosts(port)], password, processes, announce)
     return 0
-
-
-def _with_port(host: str, port: int) -> str:
-    return host if ":" in host.rpartition("]")[2] else f"{host}:{port}"

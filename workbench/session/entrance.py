@@ -1,5 +1,6 @@
 """A new tab: the compile's progress if that is still going on, then the workbench."""
 
+import html
 from typing import Any
 
 import panel as pn
@@ -7,7 +8,7 @@ from panel.io import hold
 from panel.io.resources import LOCAL_DIST, get_env
 from panel.io.state import set_curdoc
 
-from workbench import web
+from workbench import hosts, web
 from workbench.session.visit import Visit
 from workbench.warm import engine
 from workbench.widgets import Stack, Text
@@ -20,6 +21,16 @@ _VARIABLES = web.template_variables() | {"dist_url": LOCAL_DIST}
 
 
 def enter() -> None:
+    """For `panel serve`, which answers under any name."""
+    name = pn.state.curdoc.session_context.request.host_name
+    if hosts.is_known(name, hosts.panel_hosts()):
+        fill()
+    else:
+        words = html.escape(hosts.refusal(name, "--allow-websocket-origin"))
+        pn.pane.HTML(words).server_doc(pn.state.curdoc, title="PNN Workbench", location=False)
+
+
+def fill() -> None:
     """Fill the current document."""
     doc = pn.state.curdoc
     doc.template = _TEMPLATE
