@@ -11,17 +11,25 @@ Row = list[Cell]
 _PLAIN_SIGNS = str.maketrans("−–－＋．，％（）’\u00a0\u202f\u2009", "--" + "-+.,%()'   ")
 _DECORATED = re.compile(
     r"(?P<bracket>\()?(?P<sign>[+-]?)(?:[$€£¥] ?)?(?P<inner>-?)(?P<digits>[.,]?\d[\d.,' ]*?)"
-    r"(?P<exponent>[eE][+-]?\d{1,3})? ?(?P<unit>[%$€£¥]?)(?P<trailing>-?)(?(bracket)\))"
+    r"(?P<exponent>[eEdD][+-]?\d{1,3})? ?(?P<unit>[%$€£¥]?)(?P<trailing>-?)(?(bracket)\))"
 )
 _DIGITS = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}(?:,\d\d)*(?:[,' ]\d{3})+)(?:\.(\d*))?"),
     ",": re.compile(r"(\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,(\d*))?"),
 }
-_NEVER_IN_A_NUMBER = re.compile(r"[A-DF-Za-df-z:/]|\d-\d")  # the quick way out for text and dates
+# The quick way out for text, dates, and labels such as 3D2, which is not Fortran's 3.0D2.
+_NEVER_IN_A_NUMBER = re.compile(r"[A-CF-Za-cf-z:/]|\d-\d|^\s*\d+[dD]\d")
 _NO_GROUPING = str.maketrans("", "", ".,' ")
 _LONGEST_NUMBER = 80
 _NO_VALUE = re.compile(
     r"|[-–—?.]+|n[./]?a\.?|n\.?d\.?|[+-]?(nan|inf|infinity|∞)|null|none|missing|#[\w/]+[!?]?",
+    re.IGNORECASE,
+)
+BLANKS = frozenset({"", "-", "n/a", "N/A", "NA", "#N/A"})  # as good as an empty cell, in any column
+# What a logger writes in place of a number.
+FAILED = re.compile(
+    r"err(or)?\W*\d*|fail(ed|ure)?|fault|offline|time-? ?out|invalid|bad|over(flow|load|range)|"
+    r"no ?data|unknown|\*+|#+",
     re.IGNORECASE,
 )
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\ufeff\ufffe\uffff]")
@@ -57,6 +65,8 @@ def read_number(cell: Cell, mark: str = ".") -> float:
 def possible_marks(cell: str) -> str:
     """The decimal marks under which the cell is a number: '.', ',', both or none."""
     parts = _decorated(cell)
+    if parts and parts["exponent"] and len(marks := re.findall("[.,]", cell)) == 1:
+        return marks[0]  # nobody groups thousands before an exponent
     return "".join(mark for mark in ".," if parts and _DIGITS[mark].fullmatch(parts["digits"]))
 
 

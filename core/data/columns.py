@@ -1,14 +1,17 @@
-"""A table's columns, converted a block of rows at a time."""
+"""A table's columns, and how cells become them."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from core.data.cells import (
+    BLANKS,
+    FAILED,
     Cell,
     key,
     label,
@@ -20,10 +23,12 @@ from core.data.cells import (
 )
 from core.data.dates import looks_like_date
 from core.data.options import Ambiguous
-from core.data.units import find_unit, shown_unit, without_unit
+from core.data.units import take_off_unit
 
 TEXT = np.dtypes.StringDType()
 _SAMPLE = 1_000
+_VOTES = 50
+_OPEN = ".,"
 _DATE_NAME = re.compile(r"date|datum|fecha|timestamp|datetime")
 _SERIAL_DATES = (20_000, 80_000)  # 1954 to 2119 as a spreadsheet counts days
 
@@ -46,7 +51,7 @@ class Column:
 
     @cached_property
     def words(self) -> int:
-        """About how many cells hold text, not counting n/a and the like."""
+        """About how many cells hold text, not counting '?', or 'error' among numbers."""
         return round(len(self.texts) * len(self._some_words) / max(1, len(_sample(self.texts))))
 
     @cached_property
@@ -64,7 +69,8 @@ class Column:
 
     @cached_property
     def _some_words(self) -> list[str]:
-        return [text for text in _sample(self.texts) if not means_no_value(text)]
+        words = (text for text in _sample(self.texts) if not means_no_value(text))
+        return [word for word in words if not (self.numbers and FAILED.fullmatch(word))]
 
     def cell(self, at: int) -> str:
         """What the cell at position `at` says; '' if it is empty."""
@@ -106,125 +112,137 @@ class Column:
             self, values=self.values[:rows], text_at=self.text_at[:kept], texts=self.texts[:kept]
         )
 
+    def keeping(self, kept: np.ndarray) -> "Column":
+        """The column with only the rows where `kept` is true."""
+        stays = kept[self.text_at]
+        text_at = (np.cumsum(kept) - 1)[self.text_at[stays]]
+        return replace(self, values=self.values[kept], text_at=text_at, texts=self.texts[stays])
+
 
 def _sample(texts: np.ndarray) -> list[str]:
     return texts[:: 1 + len(texts) // _SAMPLE].tolist()
 
 
-class Converter:
-    """Collects blocks of rows as columns, and settles each column's decimal mark on the way.
+class Block(NamedTuple):
+    """Some rows of a file. A column is its cells, or an array of floats read with `mark`."""
 
-    A column's own cells decide (12,5 or 1,234.5), then the other columns, then `usual`, the
-    mark that goes with the file's separator. A `given` mark overrides them all.
+    rows: Sequence[int] | np.ndarray
+    columns: Sequence[Sequence[Cell] | np.ndarray]
+    share_read: float
+    mark: str = ""
+
+
+class Converter:
+    """Collects blocks of rows, and then reads the numbers that are still text.
+
+    A column's own cells decide its decimal mark (12,5 or 1,234.5), then the mark that a model
+    `expected`, then the other columns, then the `usual` one. A `given` mark overrides them all.
     """
 
-    def __init__(self, names: Sequence[str], usual: str, given: str | None, expected: str) -> None:
-        self._expected = expected
-        self._shown = [""] * len(names)
-        self._marked: set[int] = set()
-        self._names, self._usual = names, usual
-        self._marks = [given] * len(names)
-        self._proven: set[str] = set()
-        self._doubts = [""] * len(names)
-        self._blocks: list[list[tuple[np.ndarray, ...]]] = [[] for _ in names]
-        self._units: dict[int, str] = {}
-        self._rows = 0
+    def __init__(self, names: Sequence[str], usual: str, given: str, expected: str) -> None:
+        self._names, self._usual, self._given, self._expected = names, usual, given, expected
+        self._parts: list[list[tuple[np.ndarray, ...]]] = [[] for _ in names]
+        self._read_with = [""] * len(names)  # the mark of the fractions that came as floats
+        self.count = 0
         self.notes: list[str] = []
 
-    def add(self, numbers: Sequence[int], rows: Sequence[Sequence[Cell]]) -> None:
-        columns = list(zip(*rows, strict=True))
-        if not self._rows:
-            self._find_units(columns)
-            self._shown = [self._units.get(at) or shown_unit(c) for at, c in enumerate(columns)]
-        for at, unit in self._units.items():
-            columns[at] = without_unit(columns[at], unit)
-        self._marked |= {
-            at
-            for at, column in enumerate(columns)
-            if at not in self._marked and any(map(possible_marks, _cells_with_marks(column)[:9]))
-        }
-        marked = {
-            at: cells
-            for at, column in enumerate(columns)
-            if self._marks[at] is None and (cells := _cells_with_marks(column))
-        }
-        for at, cells in marked.items():
-            self._prove_mark(at, cells)
-        for at, cells in marked.items():
-            if self._marks[at] is None:
-                self._infer_mark(at, cells[0], numbers[columns[at].index(cells[0])])
-        for blocks, column, mark in zip(self._blocks, columns, self._marks, strict=True):
-            blocks.append(_convert(column, mark or ".", self._rows))
-        self._rows += len(rows)
+    def add(self, block: Block) -> None:
+        for at, cells in enumerate(block.columns):
+            texts = {}
+            if isinstance(cells, np.ndarray):
+                values = np.where(np.isfinite(cells), cells, np.nan)
+                if not self._read_with[at] and (values > np.floor(values)).any():
+                    self._read_with[at] = block.mark
+            else:
+                values = np.array([np.nan if isinstance(c, str) else c for c in cells])
+                texts = {
+                    row: text
+                    for row, cell in enumerate(cells, self.count)
+                    if isinstance(cell, str) and (text := cell.strip())
+                }
+            text_at = np.fromiter(texts, np.int32, len(texts))
+            self._parts[at].append((values, text_at, np.array(list(texts.values()), dtype=TEXT)))
+        self.count += len(block.rows)
 
-    def finish(self) -> list[Column]:
-        columns = []
-        for at, (name, blocks) in enumerate(zip(self._names, self._blocks, strict=True)):
-            mark = (self._marks[at] or "") * (at in self._marked)
-            values, text_at, texts = map(np.concatenate, zip(*blocks, strict=True))
-            blocks.clear()
-            columns.append(
-                Column(name, values, text_at, texts, self._doubts[at], self._shown[at], mark)
-            )
-        return columns
+    def likely_mark(self) -> str:
+        """The file's decimal mark by its first block; '' if that leaves it open."""
+        proven = Counter(_proven_mark(parts[0][2].tolist()) for parts in self._parts)
+        shown = max(".,", key=proven.__getitem__) if proven["."] or proven[","] else ""
+        return self._given or shown or self._expected or self._usual
 
-    def _find_units(self, columns: Sequence[Sequence[Cell]]) -> None:
-        for at, (unit, note) in enumerate(map(find_unit, self._names, columns)):
-            self._units |= {at: unit} if unit else {}
+    def finish(self, rows: np.ndarray, tick: Callable[[], object]) -> list[Column]:
+        columns, proofs = [], []
+        for name, parts in zip(self._names, self._parts, strict=True):
+            values, text_at, texts = map(np.concatenate, zip(*parts, strict=True))
+            parts.clear()
+            bare, unit, note = take_off_unit(name, texts, text_at, values)
             self.notes += [note] if note else []
+            columns.append((Column(name, values, text_at, texts, unit=unit), bare))
+            proofs.append(_proven_mark(bare.tolist()))
+            tick()
+        proven = set(proofs) & {".", ","}
+        if self._expected and proven == {other_mark(self._expected)} and not self._given:
+            mark = proven.pop()
+            raise Ambiguous(
+                f"Column {quoted(self._names[proofs.index(mark)])} has the decimal mark '{mark}', "
+                f"but the model was fitted with '{self._expected}'; choose the decimal mark.",
+                "decimal",
+            )
+        finished = []
+        for proof, read_with in zip(proofs, self._read_with, strict=True):
+            column, bare = columns.pop(0)
+            mark, doubt = (proof or read_with) and (self._given or proof or read_with), ""
+            if mark == _OPEN:
+                mark, doubt = self._settle(column, bare, rows, proven)
+            if read_with not in ("", mark):
+                doubt = f"Column {quoted(column.name)} has both decimal marks; choose one."
+            column = replace(column, decimal=mark, doubt=doubt)
+            finished.append(_with_numbers(column, bare, self._given))
+            tick()
+        return finished
 
-    def _prove_mark(self, at: int, cells: list[str]) -> None:
-        votes = Counter(map(possible_marks, cells))
-        if 2 * votes[""] > len(cells):  # text: its stops and commas prove nothing
-            self._marks[at] = self._usual
-        elif votes["."] or votes[","]:
-            self._marks[at] = mark = max(".,", key=votes.__getitem__)
-            self._proven.add(mark)
-            if self._expected not in ("", mark):
-                raise Ambiguous(
-                    f"Column {quoted(self._names[at])} has the decimal mark '{mark}', but the "
-                    f"model was fitted with '{self._expected}'; choose the decimal mark.",
-                    "decimal",
-                )
-
-    def _infer_mark(self, at: int, cell: str, row: int) -> None:
-        if self._expected:
-            self._marks[at] = self._expected
-            return
-        mark = self._marks[at] = "," if "," in cell else "."
-        if mark in self._proven or (not self._proven and mark == self._usual):
-            return
-        place = f"{quoted(cell)} in row {row}, column {quoted(self._names[at])},"
+    def _settle(
+        self, column: Column, cells: np.ndarray, rows: np.ndarray, proven: set[str]
+    ) -> tuple[str, str]:
+        """The mark and the doubt of a column whose only marks are like that of 1,234."""
+        at, cell = next((n, c) for n, c in enumerate(cells.tolist()) if _marks(c) == _OPEN)
+        mark = "," if "," in cell else "."
+        if self._expected or mark in (proven or {self._usual}):
+            return self._expected or mark, ""
+        place = f"{quoted(cell)} in row {rows[column.text_at[at]]}, column {quoted(column.name)},"
         small, large = (label(read_number(cell, m)) for m in (mark, other_mark(mark)))
-        if self._proven:
-            self._marks[at] = other_mark(mark)
-            self.notes.append(f"{place} was read as {large}, by the other columns' decimal mark.")
-        else:
-            self._doubts[at] = f"{place} may mean {small} or {large}; choose the decimal mark."
+        if not proven:
+            return mark, f"{place} may mean {small} or {large}; choose the decimal mark."
+        self.notes.append(f"{place} was read as {large}, by the other columns' decimal mark.")
+        return other_mark(mark), ""
 
 
-def _cells_with_marks(cells: Sequence[Cell]) -> list[str]:
-    return [cell for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell)]
+def _marks(cell: str) -> str | None:
+    return possible_marks(cell) if "." in cell or "," in cell else None
 
 
-def _convert(cells: Sequence[Cell], mark: str, offset: int) -> tuple[np.ndarray, ...]:
-    values = _plain_numbers(cells, mark)
-    if values is None:
-        known = {cell: read_number(cell, mark) for cell in set(cells)}
-        values = np.fromiter(map(known.__getitem__, cells), float, len(cells))
-    others = np.flatnonzero(~np.isfinite(values))
-    values[others] = np.nan
-    texts = {at + offset: text for at in others.tolist() if (text := str(cells[at]).strip())}
-    return values, np.array(list(texts), dtype=np.int32), np.array(list(texts.values()), dtype=TEXT)
+def _proven_mark(cells: list[str]) -> str:
+    """'.' or ',' if the cells prove it, _OPEN if they fit either, '' if no number has a mark."""
+    votes: Counter[str | None] = Counter()
+    for marks in map(_marks, dict.fromkeys(cells)):
+        votes[marks] += 1
+        if marks in (".", ",", "") and votes[marks] > _VOTES + votes[_OPEN] * (not marks):
+            break
+    if votes[""] > votes["."] + votes[","] + votes[_OPEN]:  # text: its stops prove nothing
+        return ""
+    if votes["."] or votes[","]:
+        return max(".,", key=votes.__getitem__)
+    return _OPEN if votes[_OPEN] else ""
 
 
-def _plain_numbers(cells: Sequence[Cell], mark: str) -> np.ndarray | None:
-    """The fast way, for a block in which every cell is a number without decoration."""
-    try:
-        joined = "\0".join(cells)  # type: ignore[arg-type]
-        if "_" in joined or other_mark(mark) in joined:
-            return None
-        plain = cells if mark == "." else joined.replace(",", ".").split("\0")
-        return np.fromiter(map(float, plain), float) if len(plain) == len(cells) else None
-    except (TypeError, ValueError):
-        return None
+def _with_numbers(column: Column, bare: np.ndarray, given: str) -> Column:
+    cells = bare.tolist()
+    known = {cell: read_number(cell, column.decimal or given or ".") for cell in set(cells)}
+    numbers = np.fromiter(map(known.__getitem__, cells), float, len(cells))
+    column.values[column.text_at] = numbers
+    left = np.isnan(numbers)
+    column = replace(column, text_at=column.text_at[left], texts=column.texts[left])
+    if column.numbers and not column.words:  # an n/a stays, for a message to quote
+        return column
+    left = ~np.isin(column.texts, list(BLANKS))
+    return replace(column, text_at=column.text_at[left], texts=column.texts[left])

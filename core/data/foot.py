@@ -5,11 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.data.cells import key, listed, means_no_value, quoted
+from core.data.cells import key, listed, means_no_value, numbered, quoted
 from core.data.columns import Column
 
-_SUMMARY = re.compile(r"((grand|sub)?totals?|sum|summe|gesamt|mean|average|avg|median):?")
-_SUMMARY_ROWS = 4
+_SUM = re.compile(r"(grand|sub)?totals?\b.*|.* total|(sum|summe|gesamt):?", re.IGNORECASE)
+_STATISTIC = re.compile(
+    r"(mean|average|avg|median|mittelwert|(min|max)(imum)?|"
+    r"var(iance)?|sd|std?\.? ?(dev)?|count)[.:]?",
+    re.IGNORECASE,
+)
+_FOOT_ROWS = 8
+_FEWEST_ROWS = 5  # among fewer, a number is too often the mean or the sum by chance
 
 
 def refuse_second_table(columns: Sequence[Column], rows: np.ndarray) -> None:
@@ -33,21 +39,62 @@ def refuse_second_table(columns: Sequence[Column], rows: np.ndarray) -> None:
             )
 
 
-def rows_above_summary(columns: Sequence[Column], rows: int) -> int:
-    """How many rows precede totals at the foot, known by their label or by being the sums."""
-    for at in range(max(1, rows - _SUMMARY_ROWS), rows):
-        if any(_is_summary_label(column, at) for column in columns):
-            return at
-    sums = [
-        np.isclose(column.values[-1], np.nansum(column.values[:-1]), rtol=1e-6, atol=0)
-        for column in columns
-        if column.kind == "number" and abs(column.values[-1]) > 0
-    ]
-    return rows - 1 if rows > 5 and len(sums) > 1 and all(sums) else rows
+def summary_rows(columns: Sequence[Column], rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Which rows hold totals or the like, and notes. Their numbers decide, not a label alone."""
+    numeric = [column.values for column in columns if column.kind == "number"]
+    summary = np.zeros(len(rows), dtype=bool)
+    foot = range(max(1, len(rows) - _FOOT_ROWS), len(rows))
+    start = 0  # of the group that a subtotal would cover
+    statistics, notes = [], []
+    for at in sorted({*foot, *(at for column in columns[:1] for at in _labelled_sums(column))}):
+        cells = (column.cell(at) for column in columns if np.isnan(column.values[at]))
+        name = next(filter(None, cells), "")
+        is_sum, is_statistic = _SUM.fullmatch(name), _STATISTIC.fullmatch(name)
+        filled = [values for values in numeric if abs(values[at]) > 0]
+        if is_sum or is_statistic:
+            for first in {start, 0} if at in foot else {start}:
+                above = first + np.flatnonzero(~summary[first:at])
+                agree = sum(_summarises(values[at], values[above], name) for values in filled)
+                telling = agree > 1 or len(above) >= _FEWEST_ROWS
+                summary[at] |= agree > 0 if is_sum else telling and 2 * agree > len(filled)
+        elif at == foot[-1] >= _FEWEST_ROWS and len(filled) > 1:
+            summary[at] = all(_near(v[at], np.nansum(v[:at]), 1e-9) for v in filled)
+        if is_statistic and summary[at]:
+            statistics.append(at)
+        elif filled and not (summary[at] or is_statistic):
+            summary[statistics] = False  # data below an 'average' show it to be a level
+        if is_sum and filled and not summary[at] and at == foot[-1]:
+            notes.append(f"Row {rows[at]} says {quoted(name)} but holds no totals, so it is kept.")
+        start = at + 1 if is_sum else start
+    if summary.any():
+        notes.append(f"Left out {numbered(rows[summary].tolist())} as totals below the table.")
+    return summary, notes
 
 
-def _is_summary_label(column: Column, at: int) -> bool:
-    text = column.cell(at)
-    if not _SUMMARY.fullmatch(key(text)):
+def _labelled_sums(column: Column) -> list[int]:
+    named = (np.strings.find(column.texts, word) >= 0 for word in ("otal", "OTAL"))
+    return column.text_at[np.logical_or(*named)].tolist()
+
+
+def _summarises(value: float, above: np.ndarray, name: str) -> bool:
+    """Whether `value` is what `name` says of the numbers `above`, to the digits that it shows."""
+    if len(known := above[~np.isnan(above)]) < 2:
         return False
-    return np.count_nonzero(column.texts == text) == 1  # else it is a level, as in poor/average
+    with np.errstate(all="ignore"):
+        meant = {
+            "min": [known.min()],
+            "max": [known.max()],
+            "med": [np.median(known)],
+            "cou": [len(known)],
+            "sd|st": [known.std(), known.std(ddof=1)],
+            "var": [known.var(), known.var(ddof=1)],
+            "mea|av|mit": [known.mean()],
+            "": [known.sum()],
+        }
+    results = next(found for start, found in meant.items() if re.match(start, name.lower()))
+    digits = len(np.format_float_positional(value).partition(".")[2])
+    return any(abs(value - r) <= 0.5 * 10.0**-digits or _near(value, r, 1e-3) for r in results)
+
+
+def _near(value: float, other: float, share: float) -> bool:
+    return bool(abs(value - other) <= share * abs(value))

@@ -3,22 +3,20 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from itertools import chain, islice
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from core.data.cells import Row, is_empty, key, label, listed, numbered, quoted
 from core.data.columns import Column, Converter
-from core.data.foot import refuse_second_table, rows_above_summary
-from core.data.header import HEAD_ROWS, Head, Layout
+from core.data.foot import refuse_second_table, summary_rows
+from core.data.header import HEAD_ROWS, Head
 from core.data.options import AUTO, DECIMAL_MARKS, Ambiguous, Limits, Reading
 from core.data.text import TextFile
 from core.data.workbook import Workbook
 
-_BLOCK_ROWS = 1_000
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WESTERN = "The text was read as Western Windows; if letters look wrong, choose the encoding."
 
@@ -46,6 +44,7 @@ class Table:
             [column for column in self.columns if column.name == label(name)]
             or [column for column in self.columns if key(column.name) == wanted]
             or [c for c in self.columns if key(re.sub(r" \(\d+\)$", "", c.name)) == wanted]
+            or [c for c in self.columns if key(c.name).lstrip("#%") == wanted.lstrip("#%") != ""]
         )
         if len(found) == 1:
             return found[0]
@@ -82,44 +81,61 @@ def read_table(
     reading, limits = reading or Reading(), limits or Limits()
     if title is None:
         title = "" if isinstance(source, bytes) else Path(source).stem
-    file = _open(source, reading, sheet, limits)
-    rows = file.rows()
-    head = Head(list(islice(rows, HEAD_ROWS + reading.header_row)))
-    layout = head.layout(reading)
-    names, notes = _names(head, layout, limits)
-    if isinstance(file, TextFile):
-        file.check_length(layout.body, limits)
-        notes += [_WESTERN] * (reading.encoding == AUTO and file.encoding == "cp1252")
-    converter = Converter(
-        names, file.usual_decimal_mark, DECIMAL_MARKS.get(reading.decimal), expected_decimal
-    )
-    body = _body(chain(head.rows[layout.body :], rows), layout.body + 1, len(names))
-    numbers = _convert(body, converter, limits, lambda: progress(file.share_read))
-    columns = [c for c in converter.finish() if not (c.kind == "empty" and _is_unnamed(c.name))]
-    refuse_second_table(columns, numbers)
-    kept = rows_above_summary(columns, len(numbers))
-    if kept < len(numbers):
-        notes.append(f"Left out {numbered(numbers[kept:].tolist())} as totals below the table.")
+    file = _open(source, reading, sheet, limits, lambda: progress(0))
+    head = file.head(HEAD_ROWS + reading.header_row)
+    header, start = head.layout(reading)
+    names, notes = _names(head, header, start, limits)
+    body = _Body(head, len(names))
+    given = DECIMAL_MARKS.get(reading.decimal, "")
+    converter = Converter(names, file.usual_decimal_mark, given, expected_decimal)
+    numbers = []
+    for block in file.blocks(start, len(names), body.is_data, converter.likely_mark):
+        limits.check_shape(converter.count + len(block.rows), len(names))
+        converter.add(block)
+        numbers.append(np.array(block.rows))
+        progress(block.share_read)
+    if not numbers:
+        raise ValueError("The file has no rows of data below its header.")
+    rows = np.concatenate(numbers)
+    columns = converter.finish(rows, lambda: progress(1))
+    notes += [f"Left out {numbered(sorted(at))} {why}." for why, at in body.left_out.items()]
+    notes += converter.notes
+
     sheets, sheet = (file.sheets, file.sheet) if isinstance(file, Workbook) else ((), "")
     if len(sheets) > 1:
         notes.insert(0, f"Read sheet {quoted(sheet)} of {listed([quoted(s) for s in sheets])}.")
-    above = enumerate(head.rows[: layout.body], 1)
+    if isinstance(file, TextFile):
+        notes += [_WESTERN] * (reading.encoding == AUTO and file.encoding == "cp1252")
+    else:
+        for at in sorted(file.durations):
+            columns[at] = replace(columns[at], unit="s")
+            notes.append(f"Column {quoted(names[at])} holds durations, read as seconds.")
+    if header is not None and head.has_row_names(header) and columns[0].kind == "number":
+        notes.append("Left out the row numbers in the first column, which has no name.")
+        del columns[0]
+    columns = [c for c in columns if not (c.kind == "empty" and _is_unnamed(c.name))]
+    refuse_second_table(columns, rows)
+    summary, said = summary_rows(columns, rows)
+    if summary.any():
+        columns, rows = [column.keeping(~summary) for column in columns], rows[~summary]
+    above = enumerate(head.rows[:start], 1)
     skipped = {key(label(cell)): at for at, row in above for cell in row if not is_empty(cell)}
-    return Table(
-        tuple(column.first(kept) for column in columns), numbers[:kept],
-        (*notes, *converter.notes), title, sheets, sheet, skipped,
-    )  # fmt: skip
+    return Table(tuple(columns), rows, (*notes, *said), title, sheets, sheet, skipped)
 
 
 def _open(
-    source: str | os.PathLike[str] | bytes, reading: Reading, sheet: str | None, limits: Limits
+    source: str | os.PathLike[str] | bytes,
+    reading: Reading,
+    sheet: str | None,
+    limits: Limits,
+    tick: Callable[[], object],
 ) -> TextFile | Workbook:
     content = source if isinstance(source, bytes) else _read_file(Path(source), limits)
     limits.check_size(len(content))
     if content.startswith(_OLD_OFFICE):
         raise ValueError("The workbook is an old .xls or has a password; save it as plain xlsx.")
     if content.startswith(_ZIP):
-        return Workbook(content, sheet, limits)
+        return Workbook(content, sheet, limits, tick)
     return TextFile(content, reading, limits)
 
 
@@ -136,17 +152,20 @@ def _is_unnamed(name: str) -> bool:
     return bool(re.fullmatch(r"column \d+", name))
 
 
-def _names(head: Head, layout: Layout, limits: Limits) -> tuple[list[str], list[str]]:
+def _names(
+    head: Head, header: int | None, start: int, limits: Limits
+) -> tuple[list[str], list[str]]:
     """A different name for each column, and notes on the rows and names that were not taken."""
-    if layout.header is None:
-        given = [f"x{at + 1}" for at in range(max(len(row) for row in head.rows[layout.body :]))]
+    if header is None:
+        rows = (row for at, row in enumerate(head.rows) if at >= start and at not in head.comments)
+        given = [f"x{at + 1}" for at in range(max(map(len, rows), default=1))]
     else:
-        given = [label(cell) for cell in head.rows[layout.header]]
+        given = head.names(header)
     used = [at for row in head.rows for at in range(len(row))[limits.columns :] if row[at] != ""]
     limits.check_shape(1, max(used, default=0) + 1)
     given = [name or f"column {at + 1}" for at, name in enumerate(given[: limits.columns])]
     notes = []
-    if skipped := [at + 1 for at in head.filled if at < layout.body and at != layout.header]:
+    if skipped := [at + 1 for at in head.filled if at < start and at != header]:
         notes.append(f"Skipped {numbered(skipped)} above the data.")
     names = list(given)
     for name, count in Counter(given).items():
@@ -162,36 +181,29 @@ def _names(head: Head, layout: Layout, limits: Limits) -> tuple[list[str], list[
     return names, notes
 
 
-def _body(rows: Iterator[Row], first: int, width: int) -> Iterator[tuple[int, Row]]:
-    """The rows that are not blank, with their numbers, each as wide as the header."""
-    for number, row in enumerate(rows, first):
+class _Body:
+    """Tells the rows of data from the others below the header."""
+
+    def __init__(self, head: Head, width: int) -> None:
+        self._head, self._width = head, width
+        self.left_out: dict[str, set[int]] = {}
+
+    def is_data(self, number: int, row: Row) -> bool:
+        head = self._head
         if all(map(is_empty, row)):
-            continue
-        if len(row) != width:
-            if not all(map(is_empty, row[width:])):
-                raise Ambiguous(
-                    f"Row {number} has {len(row)} cells but the header has {width}; put quotation "
-                    "marks around cells that hold the separator, or choose another separator.",
-                    "separator",
-                )
-            row = (row + [""] * width)[:width]
-        yield number, row
-
-
-def _convert(
-    body: Iterator[tuple[int, Row]],
-    converter: Converter,
-    limits: Limits,
-    tick: Callable[[], object],
-) -> np.ndarray:
-    blocks, count = [], 0
-    while block := list(islice(body, _BLOCK_ROWS)):
-        numbers, rows = zip(*block, strict=True)
-        count += len(rows)
-        limits.check_shape(count, len(rows[0]))
-        converter.add(numbers, rows)
-        blocks.append(np.array(numbers))
-        tick()
-    if not blocks:
-        raise ValueError("The file has no rows of data below its header.")
-    return np.concatenate(blocks)
+            return False
+        if head.is_comment(row):
+            why = "as a comment"
+        elif not all(map(is_empty, row[self._width :])):
+            raise Ambiguous(
+                f"Row {number} has {len(row)} cells but the header has {self._width}; put "
+                "quotation marks around cells that hold the separator, or choose another "
+                "separator.",
+                "separator",
+            )
+        elif head.separator == " " and len(row) <= max(head.numeric, default=0):
+            why = "with too few cells: spaces do not show which one is missing"
+        else:
+            return True
+        self.left_out.setdefault(why, set()).add(number)
+        return False

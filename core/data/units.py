@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 
-from core.data.cells import Cell, is_number, label, means_no_value, quoted
+import numpy as np
+
+from core.data.cells import is_number, label, means_no_value, quoted
 
 UNIT = re.compile(
     r"%|°.?|deg.?|[\w°µ²³·^]{1,4}/[\w²³·^]{1,4}|units?|pcs|ppm|rpm|psi|bar|min|mol|"
@@ -13,40 +14,37 @@ UNIT = re.compile(
 # A single letter needs a space before it: 3A and 5K are labels more often than measurements.
 _QUANTITY = re.compile(r"(.{0,40}?\d)(?:\s+|(?![A-Za-z]$))([^\s\d.,'-]\S{0,8})")
 _PERCENT_NAME = re.compile(r"%|percent|pct|prozent", re.IGNORECASE)
+_CURRENCIES = "$€£¥"
 _SAMPLE = 100
 
 
-def find_unit(name: str, cells: Sequence[Cell]) -> tuple[str, str]:
-    """The unit to take off the cells of the column `name`, and a note on it; each may be ''."""
-    filled = [text for text in map(label, cells[:_SAMPLE]) if not means_no_value(text)]
+def take_off_unit(
+    name: str, texts: np.ndarray, text_at: np.ndarray, values: np.ndarray
+) -> tuple[np.ndarray, str, str]:
+    """A column's `texts` without their unit, the unit, and a note on it; the last two may be ''.
+
+    A cell with another unit does not become a number, so its row is dropped and reported.
+    """
+    filled = [text for text in map(label, texts[:_SAMPLE].tolist()) if not means_no_value(text)]
+    signs = Counter(s for text in filled for s in _CURRENCIES if s in text and is_number(text))
+    if signs:
+        sign = max(signs, key=signs.__getitem__)
+        foreign = [np.strings.find(texts, other) >= 0 for other in _CURRENCIES if other != sign]
+        return np.where(np.any(foreign, axis=0), "", texts), sign, ""
     found = [
         match
         for match in map(_QUANTITY.fullmatch, filled)
         if match and UNIT.fullmatch(match[2]) and is_number(match[1])
     ]
     if not found:
-        return "", ""
+        return texts, "", ""
     (unit, count), *others = Counter(match[2] for match in found).most_common()
     cell, number, _ = next(match.group(0, 1, 2) for match in found if match[2] == unit)
     example = f"Column {quoted(name)} has cells such as {quoted(cell)}"
     if unit == "%" and not _PERCENT_NAME.search(name):
-        return "", f"{example}, read as hundredths: 12% is 0.12."
-    if unit == "%" or (not others and 2 * count > len(filled)):
-        return unit, f"{example}, read as {number}."
-    return "", ""
-
-
-def without_unit(cells: Sequence[Cell], unit: str) -> tuple[Cell, ...]:
-    """A cell with another unit stays text, so its row is dropped and reported."""
-
-    def bare(cell: Cell) -> Cell:
-        number = cell.strip().removesuffix(unit).rstrip() if isinstance(cell, str) else ""
-        return number if number[-1:].isdigit() else cell
-
-    return tuple(map(bare, cells))
-
-
-def shown_unit(cells: Sequence[Cell]) -> str:
-    """The sign of percent or of a currency that the column's numbers carry."""
-    numbers = "".join(str(cell) for cell in cells[:_SAMPLE] if is_number(cell))
-    return next((sign for sign in "%$€£¥" if sign in numbers), "")
+        return texts, unit, f"{example}, read as hundredths: 12% is 0.12."
+    plain = np.count_nonzero(~np.isnan(values[: text_at[:_SAMPLE][-1]]))
+    if unit != "%" and (others or 2 * count <= len(filled) + plain):
+        return texts, "", ""
+    bare = [text.removesuffix(unit).rstrip() for text in texts.tolist()]
+    return np.array(bare, dtype=texts.dtype), unit, f"{example}, read as {number}."

@@ -3,14 +3,18 @@
 import io
 import re
 import zipfile
-import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from datetime import timedelta
 from itertools import islice
-from typing import IO, Any
+from threading import Thread
+from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from core.data.cells import Cell, Row, key, listed, quoted
+from core.data.columns import Block
 from core.data.header import HEAD_ROWS, Head
 from core.data.options import Ambiguous, Limits
 
@@ -18,41 +22,67 @@ _FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]+)(\d+)["'][^>/]*>""")
 _SMALL_AREA = 2_000_000  # cells
 _SPARSEST = 20  # a larger sheet must have one cell in so many filled
 _TABLE_ROWS = 5  # fewer rows of numbers are taken for a cover sheet
-_DAMAGE = (
-    CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError,
-)  # fmt: skip
+_BLOCK_ROWS = 1_000
 
 
 class Workbook:
     """The sheet called `sheet`, or else the first visible one that holds a table."""
 
     usual_decimal_mark = "."  # for numbers stored as text
-    share_read = 0.0
 
-    def __init__(self, content: bytes, sheet: str | None, limits: Limits) -> None:
-        try:
-            _check_archive(content, limits)
-            self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-            found = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-            found.sort(key=lambda s: s.visible != SheetVisibleEnum.Visible)
-            self.sheets = tuple(s.name for s in found)
-            self._open(self._first_table() if sheet is None else self._named(sheet))
-        except _DAMAGE as error:
-            raise ValueError(
-                f"The workbook is cut off or damaged, and cannot be opened: {quoted(str(error))}."
-            ) from None
+    def __init__(
+        self, content: bytes, sheet: str | None, limits: Limits, tick: Callable[[], object]
+    ) -> None:
+        self._tick = tick
+        _check_archive(content, limits, tick)
+        self._book = _load(lambda: CalamineWorkbook.from_filelike(io.BytesIO(content)), tick)
+        found = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        found.sort(key=lambda s: s.visible != SheetVisibleEnum.Visible)
+        self.sheets, self.sheet = tuple(s.name for s in found), ""
+        self._open(self._first_table() if sheet is None else self._named(sheet))
         limits.check_shape(1, self._cells.width)
 
-    def rows(self) -> Iterator[Row]:
-        if self._cells.start is not None:
-            last = self._cells.start[0] + self._cells.height
-            for number, row in enumerate(self._cells.iter_rows(), 1):
-                self.share_read = number / last
-                yield [cell if type(cell) is float else _plain(cell) for cell in row]
+    def head(self, rows: int) -> Head:
+        return Head(list(islice(self._rows(), rows)))
+
+    def blocks(
+        self, start: int, width: int, is_data: Callable[[int, Row], bool], mark: object
+    ) -> Iterator[Block]:
+        data = (row for row in islice(enumerate(self._rows(), 1), start, None) if is_data(*row))
+        while block := list(islice(data, _BLOCK_ROWS)):
+            numbers, rows = zip(*block, strict=True)
+            columns = list(zip(*rows, strict=True))[:width]
+            yield Block(numbers, columns, numbers[-1] / (self._cells.end[0] + 1))
+
+    def _rows(self) -> Iterator[Row]:
+        """A cell merged down a column stands in each of its rows; a duration becomes seconds."""
+        if self._cells.start is None:
+            return
+        left = self._cells.start[1]
+        merged: dict[int, list[tuple[int, int]]] = {}
+        for (top, column), (bottom, _) in self._cells.merged_cell_ranges or ():
+            if 0 <= column - left < self._cells.width:
+                merged.setdefault(top, []).append((column - left, bottom))
+        carried: dict[int, tuple[Cell, int]] = {}
+        with _as_damage():
+            for at, cells in enumerate(self._cells.iter_rows()):
+                row = [c if type(c) is float else self._plain(c, n) for n, c in enumerate(cells)]
+                carried |= {column: (row[column], end) for column, end in merged.get(at, ())}
+                for column, (cell, end) in carried.items():
+                    row[column] = cell if at <= end else row[column]
+                yield row
+
+    def _plain(self, cell: Any, column: int) -> Cell:
+        if isinstance(cell, timedelta):
+            self.durations.add(column)
+            return cell.total_seconds()
+        return float(cell) if type(cell) is int else str(cell)
 
     def _open(self, sheet: str) -> None:
-        self.sheet = sheet
-        self._cells = self._book.get_sheet_by_name(sheet)
+        if sheet != self.sheet:
+            self.sheet = sheet
+            self.durations: set[int] = set()  # the columns that have any
+            self._cells = _load(lambda: self._book.get_sheet_by_name(sheet), self._tick)
 
     def _named(self, sheet: str) -> str:
         for name in self.sheets:
@@ -69,31 +99,63 @@ class Workbook:
         heights = {}
         for name in self.sheets:
             self._open(name)
-            heights[name] = Head(list(islice(self.rows(), HEAD_ROWS))).typical_rows
+            heights[name] = len(self.head(HEAD_ROWS).typical)
             if heights[name] >= _TABLE_ROWS:
                 break
         return max(heights, key=heights.__getitem__)
 
 
-def _plain(cell: Any) -> Cell:
-    return float(cell) if type(cell) is int else str(cell)
+@contextmanager
+def _as_damage() -> Iterator[None]:
+    try:
+        yield
+    except (KeyboardInterrupt, SystemExit, GeneratorExit):
+        raise
+    except BaseException as error:  # a panic in calamine is not an Exception
+        raise ValueError(
+            f"The workbook is cut off or damaged, and cannot be opened: {quoted(str(error))}."
+        ) from None
 
 
-def _check_archive(content: bytes, limits: Limits) -> None:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        limits.check_size(sum(m.file_size for m in archive.infolist()), "Unpacked, the workbook")
-        if "xl/workbook.xml" not in archive.namelist():
-            raise ValueError("The file is not an xlsx workbook; save it as CSV, TSV or xlsx.")
-        for member in archive.infolist():
-            with archive.open(member) as part:  # reading it also proves its stated size
-                _check_area(part)
+def _load(call: Callable[[], Any], tick: Callable[[], object]) -> Any:
+    """calamine can be neither watched nor interrupted, so it works in a thread of its own."""
+    result: Future[Any] = Future()
+
+    def work() -> None:
+        try:
+            with _as_damage():
+                result.set_result(call())
+        except ValueError as error:
+            result.set_exception(error)
+
+    Thread(target=work, daemon=True).start()
+    while not wait([result], timeout=0.2).done:
+        tick()
+    return result.result()
 
 
-def _check_area(part: IO[bytes]) -> None:
+def _check_archive(content: bytes, limits: Limits, tick: Callable[[], object]) -> None:
+    with _as_damage():
+        archive = zipfile.ZipFile(io.BytesIO(content))
+    limits.check_size(sum(m.file_size for m in archive.infolist()), "Unpacked, the workbook")
+    if "xl/workbook.xml" not in archive.namelist():
+        raise ValueError("The file is not an xlsx workbook; save it as CSV, TSV or xlsx.")
+    for member in archive.infolist():  # reading one also proves its stated size
+        _check_area(_unpacked(archive, member), tick)
+
+
+def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
+    with _as_damage(), archive.open(member) as part:
+        while block := part.read(1 << 21):
+            yield block
+
+
+def _check_area(part: Iterator[bytes], tick: Callable[[], object]) -> None:
     """A sheet is loaded as a full rectangle, so one stray cell far away would exhaust memory."""
     filled = last_row = 0
     last_column = rest = b""
-    while block := part.read(1 << 22):
+    for block in part:
+        tick()
         if cells := _FILLED_CELL.findall(rest + block):
             columns, rows = map(set, zip(*cells, strict=True))
             filled += len(cells)

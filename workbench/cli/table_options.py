@@ -40,7 +40,7 @@ def add_table_arguments(parser: argparse.ArgumentParser) -> None:
 
 def table_from(arguments: argparse.Namespace, expected_decimal: str = "") -> Table:
     reading = from_flags(arguments, Reading)
-    with naming_the_flag(), progress_bar("Reading", delay=2) as progress:
+    with naming_the_flag(), progress_bar("Reading", delay=0.5) as progress:
         return read_table(
             arguments.file,
             reading,

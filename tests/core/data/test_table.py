@@ -59,6 +59,18 @@ SAME = {
     "units": f"{HEADER}\n°C,mm,kg\n{BODY}",
     "totals": CLEAN + "Total,1001270,25\n",
     "decomposed accents": CLEAN.replace("ö", "o\u0308"),
+    "hash before the names": "# Pump trial, May\n# " + CLEAN,
+    "comments": "% rig 3\n" + CLEAN.replace("\n4,", '\n# 5" pipe, from now, on, 2\n#1,2,3\n4,'),
+    "comment below the names": f"{HEADER}\n# one, two, three\n{BODY}",
+    "label before the names": "Data:," + CLEAN,
+    "spaces and tabs": '"Temp (°C)" Größe\ty\n' + BODY.replace(",", " ", 3).replace(",", "\t"),
+    "aligned, unit in brackets": "  Temp (°C)  Größe  y\n" + BODY.replace(",", "   "),
+    "names by spaces, cells by tabs": "% Temp (°C) Größe y\n" + BODY.replace(",", "\t"),
+    "spelt-out units": f"{HEADER}\ncelsius,feet,whatever\n{BODY}",
+    "types": f"{HEADER}\nfloat,double,int\n{BODY}",
+    "statistics": CLEAN + "Average,200254,5\nMax,1000000,7\nStd dev,447072,1.58\n",
+    "subtotals": CLEAN.replace("\n4,", "\nSubtotal,1262,12\n4,") + "Grand total,1001270,25\n",
+    "row names": HEADER + "".join(f'\n"{9 - n}",{r}' for n, r in enumerate(BODY.split())),
     "utf-8 mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "utf-16 big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
@@ -97,6 +109,7 @@ def test_a_workbook_row_of_zeros_is_not_blank_and_dates_are_known():
     [
         ("−2.5", -2.5), ("(2.5)", -2.5), ("2.5-", -2.5), ("１２．５", 12.5), ("1 234,5", 1234.5),
         ("1'234.5", 1234.5), ("12,34,567", 1234567), ("$1,200.50", 1200.5), ("-€3", -3),
+        ("1.5D+02", 150), ("-2.d-1", -0.2), ("1.0d0", 1),
         ("12.3%", 0.123), ("1,5E-3", 0.0015), ("0.00000012345678901234567", 1.2345678901234567e-7),
     ],
 )  # fmt: skip
@@ -104,7 +117,9 @@ def test_spellings_of_numbers(cell, value):
     assert read_number(cell) == value
 
 
-@pytest.mark.parametrize("cell", ["1_000", "inf", "1e999", "1.2.2024", "10²", "3 4", "1-2", "(3"])
+@pytest.mark.parametrize(
+    "cell", ["1_000", "inf", "1e999", "1.2.2024", "10²", "3 4", "1-2", "(3", "3D2"]
+)
 def test_what_is_not_a_number(cell):
     assert np.isnan(read(f"a,b\n1,1\n2,2\n3,3\n{cell},4\n").column("a").values[3])
 
@@ -128,8 +143,10 @@ def test_a_unit_in_the_cells_is_never_taken_off_silently(name, cells, expected, 
 
 
 def test_every_digit_survives():
-    numbers = np.random.default_rng(0).lognormal(sigma=20, size=300).tolist()
-    assert read("y\n" + "\n".join(map(repr, numbers))).columns[0].values.tolist() == numbers
+    numbers = np.random.default_rng(0).lognormal(sigma=20, size=15_000).tolist()
+    text = "y\n" + "\n".join(map(repr, numbers))
+    assert read(text).columns[0].values.tolist() == numbers
+    assert read(text.replace(".", ","), separator="tab").columns[0].values.tolist() == numbers
 
 
 def test_one_column_with_decimal_commas():
@@ -143,7 +160,7 @@ def test_other_columns_settle_a_thousands_mark_and_say_so():
 
 
 def test_a_decimal_mark_that_first_appears_far_down_is_found():
-    assert read("a\tb\n" + "1\t2\n" * 3000 + "1,5\t2\n").column("a").values[-1] == 1.5
+    assert read("a\tb\n" + "1\t2\n" * 6000 + "1,5\t2\n").column("a").values[-1] == 1.5
 
 
 def test_an_open_decimal_mark_is_a_doubt_until_it_is_given():
@@ -220,11 +237,12 @@ def test_a_name_in_a_skipped_row_points_to_the_header_row():
 
 
 def test_progress_follows_the_rows():
-    rows = [[n, n / 7] for n in range(2_500)]
-    text = "a,b\n" + "".join(f"{a},{b}\n" for a, b in rows)
-    for content in (text.encode(), workbook(s=[["a", "b"], *rows])):
+    text = ("a,b\n" + "1,2.5\n" * 45_000).encode()
+    book = workbook(s=[["a", "b"], *([n, n / 7] for n in range(2_500))])
+    for content, expected in ((text, [0.11, 0.56]), (book, [0.4, 0.8])):
         read_table(content, progress=(shares := []).append)
-        assert shares == pytest.approx([0.4, 0.8, 1], abs=0.15)
+        assert shares == sorted(shares)
+        assert [s for s in shares if s > 0][:3] == pytest.approx([*expected, 1], abs=0.05)
 
 
 @pytest.mark.parametrize(
@@ -294,7 +312,8 @@ def test_a_stray_cell_far_away_is_refused_rather_than_loaded():
 
 
 def test_cells_are_never_all_held_as_strings():
-    content = b"a,b,c,d\n" + b"1.2345,2.5,30.125,4.75\n" * 50_000
+    content = b"a,b,c,d\n" + b"1.2345,2.5,30.125,4.75\n" * 150_000
+    read_table(content[:100_000])  # loads pandas
     tracemalloc.start()
     read_table(content)
     peak = tracemalloc.get_traced_memory()[1]
