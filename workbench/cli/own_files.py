@@ -20,6 +20,13 @@ _OPENINGS = {
     "svg": r'<svg xmlns=[^>]* monospace; text-anchor: middle">\s*<title>A ',
     "graphml": r'<\?xml[^>]*>\s*<graphml[\s\S]*for="graph" attr.name="guard"',
 }
+# Signs that the user has built on an export: code at the top level that is not ours, or a paper.
+_ADDITIONS = {
+    "python": r'(?s)\n""".*\n(?![\s\]#]|\Z|import numpy as np|[A-Z_]+ = '
+    r"|def (predict|in_range|_\w+)\()",
+    "c": r"\n(?![\s{}]|\Z|#include <math|(static )?(double|int) (clip|predict|in_range)\()",
+    "latex": r"\\(chapter|(sub)*section|title|input|include|cite|begin\{(figure|table))",
+}
 # A header's cells joined by NUL, and the first cell of every other row.
 _TABLES = {
     "predictions": (r"row\0[^\0]* \(predicted\)(\0[^\0]* \(actual\))?\0guarded", r"\d+"),
@@ -41,7 +48,9 @@ def is_own(path: Path, kind: str) -> bool:
         with open(path, encoding="utf-8-sig", newline="") as file:
             if kind in _TABLES:
                 return _is_own_table(file, *_TABLES[kind])
-            return bool(re.match(_OPENINGS[kind], file.read(_OPENING_CHARACTERS)))
+            if not re.match(_OPENINGS[kind], opening := file.read(_OPENING_CHARACTERS)):
+                return False
+            return kind not in _ADDITIONS or not re.search(_ADDITIONS[kind], opening + file.read())
     except Exception:  # Whatever cannot be read as that kind is not ours.
         return False
 

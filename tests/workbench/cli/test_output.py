@@ -141,6 +141,21 @@ def test_a_workbook_that_the_user_added_to_is_theirs(here, edit):
     assert not is_own(Path("out.xlsx"), "excel")
 
 
+@pytest.mark.parametrize(
+    ("name", "addition"),
+    [
+        ("out.py", "print(predict([[1, 2]]))"),
+        ("out.py", "def plot():\n    pass"),
+        ("out.c", "int main(void) { return 0; }"),
+        ("out.tex", r"\section{Results}"),
+    ],
+)
+def test_code_that_the_user_added_to_is_theirs(here, name, addition):
+    with open(name, "a") as file:
+        print(addition, file=file)
+    assert not is_own(Path(name), KINDS[name])
+
+
 def test_a_workbook_that_a_spreadsheet_has_saved_is_the_users(here):
     with zipfile.ZipFile("out.xlsx") as old, zipfile.ZipFile("saved.xlsx", "w") as new:
         for name in old.namelist():
