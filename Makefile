@@ -14,7 +14,7 @@ test:
 
 # Or else every test process would compile the kernels for itself.
 compiled: .venv/test.ready
-	$(BIN)/python -c "from workbench.warm import warm_up; warm_up()"
+	$(BIN)/python -c "from workbench.server.warm import warm_up; warm_up()"
 
 check: .venv/test.ready
 	$(BIN)/ruff check .

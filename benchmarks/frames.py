@@ -29,7 +29,7 @@ PAUSE = """([pause, play]) => new Promise((done) => {
 def compile_seconds() -> list[float]:
     """Into an empty cache: until Evolve can open, and until every page can."""
     code = (
-        "import time; t = time.time(); from workbench import warm; warm.engine.start(); "
+        "import time; t = time.time(); from workbench.server import warm; warm.engine.start(); "
         "warm.engine.done.wait(); print(time.time() - t); warm.warm_up(); print(time.time() - t)"
     )
     with tempfile.TemporaryDirectory() as folder:

@@ -16,9 +16,9 @@ from benchmarks.classroom import cpu_seconds
 from benchmarks.visitor import Visitor
 from core import gsgp
 from tests.browser.driving import serving
-from workbench import links
-from workbench.semantic.experiment import SURROGATE_M, experiment, fitted_constant
-from workbench.semantic.settings import SCENARIOS, RaceSettings
+from workbench.state import links
+from workbench.state.race.experiment import SURROGATE_M, experiment, fitted_constant
+from workbench.state.race.settings import SCENARIOS, RaceSettings
 
 EPSILON = 1e-6
 BUDGET = 100_000

@@ -19,9 +19,9 @@ import psutil
 from sklearn.datasets import make_friedman1
 
 from core import Dataset, Run, Settings, operators, storage, tree_distance
+from core.cancelling import CancelToken
 from core.fields import specs
 from core.settings import CREATIONS
-from core.stopping import stoppable
 
 GENERATIONS = 40
 HISTORY = 10_000
@@ -52,14 +52,16 @@ def evolve(rows: int, inputs: int, population: int) -> dict[str, float]:
     data, asked = friedman(rows, inputs), []
     seconds, runs, evaluations, fits, wait = 0.0, 0, 0, 0, 0.0
 
-    def stop() -> bool:
-        asked.append(time.process_time())
-        return False
+    class Watched(CancelToken):
+        @property
+        def cancelled(self) -> bool:
+            asked.append(time.process_time())
+            return False
 
     while seconds < LEAST_SECONDS:
         start = time.process_time()
         run = Run(data, Settings(population=population), seed=runs)
-        with stoppable(stop):
+        with Watched():
             run.step(GENERATIONS)
         seconds += time.process_time() - start
         runs, evaluations = runs + 1, evaluations + run.evaluations

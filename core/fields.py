@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from core.refusal import Refusal
+
 T = TypeVar("T")
 
 
@@ -79,7 +81,7 @@ class Spec:
         return bool(self.low <= number <= self.high)
 
     def _refusal(self, name: str, value: Any) -> ValueError:
-        return ValueError(f"{name} must be {self.allowed}, not {value!r:.60}")
+        return Refusal(f"{name} must be {self.allowed}, not {value!r:.60}")
 
 
 def setting(default: T, label: str, help: str, **limits: Any) -> T:

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.cancelling import check_cancelled
 from core.dataset import Dataset
 from core.fields import Spec
 from core.kernels import evaluation, records
 from core.kernels.forward import sample_outputs
 from core.kernels.node_fit import write_output
 from core.model import Model
+from core.refusal import Refusal
 from core.settings import FITNESSES, MAX_DEPTH, Settings
-from core.stopping import stop_if_asked
 from core.tree import MAX_TREE_SIZE, Tree, checked_tree, pack
 
 MB = 2**20
@@ -90,7 +91,7 @@ class Fitter:
         trees = max(1, SLICE_WORK // (len(self.data.train) * genes.shape[1]))
         evaluated = 0
         for first in range(0, len(members), trees):
-            stop_if_asked()
+            check_cancelled()
             part = slice(first, first + trees)
             with self._lock:
                 evaluated += evaluation.evaluate(
@@ -125,14 +126,14 @@ class Fitter:
     def checked(self, tree: Tree) -> Tree:
         """Refuse a tree that cannot be fitted to this data."""
         if checked_tree(tree).size < 3:
-            raise ValueError("a bare input is not a network: the smallest is like p1(x1,x1)")
+            raise Refusal("a bare input is not a network: the smallest is like p1(x1,x1)")
         if -min(tree.genes) > self.data.n_inputs:
-            raise ValueError(
+            raise Refusal(
                 f"the tree reads x{-min(tree.genes)}, but the data's last input is "
                 f"x{self.data.n_inputs}"
             )
         if tree.size // 2 > MAX_DEPTH and tree.depth > MAX_DEPTH:
-            raise ValueError(f"the tree has depth {tree.depth}; at most {MAX_DEPTH} can be fitted")
+            raise Refusal(f"the tree has depth {tree.depth}; at most {MAX_DEPTH} can be fitted")
         return tree
 
     def _weights(self, genes: np.ndarray, settings: Settings) -> np.ndarray:

@@ -10,12 +10,13 @@ import numpy as np
 from core.dataset import MAX_INPUTS
 from core.kernels.records import GENE
 from core.polynomials import POLYNOMIALS
+from core.refusal import Refusal
 
 MAX_TREE_SIZE = 2047
 _TOKEN = re.compile(r"[A-Za-z]+[0-9]*|\S|\Z")
 
 
-class TreeSyntaxError(ValueError):
+class TreeSyntaxError(Refusal):
     """`position` is the index of the character at fault."""
 
     def __init__(self, problem: str, position: int = 0) -> None:
@@ -35,14 +36,14 @@ class Tree:
     def __post_init__(self) -> None:
         object.__setattr__(self, "genes", tuple(map(int, self.genes)))
         if len(self.genes) > MAX_TREE_SIZE:
-            raise ValueError(f"a tree may have at most {MAX_TREE_SIZE} nodes and leaves")
+            raise Refusal(f"a tree may have at most {MAX_TREE_SIZE} nodes and leaves")
         missing = 1
         for gene in self.genes:
             if not (missing and gene and -MAX_INPUTS <= gene <= len(POLYNOMIALS)):
-                raise ValueError("these genes are not a tree in prefix order")
+                raise Refusal("these genes are not a tree in prefix order")
             missing += 1 if gene > 0 else -1
         if missing:
-            raise ValueError("these genes are not a tree in prefix order")
+            raise Refusal("these genes are not a tree in prefix order")
 
     @classmethod
     def parse(cls, text: str) -> "Tree":

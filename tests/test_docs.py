@@ -7,7 +7,7 @@ import pytest
 
 from core.fields import specs
 from core.settings import Settings
-from workbench import lessons
+from workbench.lessons.files import catalogue
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -55,7 +55,7 @@ def test_the_api_page_lists_each_setting_with_its_default_and_help():
 def test_the_example_lesson_is_accepted(tmp_path):
     (text,) = blocks("docs/teaching.md", "toml")
     (tmp_path / "greedy.toml").write_text(text, encoding="utf-8")
-    assert lessons.catalogue((tmp_path,))["greedy"].title == tomllib.loads(text)["title"]
+    assert catalogue((tmp_path,))["greedy"].title == tomllib.loads(text)["title"]
 
 
 def test_the_method_page_names_functions_that_exist():

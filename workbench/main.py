@@ -1,3 +1,3 @@
-from workbench.session.entrance import enter
+from workbench.server.entrance import enter
 
 enter()

@@ -8,6 +8,7 @@ import numpy as np
 from core.dataset import Dataset
 from core.distance import edit_mapping
 from core.fitter import Fitter
+from core.refusal import Refusal
 from core.settings import Settings
 from core.tree import Tree, pack
 
@@ -59,7 +60,7 @@ class EditScript:
     @classmethod
     def between(cls, a: Tree, b: Tree) -> "EditScript":
         if not cls.is_traceable(a, b):
-            raise ValueError("these trees are too large and deep for their mapping to be traced")
+            raise Refusal("these trees are too large and deep for their mapping to be traced")
         return cls(a, b, dict(edit_mapping(a, b)))
 
     @property

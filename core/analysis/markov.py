@@ -12,6 +12,7 @@ from core import operators
 from core.analysis.proportionate import raised_fitness, spin
 from core.analysis.small_space import all_trees, mutation_matrix
 from core.fitter import Fitter, unscored
+from core.refusal import Refusal
 from core.settings import Settings
 from core.tree import Tree, pack
 
@@ -40,18 +41,18 @@ class Chain:
     def build(cls, fitter: Fitter, settings: Settings, n_inputs: int, size: int) -> "Chain":
         """On every tree that `settings` allow on the data's first `n_inputs` inputs."""
         if not 2 <= size <= LARGEST_POPULATION:
-            raise ValueError(f"the population must be from 2 to {LARGEST_POPULATION}, not {size}")
+            raise Refusal(f"the population must be from 2 to {LARGEST_POPULATION}, not {size}")
         if 0 < settings.mu < SMALLEST_MU:
-            raise ValueError(f"μ must be 0 or at least {SMALLEST_MU:g} here, not {settings.mu:g}")
+            raise Refusal(f"μ must be 0 or at least {SMALLEST_MU:g} here, not {settings.mu:g}")
         if not 1 <= n_inputs <= fitter.data.n_inputs:
-            raise ValueError(
+            raise Refusal(
                 f"this space reads {n_inputs} inputs, but the data has {fitter.data.n_inputs}"
             )
         trees = all_trees(settings, n_inputs)
         if len(trees) == 1:
-            raise ValueError("this space has only one tree; add a polynomial, an input or a node")
+            raise Refusal("this space has only one tree; add a polynomial, an input or a node")
         if (states := math.comb(len(trees) + size - 1, size)) > MOST_STATES:
-            raise ValueError(
+            raise Refusal(
                 f"{len(trees)} trees make {states:,} populations of {size}, and the limit is "
                 f"{MOST_STATES}; use fewer trees or a smaller population"
             )

@@ -9,6 +9,7 @@ from core.analysis.moves import verdicts
 from core.fitter import Fitter, unscored
 from core.kernels.records import DELETE, GENE, INSERT, SUBSTITUTE
 from core.operators import within_caps
+from core.refusal import Refusal
 from core.settings import Settings
 from core.tree import Tree, pack
 
@@ -58,7 +59,7 @@ def neighbourhood(tree: Tree, fitter: Fitter, settings: Settings) -> Neighbourho
     for group in _edits(tree, settings, fitter.data.n_inputs):
         groups.append(group)
         if (total := total + len(group)) > MOST_NEIGHBOURS:
-            raise ValueError(
+            raise Refusal(
                 f"With {fitter.data.n_inputs} inputs, this tree of size {tree.size} has more than "
                 f"{MOST_NEIGHBOURS:,} neighbours. Choose a smaller tree."
             )

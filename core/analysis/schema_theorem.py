@@ -9,9 +9,10 @@ import numpy as np
 from core import operators
 from core.analysis.proportionate import raised_fitness, spin
 from core.analysis.schema import Schema
+from core.cancelling import CancelToken
 from core.generation import Generation
+from core.refusal import Refusal
 from core.run import Run
-from core.stopping import stoppable
 
 LARGEST_TRIAL = 500  # trees in the experiment's population
 ROUNDING = 1e-9
@@ -75,12 +76,12 @@ class SchemaExperiment:
     @classmethod
     def of(cls, trials: Iterable[np.ndarray], seconds: float = np.inf) -> "SchemaExperiment":
         """Those of the `trials` that end within `seconds`."""
-        ended, deadline = [], time.monotonic() + seconds
-        with stoppable(lambda: time.monotonic() > deadline):
+        ended = []
+        with CancelToken(seconds):
             for trial in trials:
                 ended.append(trial)
         if len(ended) < 2:
-            raise ValueError(
+            raise Refusal(
                 f"Two seeds take more than the {seconds:g} s allowed: try fewer generations."
             )
         return cls(*np.stack(ended, axis=1))
@@ -118,7 +119,7 @@ def generational_trials(
     at one locus with probability `p_m`, cut and crossed with `p_c`, or else copied.
     """
     if not (p_m >= 0 and p_c >= 0 and p_m + p_c <= 1 + ROUNDING):
-        raise ValueError(f"p_m + p_c must be at most 1, and neither negative, not {p_m} + {p_c}")
+        raise Refusal(f"p_m + p_c must be at most 1, and neither negative, not {p_m} + {p_c}")
     settings = replace(
         start.settings, mutation="context", mu=1.0, kappa=0.0, kappa_cuts=False,
         replace_after_crossover=False,

@@ -9,6 +9,7 @@ import numpy as np
 from core import operators
 from core.fitter import Fitter, unscored
 from core.polynomials import POWERS, TERMS
+from core.refusal import Refusal
 from core.settings import Settings
 from core.tree import Tree, unpack
 
@@ -21,7 +22,7 @@ PROBED_ROWS = 4_000_000  # trees × rows at each depth, so that a long table tak
 def count_trees(depth: int, n_polynomials: int, n_inputs: int) -> int:
     """Eq. 2.2: the trees of at most this depth, bare leaves included."""
     if log10_trees(depth, n_polynomials, n_inputs) > MOST_DIGITS:
-        raise ValueError(f"the count at depth {depth} has more than {MOST_DIGITS} digits")
+        raise Refusal(f"the count at depth {depth} has more than {MOST_DIGITS} digits")
     count = n_inputs
     for _ in range(depth):
         count = n_polynomials * count**2 + n_inputs

@@ -8,6 +8,7 @@ import numpy as np
 
 from core import operators
 from core.analysis.edits import mutation_probabilities
+from core.refusal import Refusal
 from core.settings import Settings
 from core.tree import Tree
 
@@ -35,7 +36,7 @@ def all_trees(settings: Settings, n_inputs: int) -> list[Tree]:
         shapes = operators.shape_counts(nodes, nodes)[nodes, nodes]
         count = shapes * len(settings.polynomials) ** nodes * n_inputs ** (nodes + 1)
         if len(trees) + count > MOST_TREES:
-            raise ValueError(
+            raise Refusal(
                 f"more than {MOST_TREES:,} trees would have to be listed; lower the size cap, or "
                 "use fewer polynomials or inputs"
             )

@@ -1,5 +1,6 @@
 """The limits on trees and schemata that a user types."""
 
+from core.refusal import Refusal
 from core.settings import MAX_DEPTH
 from core.tree import Tree, TreeSyntaxError
 
@@ -21,7 +22,7 @@ def bounded(text: str) -> str:
 
 def operable(tree: Tree) -> Tree:
     if not 3 <= tree.size <= LARGEST_TREE or tree.depth > DEEPEST_TREE:
-        raise ValueError(
+        raise Refusal(
             f"the tree must have a size from 3 to {LARGEST_TREE} and a depth of at most "
             f"{DEEPEST_TREE}, not {tree.size} and {tree.depth}"
         )

@@ -11,6 +11,7 @@ from core.analysis.typed import operable
 from core.fitter import unscored
 from core.generation import Birth, Generation
 from core.kernels import records
+from core.refusal import Refusal
 from core.settings import MAX_DEPTH, Settings
 from core.tree import Tree, pack, unpack
 
@@ -100,10 +101,10 @@ def mutate_at(
         if fits.any():
             birth, child = births[fits.argmax()], unpack(children[fits.argmax()])
             if birth["outcome"] == records.REJECTED:
-                raise ValueError(f"the child was rejected: a bare input, or over {room} vertices")
+                raise Refusal(f"the child was rejected: a bare input, or over {room} vertices")
             place = int(birth["locus"]) if birth["locus"] >= 0 else None
             return Variation(records.EDITS[birth["edit"]], tree, child, place)
-    raise ValueError(f"this mutation cannot {edit} at locus {locus}: there is no other allele")
+    raise Refusal(f"this mutation cannot {edit} at locus {locus}: there is no other allele")
 
 
 def cross_at(
@@ -113,7 +114,7 @@ def cross_at(
     for parent, cut in ((tree, locus), (mate, mate_locus)):
         _check(parent, cut)
         if cut == 0:
-            raise ValueError("crossover never cuts at the root; keep that parent whole instead")
+            raise Refusal("crossover never cuts at the root; keep that parent whole instead")
     piece = mate.subtree(mate_locus or 0)
     if locus is not None:
         edit, child = "graft" if mate_locus is None else "swap", tree.replace(locus, piece)
@@ -122,21 +123,21 @@ def cross_at(
     else:
         edit, child = "splice", Tree((polynomial, *tree.genes, *mate.genes))
     if child.size == 1:
-        raise ValueError("the child would be a bare input, which a run rejects")
+        raise Refusal("the child would be a bare input, which a run rejects")
     return Variation(edit, tree, child, locus, mate, mate_locus)
 
 
 def _check(tree: Tree, locus: int | None) -> None:
     operable(tree)
     if locus is not None and not 0 <= locus < tree.size:
-        raise ValueError(f"the locus must be from 0 to {tree.size - 1}, not {locus}")
+        raise Refusal(f"the locus must be from 0 to {tree.size - 1}, not {locus}")
 
 
 def _check_deletion(tree: Tree, locus: int, settings: Settings) -> None:
     children = tree.children(locus)
     if not children:
-        raise ValueError(f"locus {locus} is a leaf; delete removes a node")
+        raise Refusal(f"locus {locus} is a leaf; delete removes a node")
     if tree.size == 3:
-        raise ValueError("deleting the only node would leave a bare input")
+        raise Refusal("deleting the only node would leave a bare input")
     if settings.mutation == "context" and all(tree.genes[child] > 0 for child in children):
-        raise ValueError(f"delete needs a leaf child, and the node at locus {locus} has none")
+        raise Refusal(f"delete needs a leaf child, and the node at locus {locus} has none")

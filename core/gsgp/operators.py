@@ -10,6 +10,7 @@ from core.fields import Spec
 from core.gsgp.bases import SEQUENCES, low_discrepancy
 from core.gsgp.kernels.evolve import blend
 from core.gsgp.problem import Problem, decompose, length, singular_factors
+from core.refusal import Refusal
 
 MUTATIONS = {"semantic": "Semantic", "coefficient": "Coefficient", "surrogate": "Surrogate"}
 
@@ -41,7 +42,7 @@ def design_mutation(
     _MUTATION.check("mutation", kind)
     _SEQUENCE.check("sequence", sequence)
     if covariance is not None and kind != "semantic":
-        raise ValueError(f"covariance applies only to the semantic mutation, not to {kind!r}")
+        raise Refusal(f"covariance applies only to the semantic mutation, not to {kind!r}")
     left, values, right = singular_factors(problem)
     if kind == "coefficient":
         directions = np.eye(problem.m)
@@ -55,7 +56,7 @@ def design_mutation(
     output_steps = directions @ right.T * values
     axes = np.linalg.svd(output_steps, compute_uv=False)
     if not axes.any():
-        raise ValueError("this mutation cannot move the outputs in any direction the basis reaches")
+        raise Refusal("this mutation cannot move the outputs in any direction the basis reaches")
     flat = len(axes) < problem.rank or not axes[-1]
     distortion = np.inf if flat else float(axes[0]) / float(axes[-1])
     return Mutation(np.ascontiguousarray(directions), length(axes), distortion)
@@ -71,11 +72,11 @@ def _root(covariance: ArrayLike, left: np.ndarray) -> np.ndarray:
     """R with RᵀR = UᵀΣU: the part of Σ that lies in the column space of G."""
     sigma, k = as_numbers(covariance, "covariance"), len(left)
     if sigma.shape not in ((k,), (k, k)):
-        raise ValueError(f"covariance must be {k} variances or {k} × {k}, not {sigma.shape}")
+        raise Refusal(f"covariance must be {k} variances or {k} × {k}, not {sigma.shape}")
     slack = 1e-10 * np.abs(sigma).max()
     variances = sigma if sigma.ndim == 1 else np.linalg.eigvalsh(sigma)
     if np.abs(sigma - sigma.T).max() > slack or variances.min() < -slack:
-        raise ValueError("covariance must be symmetric and positive semi-definite")
+        raise Refusal("covariance must be symmetric and positive semi-definite")
     values, vectors = np.linalg.eigh((left.T * sigma if sigma.ndim == 1 else left.T @ sigma) @ left)
     return (vectors * np.sqrt(values.clip(min=0))).T
 
@@ -84,7 +85,7 @@ def crossover(first: ArrayLike, second: ArrayLike, share: float = 0.5) -> np.nda
     """The child (1 − share)·first + share·second. Its outputs lie between its parents'."""
     parents = np.array(as_numbers(first, "first")), np.array(as_numbers(second, "second"))
     if parents[0].ndim != 1 or parents[0].shape != parents[1].shape:
-        raise ValueError(
+        raise Refusal(
             "the parents must be coefficient vectors of one length, but their shapes are "
             f"{parents[0].shape} and {parents[1].shape}"
         )

@@ -9,6 +9,7 @@ from core.dataset import LARGEST_VALUE, Dataset, as_numbers
 from core.fields import SEED, Spec
 from core.gsgp.bases import BASES, Basis
 from core.gsgp.targets import SAMPLINGS, TARGETS, target_values, unit_samples
+from core.refusal import Refusal
 
 MAX_SIZE = 1000  # of m, and of the number of inputs
 MAX_CELLS = 10_000_000  # of G
@@ -61,7 +62,7 @@ class Problem:
         """`x` is k values or k × inputs. `domain` is (low, high), by default the samples' range."""
         points, values = _as_points(x), as_numbers(y, "y").copy()
         if values.shape != (len(points),):
-            raise ValueError(
+            raise Refusal(
                 f"y must hold one value for each of the {len(points)} samples, "
                 f"but its shape is {values.shape}"
             )
@@ -75,7 +76,7 @@ class Problem:
         points = _as_points(x)
         m = comb(points.shape[1] + _DEGREE.check("degree", degree), degree)
         if m > MAX_SIZE:
-            raise ValueError(
+            raise Refusal(
                 f"degree {degree} in {points.shape[1]} inputs needs over {MAX_SIZE:,} monomials"
             )
         return cls.from_arrays(points, y, basis="monomial", m=m)
@@ -137,18 +138,18 @@ class Problem:
         """The function c₁g₁ + … + c_m·g_m at any points."""
         points, weights = _as_points(x), np.asarray(coefficients, dtype=np.float64)
         if points.shape[1] != self.x.shape[1]:
-            raise ValueError(f"x must have {self.x.shape[1]} inputs, not {points.shape[1]}")
+            raise Refusal(f"x must have {self.x.shape[1]} inputs, not {points.shape[1]}")
         if weights.shape != (self.m,):
-            raise ValueError(f"coefficients must be {self.m} numbers, not of shape {weights.shape}")
+            raise Refusal(f"coefficients must be {self.m} numbers, not of shape {weights.shape}")
         return self._matrix_at(points) @ weights
 
     def _matrix_at(self, x: np.ndarray) -> np.ndarray:
         with np.errstate(over="ignore", invalid="ignore"):
             matrix = self._basis(x)
         if not (np.abs(matrix) <= LARGEST_VALUE).all():
-            raise ValueError("the basis functions overflow at these points; scale x to [−1, 1]")
+            raise Refusal("the basis functions overflow at these points; scale x to [−1, 1]")
         if not matrix.any() and x is self.x:
-            raise ValueError("every basis function is zero at every sample; check the domain")
+            raise Refusal("every basis function is zero at every sample; check the domain")
         return matrix
 
     def __repr__(self) -> str:
@@ -168,7 +169,7 @@ def output_rounding(problem: Problem, coefficients: np.ndarray) -> float:
 def _as_points(x: ArrayLike) -> np.ndarray:
     points = as_numbers(x, "x")
     if points.ndim not in (1, 2) or not points.size:
-        raise ValueError(f"x must be k values or k × inputs, but its shape is {points.shape}")
+        raise Refusal(f"x must be k values or k × inputs, but its shape is {points.shape}")
     points = points.reshape(len(points), -1)
     _SIZE.check("the number of inputs", points.shape[1])
     return points
@@ -176,7 +177,7 @@ def _as_points(x: ArrayLike) -> np.ndarray:
 
 def _check_cells(k: int, columns: int) -> None:
     if k * columns > MAX_CELLS:
-        raise ValueError(f"{k:,} samples × {columns:,} columns exceed {MAX_CELLS:,} cells")
+        raise Refusal(f"{k:,} samples × {columns:,} columns exceed {MAX_CELLS:,} cells")
 
 
 def _box(points: np.ndarray, domain: Domain | None) -> tuple[np.ndarray, np.ndarray]:
@@ -188,4 +189,4 @@ def _box(points: np.ndarray, domain: Domain | None) -> tuple[np.ndarray, np.ndar
             return low, high
     except (TypeError, ValueError):
         pass
-    raise ValueError("domain must be (low, high) with low < high, each a number or one per input")
+    raise Refusal("domain must be (low, high) with low < high, each a number or one per input")

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from core import Run, Settings
 from core.data import problems
 from tests.browser.driving import Tab
-from workbench.links import OPENING
+from workbench.state.links import OPENING
 
 
 def best_title(run):

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.reading import numbers
-from workbench.semantic.race import Race
-from workbench.semantic.settings import RaceSettings
+from workbench.state.race.race import Race
+from workbench.state.race.settings import RaceSettings
 
 
 def standing(tab, search):

@@ -6,7 +6,7 @@ import psutil
 from playwright.sync_api import expect
 
 from tests.browser.driving import Tab, serving
-from workbench.lessons import catalogue
+from workbench.lessons.files import catalogue
 
 LESSON = """
 title = "<i>Mine</i>"

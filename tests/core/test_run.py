@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from core import Dataset, Run, Settings, Tree, fitter, tree_distance
+from core.cancelling import CancelToken
 from core.fields import specs
 from core.plugins import SELECTIONS
 from core.settings import FITNESSES
-from core.stopping import stoppable
 from core.tree import FIGURE_2_1
 from tests.reference.network import Network
 from tests.reference.runs import DATA, SETTINGS, X, assert_same_run, bits, y
@@ -128,12 +128,21 @@ def test_forks_that_share_a_cache_can_step_in_threads():
     assert {bits(run.current) for run in forks} == {bits(stepped(60).current)}
 
 
+class CancelledWhen(CancelToken):
+    def __init__(self, condition):
+        self.condition = condition
+
+    @property
+    def cancelled(self):
+        return self.condition()
+
+
 @pytest.mark.parametrize("patience", [0, 1, 9, 19])
 def test_an_abandoned_generation_leaves_the_run_as_it_was(monkeypatch, patience):
     expected, run = stepped(6), stepped(3)
     before, asked = bits(run.current), itertools.count()
     monkeypatch.setattr(fitter, "SLICE_WORK", 1)
-    with stoppable(lambda: next(asked) >= patience):
+    with CancelledWhen(lambda: next(asked) >= patience):
         run.step(3)
         pytest.fail("the block went on")
     assert bits(run.current) == before and len(run.history.summaries) == 4
@@ -166,9 +175,9 @@ def test_a_copy_of_a_run_goes_on_like_the_original(clone):
 
 def test_stopping_keeps_the_finished_generations_and_spares_other_threads():
     run, other = stepped(0), stepped(0)
-    with stoppable(lambda: run.generation == 4):
+    with CancelledWhen(lambda: run.generation == 4):
         run.step(100)
-    with stoppable(lambda: True), ThreadPoolExecutor(1) as pool:
+    with CancelledWhen(lambda: True), ThreadPoolExecutor(1) as pool:
         pool.submit(other.step, 4).result()
     assert_same_run(run, other)
 

@@ -2,9 +2,9 @@ import pytest
 
 from core import Run, Settings, Tree
 from core.data.problems import ProblemChoice
-from workbench import saved_runs
-from workbench.controller import Controller
-from workbench.options import Options
+from workbench.state import saved_runs
+from workbench.state.controller import Controller
+from workbench.state.options import Options
 
 
 def at(generation, options=None):

@@ -8,7 +8,7 @@ from bokeh.server.util import check_allowlist
 from tests.browser.driving import serving
 from workbench import server
 from workbench.cli import main, serve
-from workbench.hosts import Host, is_known
+from workbench.server.hosts import Host, is_known
 
 WEBSOCKET = {
     "Connection": "Upgrade",

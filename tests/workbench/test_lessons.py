@@ -13,9 +13,9 @@ from core.data.problems import ProblemChoice
 from core.fields import specs
 from core.kernels import records
 from core.settings import Settings
-from workbench import links
-from workbench.controller import Controller
-from workbench.lessons import Lesson, catalogue, read
+from workbench.lessons.files import Lesson, catalogue, read
+from workbench.state import links
+from workbench.state.controller import Controller
 
 VALID = 'title = "T"\nquestion = "Q?"\ndo = "D"\nlook = "L"\n'
 

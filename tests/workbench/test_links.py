@@ -4,9 +4,9 @@ import pytest
 
 from core import Settings, Tree
 from core.data.problems import ProblemChoice
-from workbench import links
-from workbench.controller import Controller
-from workbench.options import Options
+from workbench.state import links
+from workbench.state.controller import Controller
+from workbench.state.options import Options
 
 
 def follow(query, options=None):

@@ -1,6 +1,6 @@
 from core import Settings
 from core.generation import Birth
-from workbench.pages.operators.words import story
+from workbench.cards.operators.words import story
 
 
 def test_a_draw_close_to_its_probability_gets_more_digits():

@@ -6,10 +6,10 @@ from math import inf
 import pytest
 
 from core.fields import specs
-from workbench.lessons import catalogue
-from workbench.semantic.assumptions import broken_assumptions
-from workbench.semantic.race import Race
-from workbench.semantic.settings import SCENARIOS, RaceSettings, scenario_of
+from workbench.lessons.files import catalogue
+from workbench.state.race.assumptions import broken_assumptions
+from workbench.state.race.race import Race
+from workbench.state.race.settings import SCENARIOS, RaceSettings, scenario_of
 
 
 def preset(name):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from core.dataset import Dataset
-from workbench.links import Link
-from workbench.semantic.player import RacePlayer
-from workbench.semantic.settings import SCENARIOS, RaceSettings, scenario_of
+from workbench.state.links import Link
+from workbench.state.race.player import RacePlayer
+from workbench.state.race.settings import SCENARIOS, RaceSettings, scenario_of
 
 
 def table(seed, inputs=2):

@@ -6,13 +6,13 @@ import pytest
 
 from core.dataset import Dataset
 from core.fields import specs
-from workbench.semantic.assumptions import broken_assumptions, ending
-from workbench.semantic.clouds import Planes
-from workbench.semantic.experiment import TOTAL_RUNS, Point, experiment, fitted_constant
-from workbench.semantic.lane import median_evaluations
-from workbench.semantic.race import MAX_TICKS, MAX_WORK, Race
-from workbench.semantic.settings import SCENARIOS, RaceSettings
-from workbench.semantic.words import amount
+from workbench.state.race.assumptions import broken_assumptions, ending
+from workbench.state.race.clouds import Planes
+from workbench.state.race.experiment import TOTAL_RUNS, Point, experiment, fitted_constant
+from workbench.state.race.lane import median_evaluations
+from workbench.state.race.race import MAX_TICKS, MAX_WORK, Race
+from workbench.state.race.settings import SCENARIOS, RaceSettings
+from workbench.state.race.words import amount
 
 
 def finished(settings, data=None):

@@ -1,6 +1,6 @@
 import pytest
 
-from workbench.pages.tune.plan import read_axis, spell_axis
+from workbench.cards.tune.plan import read_axis, spell_axis
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from core import plugins
 from core.fields import Spec
-from workbench import options
 from workbench.cli.flags import add_flag
+from workbench.state import options
 
 PORT = Spec(5006, "Port", "The port to listen on; 0 takes a free one.", high=65535)
 PROCESSES = Spec(
@@ -46,8 +46,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from workbench import lessons, server, warm
-    from workbench.hosts import Host, local_hosts
+    from workbench.lessons.files import catalogue
+    from workbench.server import serving, warm
+    from workbench.server.hosts import Host, local_hosts
 
     # The login form strips what is typed, so a password with spaces around it would never match.
     password = None if arguments.password is None else arguments.password.strip()
@@ -66,13 +67,13 @@ def run(arguments: argparse.Namespace) -> int:
     options.current = replace(
         limits, scheduler=arguments.scheduler, lessons=own, sweep_workers=max(1, cores // processes)
     )
-    lessons.catalogue(own)  # A faulty lesson is refused now, not in front of the class.
+    catalogue(own)  # A faulty lesson is refused now, not in front of the class.
 
     address = arguments.address or ("0.0.0.0" if arguments.classroom else "127.0.0.1")
-    port = server.free_port(address, arguments.port)
+    port = serving.free_port(address, arguments.port)
     hosts = [
         *given,
-        *(Host.parse(own)._replace(port=port) for own in server.own_addresses(address)),
+        *(Host.parse(own)._replace(port=port) for own in serving.own_addresses(address)),
     ]
     if arguments.classroom:
         print("Compiling and loading every page. The first time takes a minute or two.", flush=True)
@@ -90,5 +91,5 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.show:
             threading.Thread(target=webbrowser.open, args=[first], daemon=True).start()
 
-    server.serve(address, port, [*hosts, *local_hosts(port)], password, processes, announce)
+    serving.serve(address, port, [*hosts, *local_hosts(port)], password, processes, announce)
     return 0

@@ -1,35 +1,42 @@
-"""What the shell asks of a page."""
+"""How a page is declared."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from workbench.links import Link, Query
-from workbench.player import Player
-from workbench.widgets import Stack
-
-if TYPE_CHECKING:
-    from workbench.session.visit import Visit
+from workbench.cards.card import View
+from workbench.state.controller import Controller
+from workbench.state.page_state import PageState
+from workbench.state.player import Player
 
 
+class Place(NamedTuple):
+    """A card takes `span` of twelve columns, and `height` half-screens (0: as its content).
+
+    A view that is no card takes a whole row.
+    """
+
+    view: type[View]
+    span: int = 12
+    height: float = 1
+
+
+@dataclass(frozen=True)
+class Section:
+    """With a `title`, it has a tab in the sidebar."""
+
+    cards: Sequence[Place]
+    title: str = ""
+    about: str = ""
+
+
+@dataclass(frozen=True)
 class Page:
-    """Built when it is first opened, and kept until the visitor leaves."""
+    """It has either `cards`, or `sections` of which `state.section` is on show."""
 
-    run_controls = True  # whether the sidebar also has the run's problem, μ, κ and other settings
-    main: Stack
-
-    def __init__(self, visit: "Visit") -> None:
-        self.visit, self.controller = visit, visit.controller
-        self.player: Player | None = visit.controller  # None hides Play, Pause and Step
-        self.sidebar: Stack | None = None
-
-    def draw(self) -> None:
-        """Bring the views up to date. Called for each frame in which the page is visible."""
-
-    def link(self) -> Query:
-        """The page's own state, under keys that start with its name and a dot."""
-        return []
-
-    def restore(self, link: Link) -> None:
-        """Take up the state in `link`. Runs on a worker thread, so it must touch no widget."""
-
-    def close(self) -> None:
-        """The visitor has left."""
+    cards: Sequence[Place] = ()
+    sections: Mapping[str, Section] = field(default_factory=dict)
+    sidebar: Sequence[type[View]] = ()
+    state: type[PageState] = PageState
+    player: type[Player] | None = Controller  # None hides Play, Pause and Step
+    warm_up: Callable[[], object] = lambda: None  # compiles and imports, so that no frame must

@@ -16,11 +16,15 @@ LOG_FLOOR = 1e-16  # where a logarithmic axis draws an exact fit's 0
 
 
 class Key(NamedTuple):
-    """A legend's entry. `shape` is line, dashed, dotted, dot, ring, box or ramp."""
+    """A legend's entry. `shape` is line, dashed, dotted, dot, ring, box or ramp.
+
+    Unless `shown` is None, a click on it hides or shows its series.
+    """
 
     label: str
     colour: str
     shape: str = "box"
+    shown: bool | None = None
 
 
 class Chart:
@@ -57,6 +61,10 @@ class Chart:
             min_border=4, min_border_right=10, syncable=False, css_classes=["chart"],
         )  # fmt: skip
         self.pane = pn.pane.Bokeh(self.figure, margin=0)
+        self.pane.chart, self.key = self, self.figure.id
+        self._limits: dict[str, dict[str, float]] = {}  # by the id of the range
+        self._moved: set[str] = set()
+        self._on_tap: Callable[[float, float], object] = lambda x, y: None
 
     @property
     def keys(self) -> list[Key]:
@@ -83,12 +91,11 @@ class Chart:
     ) -> Series:
         """Shows `x` and `y`."""
         looks = {"fill_color": colour, "fill_alpha": alpha, "line_color": None} | more
-        ring = looks["fill_color"] is None
+        ring, columns = looks["fill_color"] is None, "x y" + _named(size, colour)
+        columns += f" {colour.field}" if hasattr(colour, "field") else ""
         colour = looks["line_color"] if ring else colour if isinstance(colour, str) else ""
         glyph = models.Scatter(size=size, **looks)
-        return self.add(
-            glyph, "x y" + _named(size, colour), label, colour, "ring" if ring else "dot"
-        )
+        return self.add(glyph, columns, label, colour, "ring" if ring else "dot")
 
     def bars(self, colour: str, label: str = "", alpha: float = 0.8, **more: Any) -> Series:
         """Shows `left`, `right` and `top`, from 0 unless `bottom="bottom"` is given."""
@@ -119,8 +126,10 @@ class Chart:
     def limits(self, x: Range | None = None, y: Range | None = None) -> None:
         """Move an axis that was given a range."""
         for axis, wanted in ((self.figure.x_range, x), (self.figure.y_range, y)):
-            if wanted and (axis.start, axis.end) != tuple(wanted):
-                axis.update(start=float(wanted[0]), end=float(wanted[1]))
+            ends = wanted and {"start": float(wanted[0]), "end": float(wanted[1])}
+            if ends and ends != self._limits.get(axis.id) and np.isfinite(wanted or ()).all():
+                self._limits[axis.id] = ends
+                self._moved.add(axis.id)
 
     def label(self, x: str | None = None, y: str | None = None) -> None:
         for name, text in (("x", x), ("y", y)):
@@ -140,14 +149,10 @@ class Chart:
         self.figure.add_tools(models.HoverTool(renderers=[series.renderer], tooltips=rows))
 
     def on_tap(self, handler: Callable[[float, float], object]) -> None:
-        from workbench.widgets.base import act
-
-        def tap(event: Any) -> None:
-            # An empty plot has no scale, so a click on it has no place.
-            if np.isfinite(np.array([event.x, event.y], float)).all():
-                act(lambda: handler(event.x, event.y))
-
-        self.figure.on_event(Tap, tap)
+        # Panel would drop a Python callback whenever the figure leaves the page.
+        tap = f"workbench.send('{self.key}', [cb_obj.x, cb_obj.y])"
+        self.figure.js_on_event(Tap, models.CustomJS(code=tap))
+        self._on_tap = handler
         self.figure.css_variables = {"--cursor": "pointer"}
 
     def on_pick(self, series: Series, handler: Callable[[int], object]) -> None:
@@ -166,13 +171,16 @@ class Chart:
 
         self.on_tap(pick)
 
-    def numbers(self) -> dict[str, list[Any]]:
-        """What is drawn, as named columns."""
-        return {
-            f"{series.label or f'series {number}'}: {self._labels.get(name, name)}": values
-            for number, series in enumerate(self.series, 1)
-            for name, values in series.numbers().items()
-        }
+    def receive(self, message: Any) -> None:
+        place = np.array(message, float)
+        if np.isfinite(place).all():  # An empty plot has no scale, so a click on it has no place.
+            self._on_tap(*place.tolist())
+
+    def changes(self, whole: bool) -> dict[str, dict[str, Any]]:
+        """The attributes that the browser lacks, by the id of their Bokeh model."""
+        moved, self._moved = self._limits if whole else self._moved, set()
+        data = {s.source.id: {"data": s.for_browser()} for s in self.series if whole or s.changed}
+        return {**data, **{key: self._limits[key] for key in moved}}
 
 
 def _named(*values: Any) -> str:
@@ -196,7 +204,9 @@ def _axis(label: str | None, log: bool) -> Any:
         return None
     looks = {"axis_label": _plain(label), "major_tick_in": 0, "major_tick_out": 3}
     if log:  # Bokeh's own ticker leaves a range of one or two decades nearly bare.
-        ticker = models.CustomJSTicker(major_code="return workbench.logTicks(cb_data)")
+        ticker = models.CustomJSTicker(
+            major_code="return window.workbench?.logTicks(cb_data) ?? []"
+        )
         words = models.CustomJSTickFormatter(code="return workbench.logLabel(tick, ticks)")
         return models.LogAxis(ticker=ticker, formatter=words, **looks)
     ticker = models.BasicTicker(desired_num_ticks=4, num_minor_ticks=0)

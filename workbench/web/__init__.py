@@ -1,18 +1,32 @@
-"""The scripts and styles that every page carries inline, so that nothing is fetched for them."""
+"""The scripts and styles of the widgets. They come inline, so that nothing is fetched for them."""
 
+import json
 from importlib.resources import files
 
-SCRIPTS = ("mount", "ticks", "ranges", "basic", "form", "tree", "upload", "header", "transport")
+SCRIPTS = (
+    "elements",
+    "channel",
+    "ticks",
+    "ranges",
+    "basic",
+    "form",
+    "tree",
+    "upload",
+    "header",
+    "transport",
+)
+WIDGET_STYLES = ("widgets", "form", "shell")
 
 
 def read(name: str) -> str:
     return (files(__name__) / name).read_text(encoding="utf-8")
 
 
-def template_variables() -> dict[str, str]:
-    """What `page.html` is filled with."""
-    return {
-        "theme_css": read("theme.css"),
-        "widget_css": "".join(read(f"{name}.css") for name in ("widgets", "form", "shell")),
-        "script": "\n".join(read(f"{name}.js") for name in SCRIPTS),
+def script() -> str:
+    """One JavaScript module."""
+    styles = {
+        "theme": read("theme.css"),
+        "widgets": "".join(read(f"{name}.css") for name in WIDGET_STYLES),
     }
+    parts = [f"const STYLES = {json.dumps(styles)}", *(read(f"{name}.js") for name in SCRIPTS)]
+    return ";\n".join(parts)

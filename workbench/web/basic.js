@@ -1,9 +1,3 @@
-// Tells the server that a frame has been painted. A hidden tab paints nothing.
-widgets.pulse = (send) => ({
-  node: h("span"),
-  draw: ({frame}) => requestAnimationFrame(() => setTimeout(() => send(frame))),
-})
-
 widgets.text = (send, host) => {
   const node = h("div")
   const draw = ({text, kind}) => {
@@ -61,14 +55,24 @@ widgets.toggle = (send) => {
 widgets.heading = (send, host) => {
   const [title, keys, note] = [h("h2"), h("div", {class: "keys"}), h("span")]
   const save = iconButton("save", "Save these numbers as CSV", () => send("csv"))
-  const expand = iconButton("expand", "Enlarge or shrink", () => host.getRootNode().host.toggleAttribute("data-expanded"))
+  const card = () => host.getRootNode().host
+  const expand = iconButton("expand", "Enlarge or shrink", () => card().toggleAttribute("data-expanded"))
+  addEventListener("keydown", ({key}) => key === "Escape" && card()?.removeAttribute("data-expanded"))
+  // On pointerdown, since a playing run may redraw the legend before the button is let go.
+  const legend = onChange((entries) => keys.replaceChildren(...entries.map(([label, colour, shape, shown], at) => h(
+    "span",
+    shown === null ? {} : {role: "button", tabindex: 0, "aria-pressed": String(shown), onpointerdown: (event) => { event.preventDefault(); send(at) }, onkeydown: onEnter(() => send(at))},
+    h("i", {class: shape, style: `--colour: ${colour}`}), label,
+  ))))
   const explain = onChange((help) => note.replaceChildren(...(help ? helpButton(help) : [])))
   const draw = (state) => {
     title.textContent = state.title
     save.hidden = !state.csv
     explain(state.help)
-    keys.replaceChildren(...state.keys.map(([label, colour, shape]) =>
-      h("span", {}, h("i", {class: shape, style: `--colour: ${colour}`}), label)))
+    const focused = [...keys.children].indexOf(keys.getRootNode().activeElement)
+    legend(state.keys)
+    keys.children[focused]?.focus()
+    if (card()) Object.assign(card(), {role: "region", ariaLabel: state.title})
   }
   const bar = h("div", {class: "title"}, title, note, h("span", {class: "space"}), save, expand)
   return {node: h("div", {}, bar, keys), draw}
@@ -76,15 +80,18 @@ widgets.heading = (send, host) => {
 
 widgets.progress = (send, host) => {
   const [bar, words] = [h("progress", {"aria-label": "Progress"}), h("span")]
-  const stop = button({}, () => send("cancel"), "Cancel")
-  const draw = ({running, share, text, cancel}) => {
-    host.toggleAttribute("data-empty", !running)
+  const stop = button({}, () => send("cancel"), "Cancel"), again = button({class: "primary"}, () => send("resume"))
+  const job = h("div", {class: "job"}, bar, words, stop)
+  const draw = ({running, share, text, cancel, resume}) => {
+    host.toggleAttribute("data-empty", !running && !resume)
+    job.hidden = !running
+    Object.assign(again, {hidden: !resume, textContent: resume})
     if (share === null) bar.removeAttribute("value")
     else bar.value = share
     words.textContent = text
     stop.hidden = !cancel
   }
-  return {node: h("div", {class: "job"}, bar, words, stop), draw}
+  return {node: h("div", {}, job, again), draw}
 }
 
 widgets.notices = (send, host, view) => {

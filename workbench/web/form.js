@@ -47,9 +47,10 @@ const controls = {
     const oninput = () => {
       slider.ariaValueText = toValue(slider.value)
       fill(box, toValue(slider.value))
-      change(box.value)
+      change(box.value, true)
     }
     const slider = h("input", {type: "range", "aria-label": field.label, min, max, step, oninput})
+    slider.onchange = () => change(box.value)
     return [[box, slider], (value) => {
       fill(box, value)
       slider.ariaValueText = value
@@ -81,16 +82,18 @@ widgets.form = (send, host) => {
   let rows = [], latest
 
   function makeRow(field) {
-    let settling = null
-    const tell = throttled(120, (value) => send({name: field.name, value}))
+    let settling = null, told = null
+    const tell = throttled(120, (value, held) => send({name: field.name, value, held}))
     const refresh = () => settling || show(latest.values[field.name])
-    const [elements, show] = controls[field.kind](field, (value) => {
+    const [elements, show] = controls[field.kind](field, (value, held = false) => {
       clearTimeout(settling)
-      settling = setTimeout(() => { settling = null; refresh() }, SETTLE_MS)
-      tell(value)
+      settling = held || setTimeout(() => { settling = null; refresh() }, SETTLE_MS)
+      if (field.kind !== "slider" || latest.on_release || held || value !== told) tell(value, held)
+      told = held ? value : null
     })
     const name = h("span", {class: "name"}, field.label, field.help ? helpButton(field.help) : [])
-    return {field, refresh, element: h("div", {class: `field ${field.kind}`}, name, elements)}
+    const note = h("span", {class: "note"})
+    return {field, refresh, note, element: h("div", {class: `field ${field.kind}`}, name, elements, note)}
   }
 
   const build = onChange((fields) => {
@@ -104,7 +107,8 @@ widgets.form = (send, host) => {
     latest = state
     node.className = state.inline ? "form inline" : "form"
     build(state.fields)
-    for (const {field, element, refresh} of rows) {
+    for (const {field, element, refresh, note} of rows) {
+      Object.assign(note, {textContent: state.notes[field.name] ?? "", hidden: !state.notes[field.name]})
       element.hidden = state.hidden.includes(field.name) || !(state.only?.includes(field.name) ?? true)
       refresh()
     }

@@ -1,7 +1,4 @@
 const page = document.documentElement
-page.dataset.theme = new URLSearchParams(location.search).get("theme") ?? localStorage.getItem("theme")
-  ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light")
-page.toggleAttribute("data-present", sessionStorage.getItem("present") === "true")
 
 // Plots read their colours and type sizes from the page, but only when they are painted.
 function repaintPlots() {

@@ -1,22 +1,14 @@
 """A widget is JSON state, drawn by the script of the same kind in `workbench/web`."""
 
 import json
-from collections.abc import Callable
+from itertools import count
 from typing import Any
 
+import numpy as np
 import param
 from panel.custom import JSComponent
-from panel.io import hold
-from panel.io import state as panel_state
-from panel.io.state import set_curdoc
 
-# For each document, what runs a user's action, shows its errors and asks for a frame.
-actors: dict[Any, Callable[[Callable[[], object]], None]] = {}
-
-
-def act(action: Callable[[], object]) -> None:
-    with hold():  # as frames are; unheld changes take another way out, and can overtake them
-        actors.get(panel_state.curdoc, lambda run: run())(action)
+_keys = count()
 
 
 class Unthemed:
@@ -27,31 +19,39 @@ class Unthemed:
 
 
 class Widget(Unthemed, JSComponent):
-    state = param.String()
+    """Its state and its messages travel through the page's `Channel`, under `key`."""
 
-    _linked_properties = ()  # The browser sends messages, and never sets the state.
-    _esm = "export const render = (view) => window.workbench.mount(view)"
+    identity = param.String()
 
-    def __init__(self, widget: str, **state: Any) -> None:
+    _linked_properties = ()
+    # The channel brings the scripts, and may be loaded after this widget.
+    _esm = """const {mount} = await (window.workbenchLoaded ??= Promise.withResolvers()).promise
+    export const render = (view) => mount(view)"""
+
+    def __init__(self, kind: str, /, **state: Any) -> None:
         # A subclass's own Bokeh model would be unknown to a browser that connected before its use.
         type(self)._data_model, type(self)._data_model__initialized = Widget._data_model, True
-        self._state = {"widget": widget, **state}
-        super().__init__(state=json.dumps(self._state), margin=0, css_classes=[widget, "widget"])
+        self.key, self.state = f"w{next(_keys)}", state
+        self._changed: dict[str, Any] = {}
+        identity = json.dumps({"kind": kind, "key": self.key})
+        super().__init__(identity=identity, margin=0, css_classes=[kind, "widget"])
 
     def put(self, **state: Any) -> None:
-        """Change part of the state. Nothing is sent if nothing differs."""
-        if any(self._state.get(name) != value for name, value in state.items()):
-            self._state |= state
-            self.state = json.dumps(self._state)
+        """Change part of the state. Only what differs is sent; arrays differ unless identical."""
+        for name, value in state.items():
+            old = self.state.get(name, ...)
+            is_array = isinstance(value, np.ndarray) or isinstance(old, np.ndarray)
+            if old is not value and (is_array or old != value):
+                self.state[name] = self._changed[name] = value
+
+    def changes(self, whole: bool) -> dict[str, Any]:
+        """The state that the browser lacks."""
+        changed, self._changed = self._changed, {}
+        return self.state if whole else changed
 
     def receive(self, message: Any) -> None:
         """Act on a message from the browser."""
 
-    def _server_event(self, doc: Any, event: Any) -> None:
-        # At once. After a scroll, Panel would put it off until the document's lock is released.
-        with set_curdoc(doc):
-            self._process_event(event)
-
-    def _handle_msg(self, data: Any) -> None:
-        if type(self).receive is not Widget.receive:
-            act(lambda: self.receive(data))
+    def interrupt(self, message: Any) -> bool:
+        """Act on a message that must not wait for a slow command, and say whether it was one."""
+        return False

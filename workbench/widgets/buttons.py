@@ -29,11 +29,11 @@ class Buttons(Widget):
         self._actions = actions
 
     def enable(self, label: str, enabled: bool = True) -> None:
-        others = set(self._state["disabled"]) - {label}
+        others = set(self.state["disabled"]) - {label}
         self.put(disabled=sorted(others if enabled else {*others, label}))
 
     def receive(self, message: Any) -> None:
-        if message not in self._state["disabled"]:
+        if message not in self.state["disabled"]:
             result = self._actions[message]()
             if isinstance(result, Download):
                 result.send(self)

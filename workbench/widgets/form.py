@@ -35,7 +35,8 @@ Field = Spec | Words | Several
 class Form(Widget):
     """Calls `on_change(name, value)` with checked values; a bad one is refused by name.
 
-    `inline` sets the fields side by side.
+    `inline` sets the fields side by side. With `on_drag`, a slider calls that while it is held,
+    and `on_change` only when it is let go.
     """
 
     def __init__(
@@ -43,9 +44,11 @@ class Form(Widget):
         fields: Mapping[str, Field],
         on_change: Callable[[str, Any], object] | None = None,
         inline: bool = False,
+        on_drag: Callable[[str, Any], object] | None = None,
     ) -> None:
-        super().__init__("form", fields=[], values={}, hidden=[], only=None, inline=inline)
-        self._on_change = on_change
+        super().__init__("form", fields=[], values={}, hidden=[], notes={}, only=None)
+        self.put(inline=inline, on_release=bool(on_drag))
+        self._on_change, self._on_drag = on_change, on_drag
         self.values: dict[str, Any] = {}
         self.set_fields(fields)
 
@@ -60,7 +63,7 @@ class Form(Widget):
         """Display a mapping's or a settings object's values, without calling `on_change`."""
         given = values if isinstance(values, Mapping) else vars(values)
         self.values |= {name: given[name] for name in self._fields if name in given}
-        hidden = self._state["hidden"] if hidden is None else sorted(hidden)
+        hidden = self.state["hidden"] if hidden is None else sorted(hidden)
         self.put(values=dict(self.values), hidden=hidden)
 
     def only(self, names: Collection[str] | None) -> None:
@@ -82,6 +85,9 @@ class Form(Widget):
             value = field.check(name, text)
         else:
             value = field.parse(name, _number(text, field))
+        if message["held"] and self._on_drag:
+            self._on_drag(name, value)
+            return
         self.show({name: value})
         if self._on_change:
             self._on_change(name, value)

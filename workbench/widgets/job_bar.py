@@ -1,53 +1,33 @@
-"""A progress bar with Cancel, for one background job at a time."""
+"""The progress of a task, with Cancel."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+import time
+from typing import Any
 
-from workbench.session.jobs import Job
+from workbench.state.tasks import Task
 from workbench.widgets.base import Widget
-
-if TYPE_CHECKING:
-    from workbench.session.visit import Visit
 
 
 class JobBar(Widget):
-    """Hidden while there is no job."""
+    """It shows after `delay` seconds of work. `resume` labels a button for stopped work."""
 
-    def __init__(self, visit: "Visit") -> None:
-        super().__init__("progress", running=False, share=None, text="", cancel=True)
-        self._visit = visit
-        self.job: Job | None = None
-        visit.job_bars.append(self)
+    def __init__(self, task: Task[Any], delay: float = 0, resume: str = "") -> None:
+        super().__init__("progress", running=False, share=None, text="", cancel=True, resume="")
+        self._task, self._delay, self._resume = task, delay, resume
 
-    @property
-    def running(self) -> bool:
-        return self.job is not None and self.job.running
-
-    def start(
-        self,
-        work: Callable[[Job], Any],
-        then: Callable[[Any], object] | None = None,
-        waits: bool = False,
-    ) -> Job:
-        """As `Visit.start`. An earlier job is cancelled, and its result dropped."""
-
-        def finish(result: Any) -> None:
-            if then and self.job is job:
-                then(result)
-
-        self.cancel()
-        self.job = job = self._visit.start(work, finish, waits)
-        return job
-
-    def cancel(self) -> None:
-        if self.job:
-            self.job.cancel()
-
-    def draw(self) -> None:
-        if self.job:
-            text = "Cancelling" if self.job.cancelled else self.job.text
-            share = None if self.job.share is None else round(float(self.job.share), 3)
-            self.put(running=self.job.running, share=share, text=text)
+    def changes(self, whole: bool) -> dict[str, Any]:
+        if job := self._task.job:
+            self.put(
+                running=job.running and time.monotonic() - job.created >= self._delay,
+                share=None if job.share is None else round(float(job.share), 3),
+                text="Cancelling" if job.token.cancelled else job.text,
+                resume=self._resume if self._resume and self._task.stopped else "",
+            )
+        else:
+            self.put(running=False, resume="")
+        return super().changes(whole)
 
     def receive(self, message: Any) -> None:
-        self.cancel()
+        if message == "cancel":
+            self._task.cancel()
+        elif self._resume and self._task.stopped:
+            self._task.start()

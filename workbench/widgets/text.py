@@ -19,7 +19,7 @@ class Text(Widget):
         super().__init__("text", text=text, kind=kind)
 
     def show(self, text: str, kind: Kind | None = None) -> None:
-        self.put(text=text, kind=kind or self._state["kind"])
+        self.put(text=text, kind=kind or self.state["kind"])
 
 
 class Table(Widget):
@@ -40,7 +40,7 @@ class Table(Widget):
         )
 
     def receive(self, message: Any) -> None:
-        if self._on_pick and message in range(len(self._state["rows"])):
+        if self._on_pick and message in range(len(self.state["rows"])):
             self._on_pick(int(message))
 
 

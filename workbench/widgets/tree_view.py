@@ -41,7 +41,7 @@ class TreeView(Widget):
         )
 
     def receive(self, message: Any) -> None:
-        if self._on_pick and message in range(len(self._state["vertices"])):
+        if self._on_pick and message in range(len(self.state["vertices"])):
             self._on_pick(int(message))
 
 

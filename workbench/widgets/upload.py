@@ -4,6 +4,7 @@ from base64 import b64decode
 from collections.abc import Callable
 from typing import Any
 
+from core.refusal import Refusal
 from workbench.widgets.base import Widget
 
 PIECE = 2**20
@@ -30,7 +31,7 @@ class Upload(Widget):
         if ended:
             content, self._content = bytes(self._content), bytearray()
             if too_large:
-                raise ValueError(
+                raise Refusal(
                     f"{name} has {size / 1e6:,.1f} MB; the limit is {self._most_bytes / 1e6:,g} MB."
                 )
             self._on_file(name, content)

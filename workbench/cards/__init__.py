@@ -1,0 +1,1 @@
+"""Each view of the workbench, declared once. `card.py` says how."""

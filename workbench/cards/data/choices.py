@@ -1,0 +1,92 @@
+"""The sidebar: target, inputs, split, lags, and how the file is read."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+from core.data.options import Preparation, Reading
+from core.fields import Spec, specs
+from workbench.cards.data.draft import Outcome
+from workbench.widgets import Buttons, Form, More, Several, Stack, Text
+from workbench.widgets.form import Field
+
+_RARE = ("seed", "max_levels")
+_BEFORE_A_FILE = (
+    "Once a file is read, choose here the column to predict, the inputs, the split and any lags."
+)
+
+
+def _menu(label: str, help: str, names: Iterable[str], automatic: bool = False) -> Spec:
+    choices = ({"": "Automatic"} if automatic else {}) | {name: name for name in names}
+    return Spec(next(iter(choices)), label, help, choices=choices)
+
+
+class Choices:
+    def __init__(self, on_change: Callable[[str, Any], object]) -> None:
+        self._rows_fields: dict[str, Field] = dict(specs(Preparation))
+        rare = {name: specs(Preparation)[name] for name in _RARE}
+        rare["seed"] = replace(rare["seed"], label="Split seed", help="Draws the random split.")
+        self._note, self._columns = Text(_BEFORE_A_FILE, "caption"), Form({}, on_change)
+        self._rows = Form({}, on_change)
+        self._rare = Form(specs(Reading) | rare, on_change)
+        self._more = More("How the file is read", self._rare)
+        shortcuts = Buttons(
+            {
+                "Default inputs": lambda: on_change("inputs", None),
+                "Untick all": lambda: on_change("inputs", ()),
+            }
+        )
+        self._with_inputs = Stack(shortcuts)
+        self._with_table = Stack(self._with_inputs, self._rows, visible=False)
+        self._with_file = Stack(self._more, visible=False)
+        self.box = Stack(self._note, self._columns, self._with_table, self._with_file)
+
+    def show(self, outcome: Outcome | None) -> None:
+        self._note.show("" if outcome else _BEFORE_A_FILE)
+        self._with_file.visible = outcome is not None
+        self._with_table.visible = bool(outcome and outcome.target)
+        if outcome is None:
+            return
+        self._with_inputs.visible = bool(outcome.candidates)
+        draft, how = outcome.draft, outcome.draft.preparation
+        sheet = outcome.table.sheet if outcome.table else draft.sheet
+        self._columns.set_fields(_column_fields(outcome))
+        self._columns.show({"sheet": sheet, "target": outcome.target, "inputs": outcome.inputs})
+        columns = outcome.table.columns if outcome.table else ()
+        time = _menu(
+            "Order by",
+            "The column that puts a series in order. Automatic takes the first column of dates, "
+            "or else the file's order.",
+            (c.name for c in columns if c.kind in ("date", "number") and c.name != outcome.target),
+            automatic=True,
+        )
+        fields = {name: spec for name, spec in self._rows_fields.items() if name not in _RARE}
+        self._rows.set_fields(fields | {"time": time})
+        series = how.split == "chronological" or how.lags > 0 or bool(draft.time)
+        shown = {
+            "lag_inputs": how.lags > 0,
+            "time": series,
+            "dates": series and (how.dates != "auto" or any(c.kind == "date" for c in columns)),
+        }
+        hidden = [
+            name for name, is_shown in shown.items() if not (is_shown or name == outcome.option)
+        ]
+        self._rows.show(vars(how) | {"time": draft.time}, hidden)
+        self._rare.show(vars(draft.reading) | vars(how))
+        if outcome.option in self._rare.values:
+            self._more.reveal()
+
+
+def _column_fields(outcome: Outcome) -> dict[str, Field]:
+    fields: dict[str, Field] = {}
+    if len(outcome.sheets) > 1:
+        fields["sheet"] = _menu("Sheet", "", outcome.sheets)
+    if outcome.table and outcome.target:
+        numeric = (column.name for column in outcome.table.columns if column.kind == "number")
+        fields["target"] = _menu("Target", "The column to predict. It must hold numbers.", numeric)
+    if outcome.candidates:
+        fields["inputs"] = Several(
+            (), "Inputs", "A category becomes a 0/1 indicator for each of its levels.",
+            {name: name for name in outcome.candidates},
+        )  # fmt: skip
+    return fields

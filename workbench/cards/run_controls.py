@@ -1,0 +1,109 @@
+"""The sidebar that steers the run: its problem, μ and κ, the other settings, and its file."""
+
+from dataclasses import replace
+from typing import Any
+
+from core.data.problems import PROBLEMS, ProblemChoice
+from core.dataset import Dataset
+from core.fields import SEED, specs
+from core.settings import Settings
+from workbench.cards.card import View
+from workbench.state import links, saved_runs
+from workbench.state.actions import Actions
+from workbench.state.controller import STRUCTURAL, Controller
+from workbench.widgets import Buttons, Download, Form, More, Stack, Text, Upload
+
+OWN = "own"
+SLIDERS = ("mu", "kappa")
+EXAMPLE_SIZE = 15
+
+
+class RunControls(View):
+    """Drawn after every action, since a form must take back a value that was refused."""
+
+    period = 8
+
+    def __init__(self, controller: Controller, actions: Actions) -> None:
+        self._controller, self._actions = controller, actions
+        self._held: dict[str, float] = {}  # the value under a slider that is not yet let go
+        self._problem, self._credit = Form({}, self._choose), Text(kind="caption")
+        self._sliders = Form({}, self._steer, on_drag=self._held.__setitem__)
+        others = {name: spec for name, spec in specs(Settings).items() if name not in SLIDERS}
+        for name in STRUCTURAL:
+            restarts = f"{others[name].help} A change starts the run again."
+            others[name] = replace(others[name], help=restarts)
+        options = controller.options
+        others["population"] = replace(others["population"], high=options.population, log_from=4)
+        self._others, self._saver = Form(others, self._steer), Buttons({"Save run": self._save})
+        most_bytes = options.saved_run_mb * 10**6
+        loader = Upload("Load a saved run", saved_runs.SUFFIX, most_bytes, self._load)
+        super().__init__(
+            self._problem,
+            self._credit,
+            self._sliders,
+            More("More", self._others),
+            More("Save or load", Stack(self._saver, loader)),
+        )
+
+    def draw(self) -> None:
+        controller, settings = self._controller, self._controller.settings
+        self._draw_problem(controller.choice, controller.data)
+        sliders = {name: specs(Settings)[name] for name in SLIDERS}
+        # From √(size cap) on, every parent is kept whole.
+        reach = max(settings.kappa, round(settings.max_size**0.5 + 0.05, 1))
+        self._sliders.set_fields(sliders | {"kappa": replace(sliders["kappa"], high=reach)})
+        self._sliders.show(settings)
+        self._others.show(settings, hidden=_without_effect(settings))
+
+    def _draw_problem(self, choice: ProblemChoice | None, data: Dataset) -> None:
+        fields = specs(ProblemChoice) | {"seed": SEED}
+        if choice is None:
+            choices = {OWN: data.title or "Your data", **(fields["problem"].choices or {})}
+            fields["problem"] = replace(fields["problem"], choices=choices)
+        self._problem.set_fields(fields)
+        synthetic = choice is not None and PROBLEMS[choice.problem].synthetic
+        values = (vars(choice) if choice else {"problem": OWN}) | {"seed": self._controller.seed}
+        self._problem.show(values, hidden=() if synthetic else ("rows", "noise"))
+        self._credit.show(data.credit if choice else links.NOT_IN_LINK)
+
+    def _choose(self, name: str, value: Any) -> None:
+        controller = self._controller
+
+        def choose() -> None:
+            controller.choose(replace(controller.choice or ProblemChoice(), **{name: value}))
+
+        if name == "seed":
+            self._actions.do(lambda: controller.reset(value), key=name)
+        elif value != OWN:
+            self._actions.do(choose, slow=True, key=name)
+
+    def _steer(self, name: str, value: Any) -> None:
+        self._held.clear()
+        slow = name in STRUCTURAL
+        self._actions.do(lambda: self._controller.update(**{name: value}), slow=slow, key=name)
+
+    def _save(self) -> None:
+        def send(content: bytes) -> None:
+            Download(f"run{saved_runs.SUFFIX}", content).send(self._saver)
+
+        self._actions.do(lambda: saved_runs.save(self._controller), send, slow=True)
+
+    def _load(self, name: str, content: bytes) -> None:
+        self._actions.pause()
+        self._actions.do(
+            lambda: saved_runs.load(self._controller, content),
+            lambda _: self._actions.notify(f"Loaded {name}."),
+            slow=True,
+        )
+
+
+def _without_effect(settings: Settings) -> set[str]:
+    used = {
+        "tournament": settings.selection == "tournament",
+        "truncation": settings.selection == "truncation",
+        "replacement_rate": settings.mutation == "replacement" or settings.replace_after_crossover,
+        "initial_depth": settings.creation in ("ramped", "grow", "full", "prototype"),
+        "initial_size": settings.creation in ("modified_grow", "bijection", "grammar"),
+        "branch_probability": settings.creation == "prototype",
+    }
+    return {name for name, is_used in used.items() if not is_used}

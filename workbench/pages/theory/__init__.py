@@ -1,5 +1,0 @@
-"""The chapter's theory beside the engine: the search space, schemata and the Markov model."""
-
-from workbench.pages.theory.view import View
-
-__all__ = ["View"]

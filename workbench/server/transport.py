@@ -1,0 +1,61 @@
+"""Play, Pause, Step and the timeline, for whichever player the page has."""
+
+from typing import Any
+
+from workbench.state.actions import Actions
+from workbench.state.player import SPEEDS
+from workbench.widgets.base import Widget
+
+FORKED = "Forked. Change a setting and play on. The other future stays in the plots, in purple."
+
+
+class Transport(Widget):
+    def __init__(self, actions: Actions) -> None:
+        super().__init__("transport", speeds=list(SPEEDS))
+        self._actions = actions
+        self.draw()
+
+    def draw(self) -> None:
+        player, controller = self._actions.player, self._actions.controller
+        self.put(shown=player is not None)
+        if player is None:
+            return
+        is_run, working = player is controller, self._actions.commands.busy and not player.playing
+        status = f"{controller.generation.evaluations:,} evaluations" if is_run else ""
+        self.put(
+            playing=player.playing,
+            unit=player.unit,
+            position=int(player.position),
+            length=int(player.length),
+            speed=player.speed,
+            forks=is_run,
+            status="Working…" if working else status,
+        )
+
+    def interrupt(self, message: Any) -> bool:
+        if message["name"] == "pause":
+            self._actions.pause()
+        elif message["name"] == "play" and self._actions.player:  # It must not overtake a Pause.
+            self._actions.player.play()
+        return message["name"] in ("pause", "play")
+
+    def receive(self, message: Any) -> None:
+        actions, player, name = self._actions, self._actions.player, message["name"]
+        if player is None:
+            return
+        if name == "speed":
+            if message["value"] in SPEEDS:
+                player.speed = message["value"]
+            return
+        player.pause()
+        if name == "seek":
+            position = int(message["value"])
+            actions.do(lambda: player.seek(position), slow=player.is_far(position), key="seek")
+        elif name == "back":
+            actions.do(player.back, slow=player.is_far(player.position - 1), repeats=True)
+        elif name == "step":
+            actions.do(player.timed_step, repeats=True)
+        elif name == "reset":
+            actions.do(player.reset, key="reset")
+        elif name == "fork":
+            actions.do(actions.controller.fork, lambda _: actions.notify(FORKED), key="fork")

@@ -1,0 +1,127 @@
+"""One open tab: its workspace, its pages, and the frame in which all are brought up to date."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from core.cancelling import CancelToken
+from workbench.lessons.course import Course
+from workbench.pages.catalogue import PAGE_NAME, PAGES, is_loaded, load_page
+from workbench.pages.open_page import OpenPage
+from workbench.server import frames
+from workbench.server.shell import Shell
+from workbench.state import links, options
+from workbench.state.links import Link
+from workbench.state.page_state import PageState
+from workbench.state.workspace import Workspace
+from workbench.widgets.channel import Channel
+
+STEP_BUDGET, CROWDED_STEP_BUDGET, THREAD_STEP_BUDGET = 0.03, 0.002, 0.15  # seconds of a frame
+PROGRESS_SECONDS = 0.25
+SLOW_SPEEDS = ("1", "3")  # at which every view follows every step
+
+
+class Visit:
+    def __init__(self, doc: Any, channel: Channel, query: Mapping[str, Sequence[str]]) -> None:
+        self._channel, self._frames = channel, frames.Frames(doc, channel, self._frame, self.close)
+        self._workspace = Workspace(options.current, self._frames.request, self._job_ended)
+        self._actions = actions = self._workspace.actions
+        actions.open, actions.follow, channel.on_action = self._open, self._follow, self._act
+        self._pages: dict[str, OpenPage] = {}
+        self._states: dict[str, PageState] = {}  # of the pages that were opened or linked to
+        self._page_name = ""
+        self._answers_user = True  # whether the next frame does, rather than the clock
+        self.shell = Shell(self._workspace)
+        actions.attempt(lambda: self._follow(Link(query)))
+        self._draw()
+        self._frames.request()
+
+    def close(self) -> None:
+        self._workspace.close()
+        self._frames.close()
+
+    def _open(self, name: str) -> None:
+        self._actions.do(
+            lambda: load_page(name),
+            lambda _: self._show(name),
+            slow=not is_loaded(name),
+            key="open",
+        )
+
+    def _follow(self, link: Link) -> None:
+        """Go to the page, run and lesson that `link` describes."""
+        name = link.value("page", PAGE_NAME)
+        named = [page for page in PAGES if any(key.startswith(f"{page}.") for key in link.values)]
+
+        def restore() -> None:
+            load_page(name)
+            links.restore_run(self._workspace.controller, link)
+            for page in named:
+                self._states[page] = self._workspace.get(load_page(page).state)
+                self._states[page].restore(link)
+
+        def arrive(_: object) -> None:
+            self._workspace.get(Course).restore(link)
+            self._show(name)
+            if link.problems:
+                problems = "; ".join(link.problems)
+                self._actions.notify(f"From the link: {problems}. The rest was kept.", "warning")
+
+        self._actions.pause()
+        self._actions.do(restore, arrive, slow=not (links.is_quick(link) and is_loaded(name)))
+
+    def _show(self, name: str) -> None:
+        if name not in self._pages:
+            self._pages[name] = OpenPage(load_page(name), self._workspace)
+        page, before = self._pages[name], self._actions.player
+        if before and before is not page.player:
+            before.pause()
+        self._page_name, self._states[name], self._actions.player = name, page.state, page.player
+
+    def _act(self, action: Callable[[], object] | None) -> None:
+        if action:
+            self._actions.commands.act(action)
+        self._answers_user = True
+        self._frames.request(urgent=True)
+
+    def _job_ended(self) -> None:
+        player = self._actions.player
+        if not (player and player.playing):  # or else a frame is on its way
+            self._frames.request()
+
+    def _frame(self) -> float | None:
+        self._draw()
+        self._channel.send(self.shell.root)
+        player = self._actions.player
+        waits = [PROGRESS_SECONDS] if self._workspace.background.jobs else []
+        if player and player.playing and not self._actions.commands.busy:
+            waits.append(player.seconds_to_next())
+        return min(waits, default=None)
+
+    def _draw(self) -> None:
+        actions, commands = self._actions, self._actions.commands
+        commands.collect()
+        if not commands.busy:
+            self._workspace.background.collect()
+            actions.attempt(self._advance)
+            if self._page_name:
+                actions.attempt(self._draw_page)
+            self._answers_user = False
+            commands.start_next()
+        self.shell.draw_bars()
+
+    def _draw_page(self) -> None:
+        player = self._actions.player
+        fast = player and player.playing and player.is_light and player.speed not in SLOW_SPEEDS
+        page = self._pages[self._page_name]
+        self.shell.show(page.sidebar, page.draw(hurried=bool(fast) and not self._answers_user))
+        self.shell.show_address(self._page_name, self._states.values())
+
+    def _advance(self) -> None:
+        player, commands = self._actions.player, self._actions.commands
+        if not (player and player.playing and commands.idle):
+            return
+        player.token = CancelToken()
+        if player.is_light:
+            player.advance(CROWDED_STEP_BUDGET if frames.crowded() else STEP_BUDGET)
+        elif player.seconds_to_next() == 0:
+            commands.do(lambda: player.advance(THREAD_STEP_BUDGET), None, True, "play")

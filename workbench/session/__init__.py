@@ -1,1 +1,0 @@
-"""One visitor's stay: actions, frames, background work, and the shell around the pages."""

@@ -1,1 +1,0 @@
-"""Cards that show the run, for any page to use."""
