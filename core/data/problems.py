@@ -1,7 +1,7 @@
 """The built-in problems."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib.resources import files
 from typing import Any
@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from core.dataset import Dataset
 from core.fields import Checked, setting
 
-VALIDATION = 0.25
+VALIDATION, NOISE, LOW_NOISE = 0.25, 0.1, 0.03
 SUNSPOT_LAGS = 12
 LAST_TRAINING_YEAR = 1920  # the customary split of this series
 
@@ -24,7 +24,10 @@ class Problem:
     title: str
     credit: str
     build: Callable[[int, np.random.Generator], Parts]
+    advice: str  # what to try on it
     synthetic: bool = True  # has controls for rows and noise
+    noise: float = NOISE
+    settings: Mapping[str, Any] = field(default_factory=dict)  # suggested to start with
 
 
 def _sunspots(rows: int, rng: np.random.Generator) -> Parts:
@@ -87,6 +90,23 @@ def _surface(rows: int, rng: np.random.Generator) -> Parts:
     return {"X": X, "y": np.sin(1.5 * X[:, 0]) * np.cos(X[:, 1]) + 0.3 * X[:, 1]}
 
 
+def _waves(rows: int, rng: np.random.Generator) -> Parts:
+    X = rng.uniform(-1, 1, (rows, 2))
+    a, b = X.T
+    return {"X": X, "y": np.sin(3 * a) * np.cos(2 * b) + 0.6 * b, "names": ["a", "b"]}
+
+
+def _pairs(rows: int, rng: np.random.Generator) -> Parts:
+    X = rng.uniform(-1, 1, (rows, 8))
+    return {"X": X, "y": np.sum(X[:, ::2] * X[:, 1::2], axis=1)}
+
+
+def _needle(rows: int, rng: np.random.Generator) -> Parts:
+    X = rng.uniform(-1, 1, (rows, 20))
+    x = X.T
+    return {"X": X, "y": x[0] * x[1] + x[2] ** 2 + x[3] * x[4] + x[5]}
+
+
 def _figure_2_1(rows: int, rng: np.random.Generator) -> Parts:
     """p8(p7(x2,x3),p4(p2(x7,x5),x1)). The figure gives no weights; these are ours."""
     X = rng.uniform(-1, 1, (rows, 10))
@@ -98,31 +118,75 @@ def _figure_2_1(rows: int, rng: np.random.Generator) -> Parts:
 
 
 PROBLEMS = {
+    "waves": Problem(
+        "Waves",
+        "Synthetic: sin 3a · cos 2b + 0.6b.",
+        _waves,
+        "Press Play. Then drag μ to 0 and κ to 5: does it matter?",
+        noise=LOW_NOISE,
+    ),
+    "pairs": Problem(
+        "Pairs",
+        "Synthetic: x₁x₂ + x₃x₄ + x₅x₆ + x₇x₈.",
+        _pairs,
+        "Raise κ from 0 to 2.5: crossover joins the four products.",
+        noise=LOW_NOISE,
+        settings={"mu": 0.002, "kappa": 0.0},
+    ),
+    "needle": Problem(
+        "Needle",
+        "Synthetic: x₁x₂ + x₃² + x₄x₅ + x₆, among 20 inputs.",
+        _needle,
+        "Raise μ from 0 to 0.02: only mutation finds inputs that were lost.",
+        noise=LOW_NOISE,
+        settings={"mu": 0.0, "kappa": 5.0},
+    ),
     "sunspots": Problem(
         "Yearly sunspots",
         "Yearly sunspot numbers, 1700–2008: US National Geophysical Data Center, public domain, "
         "from statsmodels' copy. Years after 1920 validate.",
-        _sunspots, synthetic=False,
+        _sunspots,
+        "Real data that is nearly linear, so μ and κ hardly matter.",
+        synthetic=False,
     ),
     "diabetes": Problem(
-        "Diabetes", "Efron, Hastie, Johnstone and Tibshirani (2004), from scikit-learn's copy.",
-        _diabetes, synthetic=False,
+        "Diabetes",
+        "Efron, Hastie, Johnstone and Tibshirani (2004), from scikit-learn's copy.",
+        _diabetes,
+        "Real data that is mostly noise, so μ and κ hardly matter.",
+        synthetic=False,
     ),
     "mackey_glass": Problem(
-        "Mackey–Glass", "Mackey and Glass (1977), delay 17, predicted six steps ahead.",
+        "Mackey–Glass",
+        "Mackey and Glass (1977), delay 17, predicted six steps ahead.",
         _mackey_glass,
+        "A chaotic series. Lower the noise, and the networks grow.",
     ),
     "friedman": Problem(
-        "Friedman-1", "Friedman (1991). Five of its ten inputs play no part.", _friedman
+        "Friedman-1",
+        "Friedman (1991). Five of its ten inputs play no part.",
+        _friedman,
+        "Only x1 to x5 matter. Does the best network leave out the rest?",
     ),
-    "curve": Problem("Noisy curve", "Synthetic: sin 2x + 0.3x.", _curve),
-    "surface": Problem("Surface", "Synthetic: sin 1.5x₁ · cos x₂ + 0.3x₂.", _surface),
+    "curve": Problem(
+        "Noisy curve",
+        "Synthetic: sin 2x + 0.3x.",
+        _curve,
+        "Watch parabolas stack up into a wave.",
+    ),
+    "surface": Problem(
+        "Surface",
+        "Synthetic: sin 1.5x₁ · cos x₂ + 0.3x₂.",
+        _surface,
+        "Cut the rows to 40, and watch training and validation part.",
+    ),
     "figure_2_1": Problem(
         "Figure 2.1's network",
         "p8(p7(x2,x3),p4(p2(x7,x5),x1)) from Nikolaev and Iba (2006), with weights of our own.",
         _figure_2_1,
+        "A network of nine vertices made this data. Which one does the search find?",
     ),
-}  # fmt: skip
+}
 
 
 @dataclass(frozen=True)
@@ -138,9 +202,14 @@ class ProblemChoice(Checked):
         low=12, high=20_000, log_from=12,
     )  # fmt: skip
     noise: float = setting(
-        0.1, "Noise", "Standard deviation of the noise added to the target, as a share of its own.",
+        NOISE, "Noise", "Standard deviation of the noise added to the target, as a share of its own.",
         low=0, high=2,
     )  # fmt: skip
+
+    @classmethod
+    def named(cls, problem: str) -> "ProblemChoice":
+        """With that problem's own noise."""
+        return cls(problem, noise=PROBLEMS[cls(problem).problem].noise)
 
 
 @lru_cache(maxsize=16)

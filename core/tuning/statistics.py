@@ -60,11 +60,11 @@ def _studentised_range(cells: int, freedom: int) -> float:
 
 @dataclass(frozen=True)
 class Difference:
-    """Between two independent samples of errors."""
+    """Between two samples of errors."""
 
-    p_value: float  # Mann–Whitney, two-sided
-    a12: float  # Vargha–Delaney: the chance that a run of the first beats one of the second
-    ratio: float  # Hodges–Lehmann: the median of first/second over all pairs of runs
+    p_value: float  # two-sided
+    a12: float  # the share of the compared pairs of runs in which the first is better
+    ratio: float  # of the first to the second, by Hodges and Lehmann
     interval: tuple[float, float] | None  # holds the true ratio with chance 1 − α
 
     @property
@@ -94,6 +94,25 @@ def difference(first: ArrayLike, second: ArrayLike) -> Difference:
     interval = (float(np.exp(low)), float(np.exp(high))) if np.isfinite(high - low) else None
     a12 = float(np.mean(gaps < 0) + np.mean(gaps == 0) / 2)
     return Difference(p_value, a12, float(np.exp(np.median(gaps))), interval)
+
+
+def paired_difference(first: ArrayLike, second: ArrayLike) -> Difference:
+    """Wilcoxon's exact signed-rank test of runs that share seeds. It needs six pairs or more.
+
+    The p-value and the interval both count Walsh averages, so they agree. Equal runs count
+    against a difference.
+    """
+    gaps = log_errors(first) - log_errors(second)
+    walsh = np.sort(np.add.outer(gaps, gaps)[np.triu_indices(len(gaps))]) / 2
+    chances = np.ones(1)
+    for rank_ in range(1, len(gaps) + 1):
+        chances = (np.pad(chances, (0, rank_)) + np.pad(chances, (rank_, 0))) / 2
+    p_values = np.minimum(1, 2 * np.cumsum(chances))
+    against = min(np.count_nonzero(walsh >= 0), np.count_nonzero(walsh <= 0))
+    cut = int(np.searchsorted(p_values, ALPHA)) - 1
+    interval = None if cut < 0 else (float(np.exp(walsh[cut])), float(np.exp(walsh[-1 - cut])))
+    a12 = float(np.mean(gaps < 0) + np.mean(gaps == 0) / 2)
+    return Difference(float(p_values[against]), a12, float(np.exp(np.median(walsh))), interval)
 
 
 def _mann_whitney(a: np.ndarray, b: np.ndarray, alternative: str) -> float:
