@@ -97,14 +97,14 @@ def _waves(rows: int, rng: np.random.Generator) -> Parts:
 
 
 def _pairs(rows: int, rng: np.random.Generator) -> Parts:
-    X = rng.uniform(-1, 1, (rows, 8))
+    X = rng.uniform(-1, 1, (rows, 12))
     return {"X": X, "y": np.sum(X[:, ::2] * X[:, 1::2], axis=1)}
 
 
 def _needle(rows: int, rng: np.random.Generator) -> Parts:
     X = rng.uniform(-1, 1, (rows, 20))
-    x = X.T
-    return {"X": X, "y": x[0] * x[1] + x[2] ** 2 + x[3] * x[4] + x[5]}
+    # The weak inputs die out while the strong ones are found.
+    return {"X": X, "y": X[:, 0] + X[:, 1] ** 2 + X[:, 2:6] @ [0.4, 0.3, 0.2, 0.1]}
 
 
 def _figure_2_1(rows: int, rng: np.random.Generator) -> Parts:
@@ -127,15 +127,15 @@ PROBLEMS = {
     ),
     "pairs": Problem(
         "Pairs",
-        "Synthetic: x₁x₂ + x₃x₄ + x₅x₆ + x₇x₈.",
+        "Synthetic: x₁x₂ + x₃x₄ + … + x₁₁x₁₂.",
         _pairs,
-        "Raise κ from 0 to 2.5: crossover joins the four products.",
+        "Raise κ from 0 to 2.5: crossover joins the six products.",
         noise=LOW_NOISE,
         settings={"mu": 0.002, "kappa": 0.0},
     ),
     "needle": Problem(
         "Needle",
-        "Synthetic: x₁x₂ + x₃² + x₄x₅ + x₆, among 20 inputs.",
+        "Synthetic: x₁ + x₂² + 0.4x₃ + 0.3x₄ + 0.2x₅ + 0.1x₆, among 20 inputs.",
         _needle,
         "Raise μ from 0 to 0.02: only mutation finds inputs that were lost.",
         noise=LOW_NOISE,

@@ -6,7 +6,7 @@ import pytest
 from bokeh.server.util import check_allowlist
 
 from tests.browser.driving import serving
-from workbench import server
+from workbench.server import serving as server
 from workbench.cli import main, serve
 from workbench.server.hosts import Host, is_known
 
