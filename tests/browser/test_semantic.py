@@ -68,7 +68,7 @@ def test_the_experiment_can_be_cancelled_and_fits_the_constant(tab):
     tab.click("Cancel")
     tab.sees("The experiment was stopped.")
     tab.choose("Scenario", "Theorem holds")
-    tab.sees("The settings have changed since.")
+    tab.sees("Under the present settings")
     tab.click("Run the experiment")
     tab.sees("315 of 315 runs done.")
     tab.sees(re.compile(r"Fitted for r = 10: [78]\.\d·r·ln\(1/ε\)"))

@@ -1,9 +1,11 @@
 """The sidebar: a scenario, the theorem's quantities, what they make of G, and the standings."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from core.fields import Spec, specs
+from workbench.cards.card import View
+from workbench.state.actions import Actions
 from workbench.state.race.assumptions import ending
 from workbench.state.race.player import RacePlayer
 from workbench.state.race.race import LANES
@@ -11,31 +13,36 @@ from workbench.state.race.settings import EVOLVE_DATA, SCENARIOS, RaceSettings, 
 from workbench.state.race.words import amount
 from workbench.widgets import Form, More, Stack, Table, Text
 
-if TYPE_CHECKING:
-    from workbench.server.visit import Visit
-
 OWN = "Your own"
 SCENARIO = Spec(
-    next(iter(SCENARIOS)), "Scenario", "Ready-made settings. In the first the theorem holds; each "
-    "of the others changes one thing about it.", choices={name: name for name in (*SCENARIOS, OWN)},
-)  # fmt: skip
+    next(iter(SCENARIOS)),
+    "Scenario",
+    "Ready-made settings. In the first the theorem holds; each "
+    "of the others changes one thing about it.",
+    choices={name: name for name in (*SCENARIOS, OWN)},
+)
 MAIN = ("k", "m", "basis", "adapt", "c", "epsilon")
 QUICK_CELLS = 2000  # A larger G is decomposed on a thread, so that other visitors do not wait.
 
 
-class Controls:
-    def __init__(self, visit: "Visit", player: RacePlayer) -> None:
-        self._visit, self._player = visit, player
+class RaceControls(View):
+    """Drawn in every frame, since a form must take back a value that was refused."""
+
+    def __init__(self, player: RacePlayer, actions: Actions) -> None:
+        self._player, self._actions = player, actions
         fields = specs(RaceSettings)
         self._forms = (
             Form({"scenario": SCENARIO} | {name: fields.pop(name) for name in MAIN}, self._change),
             Form(fields, self._change),
         )
         self._matrix, self._standings, self._progress = Text(), Table(), Text(kind="caption")
-        self.stack = Stack(  # The table's own box keeps it from shrinking when More is open.
-            self._forms[0], self._matrix, Stack(self._standings), self._progress,
+        super().__init__(
+            self._forms[0],
+            self._matrix,
+            Stack(self._standings),  # Its own box keeps it from shrinking when More is open.
+            self._progress,
             More("More", self._forms[1]),
-        )  # fmt: skip
+        )
 
     def draw(self) -> None:
         settings, race = self._player.settings, self._player.race
@@ -69,8 +76,8 @@ class Controls:
         else:
             return
         wanted = replace(player.settings, **changes)
-        self._visit.do(
-            lambda: player.update(**changes),
+        self._actions.do(
+            lambda: player.change(**changes),
             slow=wanted.k * wanted.m > QUICK_CELLS,
             key=("semantic", name),
         )

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from workbench.cards.semantic.colours import COLOURS
-from workbench.cards.semantic.race_card import LOWER_ROW
+from workbench.cards.card import Columns
+from workbench.cards.semantic.race_card import COLOURS, RaceCard
 from workbench.plots import palette
 from workbench.plots.chart import Chart
+from workbench.state.race.player import RacePlayer
 from workbench.state.race.race import LANES, Race
 from workbench.state.race.settings import DOMAINS, RaceSettings
-from workbench.widgets import Card
 
 FITTED = {name: colour for name, colour in COLOURS.items() if name != "sphere"}
 CURVE_POINTS = 200
@@ -32,20 +32,26 @@ def _ring_width(race: Race) -> float:
     return 1.5 if race.problem.k <= 20 else 0.8
 
 
-class FunctionCard:
-    def __init__(self) -> None:
+def _outputs(race: Race) -> Columns:
+    outputs = {LANES[name]: race.outputs(name) for name in race.lanes if name in FITTED}
+    return {"target": race.problem.y, **outputs}
+
+
+class Function(RaceCard):
+    title = "Function"
+    help = (
+        "The function of each search's first run, in the race's colours; the rings are the "
+        "samples. With several inputs, its outputs are drawn against the targets, and a perfect "
+        "fit lies on the diagonal."
+    )
+
+    def __init__(self, player: RacePlayer) -> None:
         self._chart = chart = Chart("x", "y", x_range=(-1, 1), y_range=(-1, 1))
         self._samples = chart.dots(palette.POPULATION, "Samples", **TARGET_RING)
         self._diagonal = chart.line(palette.REFERENCE, "Perfect fit", "dashed", 1)
         self._curves = {name: chart.line(colour, LANES[name]) for name, colour in FITTED.items()}
         self._points = {name: chart.dots(colour, LANES[name]) for name, colour in FITTED.items()}
-        self.card = Card(
-            "Function", chart, span=3, height=LOWER_ROW,
-            help="The function of each search's first run, in the race's colours; the rings are "
-            "the samples. With several inputs, its outputs are drawn against the targets, and a "
-            "perfect fit lies on the diagonal.",
-        )  # fmt: skip
-        self.card.relabel(keys=[])
+        super().__init__(player, chart)
         self._grid: np.ndarray | None = None
 
     def begin(self, race: Race, settings: RaceSettings) -> None:
@@ -69,7 +75,7 @@ class FunctionCard:
             self._chart.limits(span, span)
             self._chart.label("Target", "Output")
 
-    def draw(self, race: Race) -> None:
+    def show(self, race: Race) -> None:
         for name in FITTED.keys() & race.lanes:
             if self._grid is None:
                 self._points[name].show(x=race.problem.y, y=race.outputs(name))
@@ -77,19 +83,32 @@ class FunctionCard:
                 curve = race.problem.predict(race.now(name).members[0], self._grid)
                 self._curves[name].show(x=self._grid, y=curve)
 
+    def table(self) -> Columns:
+        """With one input: the samples, and then the points of the curves."""
+        race, grid = self._player.race, self._grid
+        if grid is None:
+            return _outputs(race)
+        x = np.append(race.problem.x, grid)
+        return {"x": x, "target": np.append(race.problem.y, np.nan * grid)} | {
+            LANES[name]: race.problem.predict(race.now(name).members[0], x)
+            for name in race.lanes
+            if name in FITTED
+        }
 
-class OutputsCard:
-    def __init__(self) -> None:
+
+class Outputs(RaceCard):
+    title = "Outputs"
+    help = (
+        "The output vector O = GC of each search's first run, in the race's colours; the rings "
+        "are the targets. Selection sees nothing else: the task is to bring every dot into its "
+        "ring."
+    )
+
+    def __init__(self, player: RacePlayer) -> None:
         self._chart = chart = Chart("Sample i", "Output oᵢ", x_range=(0, 1), y_range=(-1, 1))
         self._targets = chart.dots(palette.POPULATION, "Target", **TARGET_RING)
         self._outputs = {name: chart.dots(c, LANES[name], alpha=1) for name, c in FITTED.items()}
-        self.card = Card(
-            "Outputs", chart, span=3, height=LOWER_ROW,
-            help="The output vector O = GC of each search's first run, in the race's colours; the "
-            "rings are the targets. Selection sees nothing else: the task is to bring every dot "
-            "into its ring.",
-        )  # fmt: skip
-        self.card.relabel(keys=[])
+        super().__init__(player, chart)
 
     def begin(self, race: Race, settings: RaceSettings) -> None:
         k = race.problem.k
@@ -103,6 +122,9 @@ class OutputsCard:
         self._chart.limits((1 - margin, k + margin), _span(race))
         self._chart.ticks("x", {at: f"{at:,}" for at in (1, (k + 1) // 2, k)})
 
-    def draw(self, race: Race) -> None:
+    def show(self, race: Race) -> None:
         for name in FITTED.keys() & race.lanes:
             self._outputs[name].show(x=self._components, y=race.outputs(name))
+
+    def table(self) -> Columns:
+        return {"sample": self._components, **_outputs(self._player.race)}

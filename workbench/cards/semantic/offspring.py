@@ -1,20 +1,20 @@
 """Two mutations' offspring, each in coefficient space and in output space, on one plot."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 from bokeh import models
 
-from workbench.cards.semantic.colours import COLOURS
-from workbench.cards.semantic.race_card import UPPER_ROW
+from workbench.cards.card import Columns
+from workbench.cards.semantic.race_card import COLOURS, RaceCard
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key
 from workbench.state.race.clouds import BROOD, Cloud, Planes
+from workbench.state.race.player import RacePlayer
 from workbench.state.race.race import LANES, Race
 from workbench.state.race.settings import RaceSettings
 from workbench.state.race.words import amount
-from workbench.widgets import Card, Text
+from workbench.widgets import Text
 
 SPACES = {-1.7: "Coefficients C", 1.7: "Outputs O = GC"}  # by where their clouds are centred
 ROWS = (1.03, -1.03)
@@ -30,8 +30,17 @@ KEYS = [
 MEMBERS = Key("Members", palette.GREY, "box")
 
 
-class OffspringCard:
-    def __init__(self) -> None:
+class Offspring(RaceCard):
+    title = "Offspring"
+    help = (
+        "Mutants of the present parent, before and after G turns coefficients into outputs. They "
+        "are seen along two singular directions of G, and the ball is 2σ.\n\nCoefficient "
+        "mutation draws a circle, which G flattens: the outputs barely move in some directions. "
+        "Semantic mutation draws the ellipse that G turns into a circle.\n\nThe children of "
+        "crossover lie between the parent and its mate in both spaces."
+    )
+
+    def __init__(self, player: RacePlayer) -> None:
         self._chart = chart = Chart("", "", equal=True)
         self._draw_frame()
         self._mutants = [
@@ -43,14 +52,7 @@ class OffspringCard:
         self._segments = chart.line(palette.CROSSOVER)
         self._children = chart.dots(palette.CROSSOVER, size="size", alpha=1)
         self._caption = Text(kind="caption")
-        self.card = Card(
-            "Offspring", chart, self._caption, span=5, height=UPPER_ROW, numbers=self._numbers,
-            help="Mutants of the present parent, before and after G turns coefficients into "
-            "outputs. They are seen along two singular directions of G, and the ball is 2σ."
-            "\n\nCoefficient mutation draws a circle, which G flattens: the outputs barely move "
-            "in some directions. Semantic mutation draws the ellipse that G turns into a circle."
-            "\n\nThe children of crossover lie between the parent and its mate in both spaces.",
-        )  # fmt: skip
+        super().__init__(player, chart, self._caption)
 
     def begin(self, race: Race, settings: RaceSettings) -> None:
         self._planes = Planes(race.problem, settings.direction)
@@ -62,9 +64,9 @@ class OffspringCard:
             mutants.renderer.glyph.fill_color = COLOURS[kind]
         names = ("Semantic\nmutation", f"{LANES[self._lanes[1]]}\nmutation")
         self._chart.ticks("y", dict(zip(ROWS, names, strict=True)))
-        self.card.relabel(keys=KEYS + [MEMBERS] * ("population" in race.lanes))
+        self.relabel(keys=KEYS + [MEMBERS] * ("population" in race.lanes))
 
-    def draw(self, race: Race) -> None:
+    def show(self, race: Race) -> None:
         rows = [self._planes.clouds(race.lanes[lane], race.tick) for lane in self._lanes]
         self._clouds: list[Cloud] = [cloud for row in rows for cloud in row]
         mutants = _placed(cloud.offspring for cloud in self._clouds)
@@ -106,7 +108,7 @@ class OffspringCard:
         for axis in chart.axes.values():
             axis.update(axis_line_width=0, major_tick_out=0, major_label_standoff=2)
 
-    def _numbers(self) -> dict[str, Any]:
+    def table(self) -> Columns:
         """Each cloud about its parent, on a scale of its own."""
         x, y = np.vstack([cloud.offspring for cloud in self._clouds]).T
         return {

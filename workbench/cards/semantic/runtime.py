@@ -1,14 +1,16 @@
 """The runtime experiment: its button, its progress and its three plots."""
 
-import time
 from dataclasses import replace
 from math import log
-from typing import TYPE_CHECKING
 
-from workbench.cards.semantic.colours import COLOURS
+from core.cancelling import CancelToken
+from core.dataset import Dataset
+from workbench.cards.card import Card, Columns
+from workbench.cards.semantic.race_card import COLOURS
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key
-from workbench.state.jobs import Job
+from workbench.state.jobs import LONG, report
+from workbench.state.options import Options
 from workbench.state.race.experiment import (
     EPSILONS,
     RANKS,
@@ -24,10 +26,8 @@ from workbench.state.race.experiment import (
 from workbench.state.race.player import RacePlayer
 from workbench.state.race.settings import RaceSettings
 from workbench.state.race.words import amount
-from workbench.widgets import Buttons, Card, JobBar, Row, Stack, Text
-
-if TYPE_CHECKING:
-    from workbench.server.visit import Visit
+from workbench.state.tasks import Background, Inputs, Task
+from workbench.widgets import Buttons, JobBar, Row, Stack, Text
 
 START = "Run the experiment"
 INVITATION = (
@@ -42,7 +42,7 @@ KEYS = [
 ]
 
 
-class _Sweep:
+class _Plot:
     def __init__(self, chart: Chart, colour: str = COLOURS["semantic"]) -> None:
         self.chart, self.caption = chart, Text()
         self.stack = Stack(chart, self.caption)
@@ -74,43 +74,70 @@ class _Sweep:
             self.caption.show("No fit: the median run never reached ε." if points else "")
 
 
-class RuntimeCard:
-    def __init__(self, visit: "Visit", player: RacePlayer) -> None:
-        self._controller, self._player = visit.controller, player
+class RuntimeExperiment(Card):
+    title = "Runtime experiment"
+    help = (
+        "The theorem says that semantic search needs a·r·ln(1/ε) evaluations for some constant "
+        f"a. A point is the median of {RUNS} runs.\n\nThe surrogate's slowdown is its evaluations "
+        "over those of the exact mutation. It falls to 1 as k grows, provided that the samples "
+        "fill their range evenly, which real data seldom does."
+    )
+
+    def __init__(self, player: RacePlayer, background: Background, options: Options) -> None:
+        self._player, self._seconds = player, options.job_seconds
+        self._task = Task(
+            background, self._run, lambda: (player.settings.of_search, player.data), pool=LONG
+        )
         self._by_rank, self._by_precision = (
-            _Sweep(Chart(label, "Evaluations to ε", x_range=(0, 1.05 * end), y_range=(0, 1000)))
+            _Plot(Chart(label, "Evaluations to ε", x_range=(0, 1.05 * end), y_range=(0, 1000)))
             for label, end in (("Rank r, with k = m", RANKS[-1]), ("ln(1/ε)", -log(EPSILONS[-1])))
         )
         slowdown = Chart(
-            "Random samples k", "Surrogate's slowdown", x_log=True, y_log=True, x_range=(6, 700),
+            "Random samples k",
+            "Surrogate's slowdown",
+            x_log=True,
+            y_log=True,
+            x_range=(6, 700),
             y_range=(0.8, 10),
-        )  # fmt: skip
-        self._slowdown = _Sweep(slowdown, COLOURS["surrogate"])
-        self._button, self._bar = Buttons({START: self._start}, primary=START), JobBar(visit)
+        )
+        self._slowdown = _Plot(slowdown, COLOURS["surrogate"])
+        self._button = Buttons({START: self._task.start}, primary=START)
         self._status = Text(kind="caption")
-        sweeps = (self._by_rank, self._by_precision, self._slowdown)
-        self.card = Card(
-            "Runtime experiment", self._button, self._bar, self._status,
-            Row(*(sweep.stack for sweep in sweeps)), span=12, height=1.2,
-            help="The theorem says that semantic search needs a·r·ln(1/ε) evaluations for some "
-            f"constant a. A point is the median of {RUNS} runs.\n\nThe surrogate's slowdown is its "
-            "evaluations over those of the exact mutation. It falls to 1 as k grows, provided that "
-            "the samples fill their range evenly, which real data seldom does.",
-        )  # fmt: skip
-        self.card.relabel(keys=KEYS)
-        self._settings: RaceSettings | None = None
-        self._results, self._timed_out = Results(), False
-        self._drawn: Results | None = None
+        plots = Row(self._by_rank.stack, self._by_precision.stack, self._slowdown.stack)
+        super().__init__(self._button, JobBar(self._task), self._status, plots)
+        self.relabel(keys=KEYS)
 
-    def draw(self) -> None:
-        results = self._results
-        self._button.enable(START, not self._bar.running)
-        self._status.show(self._describe(results))
-        if self._settings and self._drawn != (points := replace(results, runs=0)):
-            self._drawn = points
-            self._by_rank.fit(results.by_rank, f"ε = {amount(self._settings.epsilon)}")
-            self._by_precision.fit(results.by_precision, f"r = {self._rank}")
-            self._draw_slowdown(results.slowdown, surrogate_m(self._settings))
+    def read(self) -> Inputs:
+        results = self._results()
+        points = replace(results or Results(), runs=0)  # A run that adds no point changes no plot.
+        return points, self._player.settings, self._describe(results), self._task.running
+
+    def draw(self, results: Results, settings: RaceSettings, status: str, running: bool) -> None:
+        self._button.enable(START, not running)
+        self._status.show(status)
+        self._by_rank.fit(results.by_rank, f"ε = {amount(settings.epsilon)}")
+        self._by_precision.fit(results.by_precision, f"r = {self._player.race.problem.rank}")
+        self._draw_slowdown(results.slowdown, surrogate_m(settings))
+
+    def table(self) -> Columns:
+        results = self._results() or Results()
+        plots = {
+            "evaluations against rank r": results.by_rank,
+            "evaluations against ln(1/ε)": results.by_precision,
+            "slowdown against samples k": results.slowdown,
+        }
+        points = [point for plot in plots.values() for point in plot]
+        return {
+            "measure": [name for name, plot in plots.items() for _ in plot],
+            "at": [point.x for point in points],
+            "median": [point.y for point in points],
+            "reached ε": [int(point.reached) for point in points],
+            "bound": [point.bound for point in points],
+        }
+
+    def _results(self) -> Results | None:
+        finished = self._task.value
+        return self._task.partial or finished
 
     def _draw_slowdown(self, points: tuple[Point, ...], m: int) -> None:
         chart, samples = self._slowdown.chart, [m * each for each in SAMPLES_PER_FUNCTION]
@@ -124,35 +151,23 @@ class RuntimeCard:
         ]
         self._slowdown.caption.show(f"For m = {m}: {', '.join(ends)}" if ends else "")
 
-    def _describe(self, results: Results) -> str:
-        if self._settings is None:
-            return INVITATION
-        if self._bar.running:
+    def _describe(self, results: Results | None) -> str:
+        if self._task.running:
             return ""
+        if results is None:
+            return INVITATION
         text = f"{results.runs} of {TOTAL_RUNS} runs done."
-        if self._timed_out:
-            text += " The experiment stopped at this server's time limit."
-        elif results.runs < TOTAL_RUNS:
+        if self._task.stopped:
             text += " The experiment was stopped."
+        elif results.runs < TOTAL_RUNS:
+            text += " The experiment stopped at this server's time limit."
         elif not results.slowdown:
             text += " No slowdown can be measured, as semantic search itself did not reach ε."
-        if not self._settings.same_race(self._player.settings):
-            text += " The settings have changed since."
         return text
 
-    def _start(self) -> None:
-        self._settings = settings = self._player.settings
-        self._rank = self._player.race.problem.rank
-        self._results, self._timed_out = Results(), False
-        data, seconds = self._controller.data, self._controller.options.job_seconds
-
-        def work(job: Job) -> None:
-            deadline = time.monotonic() + seconds
+    def _run(self, settings: RaceSettings, data: Dataset | None) -> Results:
+        results = Results()
+        with CancelToken(self._seconds):
             for results in experiment(settings, data):
-                job.report(results.runs / TOTAL_RUNS, f"Run {results.runs} of {TOTAL_RUNS}")
-                self._results = results
-                if time.monotonic() > deadline:
-                    self._timed_out = True
-                    return
-
-        self._bar.start(work)
+                report(results.runs / TOTAL_RUNS, f"Run {results.runs} of {TOTAL_RUNS}", results)
+        return results

@@ -1,39 +1,51 @@
 """What the 1/5 rule sees, and what it does to σ."""
 
-from workbench.cards.semantic.curves import Curves
-from workbench.cards.semantic.race_card import LOWER_ROW
+from typing import ClassVar
+
+from workbench.cards.card import Columns
+from workbench.cards.semantic.race_card import RaceCard, curve_table, search_lines
 from workbench.plots import palette
 from workbench.plots.chart import Chart
+from workbench.state.race.player import RacePlayer
 from workbench.state.race.race import Race
 from workbench.state.race.settings import RaceSettings
-from workbench.widgets import Card
 
 
-class _CurveCard:
-    """One of the lanes' curves against evaluations."""
+class _CurveCard(RaceCard):
+    """One curve of each search against evaluations."""
 
-    def __init__(self, curves: Curves, curve: str, chart: Chart, title: str, help: str) -> None:
-        self._chart = chart
-        curves.add_lines(chart, curve, width=1.3)
-        self.card = Card(title, chart, span=3, height=LOWER_ROW, help=help, numbers=curves.numbers)
-        self.card.relabel(keys=[])
+    curve: ClassVar[str]
+    heading: ClassVar[str]
+
+    def __init__(self, player: RacePlayer, chart: Chart) -> None:
+        self._chart, self._lines = chart, search_lines(chart, width=1.3)
+        super().__init__(player, chart)
 
     def begin(self, race: Race, settings: RaceSettings) -> None:
+        for line in self._lines.values():
+            line.clear()
         self._chart.limits(x=(0, 1.05 * race.budget))  # room for the last label
         self._chart.ticks("x", {at: f"{at:,}" for at in (0, race.budget // 2, race.budget)})
 
-    def draw(self, race: Race) -> None:
-        """Its lines follow `Curves`."""
+    def show(self, race: Race) -> None:
+        for name, lane in race.lanes.items():
+            curves = lane.history(race.tick)
+            self._lines[name].show(x=curves["evaluations"], y=curves[self.curve])
+
+    def table(self) -> Columns:
+        return curve_table(self._player.race, **{self.curve: self.heading})
 
 
-class SigmaCard(_CurveCard):
-    def __init__(self, curves: Curves) -> None:
+class StepSize(_CurveCard):
+    title, curve, heading = "Step size", "sigma", "σ ÷ first σ, median"
+    help = (
+        "The median σ, in the race's colours. The 1/5 rule keeps it in proportion to the "
+        "distance, so on a sphere both fall in straight lines."
+    )
+
+    def __init__(self, player: RacePlayer) -> None:
         chart = Chart("Evaluations", "σ ÷ first σ", y_log=True, x_range=(0, 1), y_range=(0.1, 1))
-        super().__init__(
-            curves, "sigma", chart, "Step size",
-            "The median σ, in the race's colours. The 1/5 rule keeps it in proportion to the "
-            "distance, so on a sphere both fall in straight lines.",
-        )  # fmt: skip
+        super().__init__(player, chart)
 
     def begin(self, race: Race, settings: RaceSettings) -> None:
         super().begin(race, settings)
@@ -41,17 +53,19 @@ class SigmaCard(_CurveCard):
         self._chart.limits(y=(min(settings.epsilon * best / 20, 0.1), 10 * max(1, best)))
 
 
-class SuccessCard(_CurveCard):
-    def __init__(self, curves: Curves) -> None:
+class Successes(_CurveCard):
+    title, curve, heading = "Successes", "success", "success rate"
+    help = (
+        "The share of recent children that beat their parents, in the race's colours. Above 1/5 "
+        "the rule grows σ, and below it shrinks σ. A search that is closing in stays below, "
+        "because its σ must keep shrinking."
+    )
+
+    def __init__(self, player: RacePlayer) -> None:
         chart = Chart("Evaluations", "Success rate", x_range=(0, 1), y_range=(-0.02, 0.6))
         chart.ticks("y", {0: "0", 0.2: "1/5", 0.5: "1/2"})
-        self._fifth = chart.line(palette.REFERENCE, "1/5", "dashed", 1.5)
-        super().__init__(
-            curves, "success", chart, "Successes",
-            "The share of recent children that beat their parents, in the race's colours. Above "
-            "1/5 the rule grows σ, and below it shrinks σ. A search that is closing in stays "
-            "below, because its σ must keep shrinking.",
-        )  # fmt: skip
+        self._fifth = chart.line(palette.REFERENCE, dash="dashed", width=1.5)
+        super().__init__(player, chart)
 
     def begin(self, race: Race, settings: RaceSettings) -> None:
         super().begin(race, settings)

@@ -1,6 +1,5 @@
 """Which of the theorem's assumptions a race breaks, and what follows: one sentence each."""
 
-from collections.abc import Iterator
 from math import inf, log
 
 from workbench.state.race.race import Race
@@ -19,7 +18,7 @@ def broken_assumptions(race: Race) -> dict[str, str]:
     """Sentences by the name of what fails. Empty if the theorem holds as the slides state it."""
     if not race.problem.optimum.any():
         return {"Nothing to search for": "the best fit is zero everywhere, where every run starts."}
-    return dict([*_of_the_matrix(race), *_of_the_step_size(race), *_of_the_operators(race)])
+    return _of_the_matrix(race) | _of_the_step_size(race) | _of_the_operators(race)
 
 
 def ending(race: Race) -> str:
@@ -33,61 +32,67 @@ def ending(race: Race) -> str:
     return "Finished: the evaluations are used up."
 
 
-def _of_the_matrix(race: Race) -> Iterator[tuple[str, str]]:
+def _of_the_matrix(race: Race) -> dict[str, str]:
+    broken = {}
     problem = race.problem
     k, m, r = problem.k, problem.m, problem.rank
     if r < min(k, m):
-        yield "Lost rank", (
+        broken["Lost rank"] = (
             f"the basis functions are so alike here that G has rank {r}, not {min(k, m)}, so the "
             "best within reach is the least-squares fit."
-        )  # fmt: skip
+        )
     elif k > m:
-        yield "k > m", (
+        broken["k > m"] = (
             f"steps reach only {r} of the {k:,} output directions, so the search closes on the "
             "least-squares fit, and the error stops at the floor."
-        )  # fmt: skip
+        )
     semantic = race.now("semantic")
     if semantic.stalled:
-        yield "Stalled", (
+        broken["Stalled"] = (
             f"at a condition number of {amount(problem.condition)}, rounding swallows every step "
             f"near a distance of {amount(semantic.median)}, so the descent ends short of ε."
-        )  # fmt: skip
+        )
+    return broken
 
 
-def _of_the_step_size(race: Race) -> Iterator[tuple[str, str]]:
+def _of_the_step_size(race: Race) -> dict[str, str]:
+    broken = {}
     settings, r = race.settings, race.problem.rank
     period = r if settings.period == "rank" else race.problem.k
     if not settings.adapt:
-        yield "Fixed σ", (
+        broken["Fixed σ"] = (
             "once the distance is about one step, nearly every child overshoots, so the descent "
             "flattens out, even on the true sphere."
-        )  # fmt: skip
+        )
     elif period / log(1 / settings.c) > USUAL_COST * r:
         every = "evaluation" if period == 1 else f"{period:,} evaluations"
-        yield "Slow 1/5 rule", (
+        broken["Slow 1/5 rule"] = (
             f"σ can shrink only by c = {settings.c:.3g} every {every}, so the distance can fall "
             "no faster than that."
-        )  # fmt: skip
+        )
+    return broken
 
 
-def _of_the_operators(race: Race) -> Iterator[tuple[str, str]]:
+def _of_the_operators(race: Race) -> dict[str, str]:
+    broken = {}
     distortions = {name: lane.mutation.distortion for name, lane in race.lanes.items()}
     if race.settings.stretch > 1 and distortions["semantic"] >= 1.05:
-        yield "Stretched Σ", (
+        broken["Stretched Σ"] = (
             f"output steps are {amount(distortions['semantic'])} times as long as wide, so the "
             "search sees an ellipsoid, and the longer that is the slower it goes."
-        )  # fmt: skip
+        )
     if distortions.get("surrogate") == inf:
-        yield "Poor surrogate", (
+        broken["Poor surrogate"] = (
             "its matrix has a lower rank than G, so some output directions are out of its reach."
-        )  # fmt: skip
+        )
     elif distortions.get("surrogate", 1) > POOR_DISTORTION:
-        yield "Poor surrogate", (
+        broken["Poor surrogate"] = (
             f"its {race.problem.k:,} points lie unlike the samples, so its output steps are "
             f"{amount(distortions['surrogate'])} times as long as wide and it falls behind."
-        )  # fmt: skip
+        )
     if "population" in race.lanes:
-        yield "Population", (
+        broken["Population"] = (
             "the theorem and the bound cover one parent and one child, so for the population "
             "they are only a reference."
-        )  # fmt: skip
+        )
+    return broken

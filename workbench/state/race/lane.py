@@ -90,9 +90,18 @@ class Lane:
         stalled = needed == np.inf and (stuck or float(median) < noise)
         self.records.append(
             Record(
-                lead.evaluations, low, median, high, sigma, success,
-                needed, stalled, lead.population, lead.sigma, lead.distance,
+                lead.evaluations,
+                low,
+                median,
+                high,
+                sigma,
+                success,
+                needed,
+                stalled,
+                lead.population,
+                lead.sigma,
+                lead.distance,
             )
-        )  # fmt: skip
+        )
         self._curves = np.column_stack([self._curves, np.array(self.records[-1][: len(CURVES)])])
         self.finished = all(s.reached_at is not None or s.stalled for s in searches)

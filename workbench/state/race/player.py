@@ -1,13 +1,13 @@
 """The race as the Play, Pause and Step controls drive it, and as a link spells it."""
 
-import time
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from core.dataset import Dataset
+from core.cancelling import CancelToken
 from core.fields import Spec
+from workbench.state.controller import Controller
 from workbench.state.links import Link, Query, spell
+from workbench.state.page_state import PageState
 from workbench.state.player import Player
 from workbench.state.race.race import MAX_TICKS, Race
 from workbench.state.race.settings import EVOLVE_DATA, RaceSettings
@@ -16,14 +16,14 @@ PREFIX = "semantic."
 GENERATION = Spec(0, "Generation", "", high=MAX_TICKS)
 
 
-class RacePlayer(Player):
-    """A generation is one tick of the race. `data` returns the Evolve page's present data."""
+class RacePlayer(Player, PageState):
+    """A generation is one tick of the race."""
 
     settings: RaceSettings
 
-    def __init__(self, data: Callable[[], Dataset]) -> None:
+    def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self._data = data
+        self._controller = controller
         self._start(RaceSettings())
 
     @property
@@ -50,31 +50,31 @@ class RacePlayer(Player):
     def reset(self) -> None:
         self._start(self.settings)
 
-    def update(self, **changes: Any) -> None:
+    def change(self, **changes: Any) -> None:
         """The race starts again, unless only its drawing has changed."""
         settings = replace(self.settings, **changes)
-        if settings.same_race(self.settings):
+        if settings.of_search == self.settings.of_search:
             self.settings = settings
         else:
             self._start(settings)
 
-    def follow_data(self) -> None:
+    def update(self) -> None:
         """Start again if the race is on data that the Evolve page has since replaced."""
-        if self._raced_data is None or self._raced_data is self._data():
+        if self.data is None or self.data is self._controller.data:
             return
         try:
             self.reset()
         except ValueError:
-            self.update(target=RaceSettings.target)
+            self.change(target=RaceSettings.target)
             raise
 
     def link(self) -> Query:
         position = [(PREFIX + "generation", str(self.position))] if self.position else []
         return [*spell(self.settings, PREFIX), *position]
 
-    def restore(self, link: Link, seconds: float) -> None:
-        """Replay the race of `link`, for `seconds` at most."""
-        deadline = time.monotonic() + seconds
+    def restore(self, link: Link) -> None:
+        """Replay the race of `link`, for as long as the server's options allow."""
+        time_limit = CancelToken(self._controller.options.link_seconds)
         self.pause()
         try:
             self._start(link.read(RaceSettings, PREFIX))
@@ -82,13 +82,13 @@ class RacePlayer(Player):
             link.problems.append(str(error).rstrip("."))
             return
         race, wanted = self.race, link.value(PREFIX + "generation", GENERATION)
-        while race.tick < wanted and not race.finished and time.monotonic() < deadline:
+        while race.tick < wanted and not race.finished and not time_limit.cancelled:
             race.step()
         if race.tick < wanted:
             why = "the race ends" if race.finished else "the race's replay stopped"
             link.problems.append(f"{why} at generation {race.tick}")
 
     def _start(self, settings: RaceSettings) -> None:
-        data = self._data() if settings.target == EVOLVE_DATA else None
+        data = self._controller.data if settings.target == EVOLVE_DATA else None
         self.race = Race(settings, data)
-        self.settings, self._raced_data = settings, data
+        self.settings, self.data = settings, data

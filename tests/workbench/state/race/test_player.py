@@ -1,10 +1,12 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from core.dataset import Dataset
 from workbench.state.links import Link
+from workbench.state.options import Options
 from workbench.state.race.player import RacePlayer
 from workbench.state.race.settings import SCENARIOS, RaceSettings, scenario_of
 
@@ -14,15 +16,19 @@ def table(seed, inputs=2):
     return Dataset.from_arrays(X, X[:, 0] ** 2)
 
 
+def controller(seconds=60):
+    return SimpleNamespace(data=table(0), options=Options(link_seconds=seconds))
+
+
 def restored(query, seconds=60):
-    player, link = RacePlayer(lambda: table(0)), Link({key: [value] for key, value in query})
-    player.restore(link, seconds)
+    player, link = RacePlayer(controller(seconds)), Link({key: [value] for key, value in query})
+    player.restore(link)
     return player, link.problems
 
 
 def test_a_link_gives_the_same_race_at_the_same_generation():
-    player = RacePlayer(lambda: table(0))
-    player.update(k=30, m=5, basis="fourier", epsilon=1e-4, adapt=False, seed=7, direction=3)
+    player = RacePlayer(controller())
+    player.change(k=30, m=5, basis="fourier", epsilon=1e-4, adapt=False, seed=7, direction=3)
     for _ in range(12):
         player.step()
     player.back()
@@ -63,28 +69,27 @@ def test_play_pauses_at_the_end_and_then_starts_from_the_beginning():
 
 def test_only_a_change_to_the_search_starts_the_race_again():
     player, _ = restored([("semantic.generation", "3")])
-    player.update(direction=5)
+    player.change(direction=5)
     assert (player.position, player.settings.direction) == (3, 5)
     with pytest.raises(ValueError, match="c must be"):
-        player.update(c=2.0)
+        player.change(c=2.0)
     assert player.position == 3
-    player.update(c=0.9)
+    player.change(c=0.9)
     assert (player.position, player.race.settings.c) == (0, 0.9)
 
 
 def test_the_race_follows_the_evolve_pages_data():
-    data = table(0)
-    player = RacePlayer(lambda: data)
-    player.update(target="evolve")
+    player = RacePlayer(evolve := controller())
+    player.change(target="evolve")
     player.step()
-    player.follow_data()
+    player.update()
     assert player.position == 1
-    data = table(1, inputs=3)
-    player.follow_data()
+    evolve.data = table(1, inputs=3)
+    player.update()
     assert (player.position, player.race.problem.x.shape) == (0, (10, 3))
-    data = table(2, inputs=1001)
+    evolve.data = table(2, inputs=1001)
     with pytest.raises(ValueError, match="number of inputs"):
-        player.follow_data()
+        player.update()
     assert player.settings.target == "wave"
 
 

@@ -132,10 +132,16 @@ def test_a_race_too_short_for_its_start_says_so():
 def test_the_largest_settings_order_bounded_work():
     race = Race(
         RaceSettings(
-            k=1000, m=50, basis="fourier", seeds=50, length=1000, epsilon=1e-12, population=20,
+            k=1000,
+            m=50,
+            basis="fourier",
+            seeds=50,
+            length=1000,
+            epsilon=1e-12,
+            population=20,
             surrogate="sobol",
         )
-    )  # fmt: skip
+    )
     assert race.shortened
     assert race.budget * 4 * 50 * 1000 * 50 <= MAX_WORK
 
