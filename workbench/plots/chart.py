@@ -123,6 +123,10 @@ class Chart:
         mapper = models.LinearColorMapper(palette=colours, low=0, high=1, nan_color="#00000000")
         return self.add(models.Image(color_mapper=mapper), "image x y dw dh")
 
+    def clear(self) -> None:
+        for series in self.series:
+            series.clear()
+
     def limits(self, x: Range | None = None, y: Range | None = None) -> None:
         """Move an axis that was given a range."""
         for axis, wanted in ((self.figure.x_range, x), (self.figure.y_range, y)):
