@@ -2,6 +2,11 @@
 
 from core.settings import Settings, differing
 
+TREE_DISTANCE = (
+    "Tree distance counts the nodes that are relabelled, added or removed. It is not eq. 2.5's "
+    "count of mutations, which is at least half of it."
+)
+
 
 def sentence(error: ValueError) -> str:
     text = str(error).removesuffix(".")
