@@ -1,6 +1,7 @@
 """A light Bokeh plot whose series are fed arrays. Its axes take their colours from the page."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from workbench.plots.series import Series
 
 Range = tuple[float, float]
 LOG_FLOOR = 1e-16  # where a logarithmic axis draws an exact fit's 0
+
+_keys = count()
 
 
 class Key(NamedTuple):
@@ -61,7 +64,8 @@ class Chart:
             min_border=4, min_border_right=10, syncable=False, css_classes=["chart"],
         )  # fmt: skip
         self.pane = pn.pane.Bokeh(self.figure, margin=0)
-        self.pane.chart, self.key = self, self.figure.id
+        # Not the figure's id, which Panel replaces by the page's wherever a script names it.
+        self.pane.chart, self.key = self, f"chart{next(_keys)}"
         self._limits: dict[str, dict[str, float]] = {}  # by the id of the range
         self._moved: set[str] = set()
         self._on_tap: Callable[[float, float], object] = lambda x, y: None
