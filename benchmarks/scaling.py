@@ -18,7 +18,7 @@ import numpy as np
 import psutil
 from sklearn.datasets import make_friedman1
 
-from core import Dataset, Run, Settings, operators, storage, tree_distance
+from core import Dataset, Run, Settings, operators, tree_distance
 from core.cancelling import CancelToken
 from core.fields import specs
 from core.settings import CREATIONS
@@ -90,7 +90,7 @@ def history() -> str:
         slowest = max(slowest, time.process_time() - start)
     return (
         f"{HISTORY:,} generations at population 200 add {added / 1e6:.0f} MB (target: under 200) "
-        f"and save as {len(storage.to_bytes(run)) / 1e6:.1f} MB. {reached:,} of {len(made):,} come "
+        f"and save as {len(run.to_bytes()) / 1e6:.1f} MB. {reached:,} of {len(made):,} come "
         f"back as they were made; the slowest of 200 jumps takes {slowest * 1e3:.0f} ms."
     )
 

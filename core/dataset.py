@@ -127,6 +127,15 @@ class Dataset:
         """`X` and `y` of the "train", "validation" or "test" rows."""
         return self._parts[name]
 
+    def standardised(self, part: str, most: int) -> tuple[np.ndarray, np.ndarray]:
+        """Up to `most` evenly spaced rows of a part, in the units that networks are fitted in."""
+        (X, y), scaling = self.part(part), self.scaling
+        count = min(most, len(y))
+        rows = np.arange(count) * len(y) // max(count, 1)
+        return (X[rows] - scaling.x_mean) / scaling.x_scale, (
+            y[rows] - scaling.y_mean
+        ) / scaling.y_scale
+
     @cached_property
     def _parts(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
         parts = {}

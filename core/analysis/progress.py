@@ -1,5 +1,7 @@
 """How a run is doing: its errors on one scale, a baseline for them, and its operators' steps."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from core.dataset import Dataset
@@ -10,9 +12,9 @@ from core.run import Run
 from core.tree import pack, unpack
 
 BASELINE_ROWS = 20_000
-MOST_BIRTHS = 200
+MOST_BIRTHS = 24  # of a generation, whose distances are measured
 OUTPUT_ROWS = 300
-MEASURES = {"tree": "Tree distance", "output": "Output distance", "fitness": "Fitness change"}
+MEASURES = {"tree": "nodes changed", "output": "change in outputs", "fitness": "change in error"}
 
 
 def as_error(fitness: np.ndarray, kind: str, rows: int) -> np.ndarray:
@@ -32,16 +34,10 @@ def fitness_curve(run: Run, column: str, generations: np.ndarray) -> np.ndarray:
 
 def linear_error(data: Dataset) -> float:
     """Least squares' MSE over the target's variance: on the validation rows, if there are any."""
-    scaling = data.scaling
-
-    def standardised(part: str) -> tuple[np.ndarray, np.ndarray]:
-        X, y = (values[:: len(values) // BASELINE_ROWS + 1] for values in data.part(part))
-        inputs = np.c_[np.ones(len(y)), (X - scaling.x_mean) / scaling.x_scale]
-        return inputs, (y - scaling.y_mean) / scaling.y_scale
-
-    weights = np.linalg.lstsq(*standardised("train"))[0]
-    X, y = standardised("validation" if len(data.validation) else "train")
-    return float(np.mean((X @ weights - y) ** 2))
+    X, y = data.standardised("train", BASELINE_ROWS)
+    weights = np.linalg.lstsq(np.c_[np.ones(len(y)), X], y)[0]
+    X, y = data.standardised("validation" if len(data.validation) else "train", BASELINE_ROWS)
+    return float(np.mean((weights[0] + X @ weights[1:] - y) ** 2))
 
 
 def realised_rates(run: Run, generation: int, window: int = 5) -> tuple[float, float]:
@@ -53,28 +49,53 @@ def realised_rates(run: Run, generation: int, window: int = 5) -> tuple[float, f
     return float(mutated), float(whole)
 
 
-def parent_to_child(before: Generation, after: Generation, measure: str) -> list[np.ndarray]:
-    """One of MEASURES for the children of mutation, and for those of crossover.
+@dataclass(frozen=True, eq=False)
+class Children:
+    """Those that one operator made in a generation, without unchanged and rejected ones."""
+
+    count: int
+    better: int  # than their first parent
+    steps: np.ndarray  # from the parent, for a sample of them
+
+
+def parent_to_child(before: Generation, after: Generation, measure: str) -> list[Children]:
+    """The children of mutation and of crossover, by one of MEASURES.
 
     Output distance is an RMS in the target's standard deviations; fitness change is log₁₀ of the
     child's over the parent's.
     """
-    slots = np.arange(0, len(after.birth_records), len(after.birth_records) // MOST_BIRTHS + 1)
-    births, children = after.birth_records[slots], after.child_ranks[slots]
-    new = births["outcome"] == records.NEW
-    values, count = np.zeros(len(slots)), int(new.sum())
-    parents, children = before.genes[births["parent"][new]], children[new]
-    if parents.shape[1] != after.genes.shape[1]:
-        parents = pack(map(unpack, parents), after.genes.shape[1])
-    genes = np.concatenate((parents, after.genes[children]))
+    births, found = after.birth_records, []
+    for operator in (records.MUTATION, records.CROSSOVER):
+        chosen = (births["outcome"] == records.NEW) & (births["operator"] == operator)
+        parents, children = births["parent"][chosen], after.child_ranks[chosen]
+        old, new = before.members["fitness"][parents], after.members["fitness"][children]
+        if len(old) and before.settings != after.settings:  # The fitness may be another one.
+            trees = list(map(unpack, before.genes[parents]))
+            old = after.fitter.score(trees, after.settings)["fitness"]
+        sample = slice(None, None, 2 * len(parents) // MOST_BIRTHS + 1)
+        if measure == "fitness":
+            errors = as_error(
+                np.array([old, new]), after.settings.fitness, len(after.fitter.data.train)
+            )
+            steps = np.diff(np.log10(np.clip(errors, 1e-30, 1e30)), axis=0)[0]
+        else:
+            steps = _distances(
+                before.genes[parents[sample]], after.genes[children[sample]], after, measure
+            )
+        found.append(Children(len(parents), int(np.count_nonzero(new < old)), steps))
+    return found
+
+
+def _distances(
+    parents: np.ndarray, children: np.ndarray, like: Generation, measure: str
+) -> np.ndarray:
+    count = len(parents)
+    if count == 0:
+        return np.zeros(0)
+    if parents.shape[1] != children.shape[1]:
+        parents = pack(map(unpack, parents), children.shape[1])
+    genes = np.concatenate((parents, children))
     if measure == "tree":
-        values[new] = pair_distances(genes, np.arange(count), count + np.arange(count))
-    elif measure == "output":
-        outputs = after.fitter.outputs(genes, after.settings, OUTPUT_ROWS)
-        values[new] = np.sqrt(np.mean((outputs[:count] - outputs[count:]) ** 2, axis=1))
-    else:  # The parents are scored again, in case the fitness function has just changed.
-        scores = after.fitter.score([unpack(row) for row in genes], after.settings)["fitness"]
-        errors = as_error(scores, after.settings.fitness, len(after.fitter.data.train))
-        logs = np.log10(np.clip(errors, 1e-30, 1e30))
-        values[new] = logs[count:] - logs[:count]
-    return [values[births["operator"] == code] for code in (records.MUTATION, records.CROSSOVER)]
+        return pair_distances(genes, np.arange(count), count + np.arange(count))
+    outputs = like.fitter.outputs(genes, like.settings, OUTPUT_ROWS)
+    return np.sqrt(np.mean((outputs[:count] - outputs[count:]) ** 2, axis=1))

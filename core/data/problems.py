@@ -124,6 +124,7 @@ PROBLEMS = {
         _waves,
         "Press Play. Then drag μ to 0 and κ to 5: does it matter?",
         noise=LOW_NOISE,
+        settings={"mu": 0.002, "kappa": 1.0},
     ),
     "pairs": Problem(
         "Pairs",

@@ -69,12 +69,13 @@ class Journal:
             write_atomically(self.path, self._first)
 
     def add(self, trial: Trial, outcome: Outcome) -> None:
-        fields = asdict(trial)
+        fields, found = asdict(trial), asdict(outcome)
+        del found["generations"]  # Only the sliders' bands read them.
         fields["settings"] = {k: v for k, v in fields["settings"].items() if v != self._base.get(k)}
         with open(self.path, "ab") as file:
             if not file.tell():  # Someone removed the file meanwhile.
                 file.write(self._first)
-            file.write(_line({"trial": fields, "outcome": asdict(outcome)}))
+            file.write(_line({"trial": fields, "outcome": found}))
 
     def _read(self, expected: dict[str, Any]) -> None:
         with open(self.path, "rb") as file:

@@ -27,6 +27,7 @@ JOBS = Spec(min(CORES, 256), "Jobs", "Worker processes on this machine.", low=1,
 TRIES = 3  # After so many deaths, the run itself is probably what kills its workers.
 IDLE_SECONDS = 60
 POLL_SECONDS = 0.05
+GRACE_SECONDS = 1.0  # A cancelled run may go on so long, since a new worker would cost more.
 NICENESS = 10
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
@@ -85,7 +86,10 @@ class _Worker:
 
 
 class LocalPool:
-    """Workers start when there is work, are replaced when they die, and leave when idle."""
+    """Workers start when there is work, are replaced when they die, and leave when idle.
+
+    After `keep_warm()` they are started ahead of any work, and stay.
+    """
 
     def __init__(self, jobs: int = JOBS.default) -> None:
         self.jobs = JOBS.check("jobs", jobs)
@@ -93,7 +97,12 @@ class LocalPool:
         self._batches: deque[_Batch] = deque()
         self._workers: set[_Worker] = set()
         self._feeders: set[threading.Thread] = set()
-        self._closed = False
+        self._closed = self._kept_warm = False
+
+    def keep_warm(self) -> None:
+        with self._changed:
+            self._kept_warm = True
+            self._hire()
 
     @property
     def pids(self) -> list[int]:
@@ -122,9 +131,18 @@ class LocalPool:
         finally:
             with self._changed:
                 self._batches.remove(batch)
-                for worker in self._workers:
-                    if worker.batch is batch:
-                        worker.kill()
+            if self._kept_warm:
+                timer = threading.Timer(GRACE_SECONDS, self._kill_workers_of, [batch])
+                timer.daemon = True
+                timer.start()
+            else:
+                self._kill_workers_of(batch)
+
+    def _kill_workers_of(self, batch: _Batch) -> None:
+        with self._changed:
+            for worker in self._workers:
+                if worker.batch is batch:
+                    worker.kill()
 
     def close(self) -> None:
         with self._changed:
@@ -138,7 +156,7 @@ class LocalPool:
     def _hire(self) -> None:
         busy = sum(worker.batch is not None for worker in self._workers)
         wanted = min(self.jobs, busy + sum(len(batch.waiting) for batch in self._batches))
-        while len(self._feeders) < wanted:
+        while len(self._feeders) < (self.jobs if self._kept_warm else wanted):
             feeder = threading.Thread(target=self._feed, name="tuning feeder", daemon=True)
             self._feeders.add(feeder)
             feeder.start()
@@ -149,8 +167,11 @@ class LocalPool:
         worker: _Worker | None = None
         while True:
             with self._changed:
+                if self._kept_warm and not (self._closed or (worker and worker.alive)):
+                    worker = self._replace(worker)
                 if worker and worker.alive:  # Without one, there is nothing to stay for.
-                    self._changed.wait_for(lambda: self._closed or self._next(), IDLE_SECONDS)
+                    patience = None if self._kept_warm else IDLE_SECONDS
+                    self._changed.wait_for(lambda: self._closed or self._next(), patience)
                 batch = None if self._closed else self._next()
                 if worker and not (batch and worker.alive):
                     self._workers.remove(worker)
@@ -171,6 +192,15 @@ class LocalPool:
                 worker.batch = batch
             self._settle(worker, batch, trial, worker.ask(batch, trial))
             del batch  # An idle feeder must not keep a visitor's data alive.
+
+    def _replace(self, dead: _Worker | None) -> _Worker | None:
+        if dead:
+            self._workers.remove(dead)
+            dead.close()
+        with suppress(OSError):  # The next run tries again, and reports it.
+            self._workers.add(worker := _Worker())
+            return worker
+        return None
 
     def _next(self) -> _Batch | None:
         """The batch on the fewest workers; among equals, the one served longest ago."""

@@ -1,7 +1,7 @@
 """One run on a fixed budget of evaluations: the unit of work of every study."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 import numpy as np
@@ -41,6 +41,7 @@ class Outcome:
     evaluations: int  # below the budget if the run stalled
     mutation_rate: float | None
     correlation_length: float | None
+    generations: tuple[int, ...] = field(default=(), compare=False)  # at the checkpoints
 
     @property
     def error(self) -> float:
@@ -67,34 +68,43 @@ def run_trial(data: Dataset, trial: Trial) -> Outcome:
     fitter = Fitter(data, settings.population)
     first = first_generation(fitter, settings, trial.seed)
     leaders: list[Tree] = []
+    reached: list[int] = []
     spent = mutated = candidates = 0
     for generation in (_drawn if trial.random else _bred)(first, trial):
         for mark in marks[len(leaders) :]:
             if mark > generation.evaluations:
                 break
             leaders.append(_fittest(generation, mark - spent))
+            reached.append(generation.number)
         spent, births = generation.evaluations, generation.birth_records
         edits = births["edit"][births["operator"] == records.MUTATION]
         mutated += int(np.count_nonzero(edits != records.NO_EDIT))
         candidates += len(edits)
         if spent >= trial.evaluations:
             break
+    reached += [generation.number] * (len(marks) - len(leaders))
     leaders += [generation.best.tree] * (len(marks) - len(leaders))
 
     errors = {tree: _validation_error(fitter, tree, settings) for tree in set(leaders)}
     length = correlation_length(first, settings, trial.seed) if trial.walk else np.nan
     return Outcome(
-        tuple(errors[tree] for tree in leaders), leaders[-1].size, min(spent, trial.evaluations),
-        mutated / candidates if candidates else None, None if np.isnan(length) else float(length),
-    )  # fmt: skip
+        tuple(errors[tree] for tree in leaders),
+        leaders[-1].size,
+        min(spent, trial.evaluations),
+        mutated / candidates if candidates else None,
+        None if np.isnan(length) else float(length),
+        tuple(reached),
+    )
 
 
-def warm_up() -> None:
+def warm_up(walks: bool = True) -> None:
     """Compile into the cache on disk here, or else every worker would do so at once."""
     X = np.random.default_rng(0).random((12, 3))
     data = Dataset.from_arrays(X[:, 1:], X[:, 0], validation=0.25)
     for random in (False, True):
-        run_trial(data, Trial(Settings(population=8), 0, 20, walk=not random, random=random))
+        run_trial(
+            data, Trial(Settings(population=8), 0, 20, walk=walks and not random, random=random)
+        )
 
 
 def _bred(generation: Generation, trial: Trial) -> Iterator[Generation]:

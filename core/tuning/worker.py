@@ -13,7 +13,7 @@ from typing import Any
 from core import plugins
 from core.dataset import Dataset
 from core.registry import MUTATIONS, SELECTIONS
-from core.tuning.trial import Outcome, Trial, run_trial
+from core.tuning.trial import Outcome, Trial, run_trial, warm_up
 
 
 def plugins_for(trials: Iterable[Trial]) -> list[str]:
@@ -43,6 +43,7 @@ def serve() -> None:
     os.dup2(2, 1)  # A plug-in may print.
     requests: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=[requests], daemon=True).start()
+    warm_up(walks=False)
     with suppress(BrokenPipeError):
         while True:
             answers.write(pickle.dumps(work(*requests.get())))

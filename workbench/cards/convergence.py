@@ -1,91 +1,195 @@
-"""Fitness and error against generations."""
+"""The best network's error over time, beside its rivals and the last slider's repeats."""
 
 import numpy as np
 
+from core.analysis.gmdh import gmdh
 from core.analysis.progress import fitness_curve, linear_error
+from core.dataset import Dataset
+from core.fields import Spec
 from core.run import Run
 from workbench.cards.card import Card, Columns
-from workbench.cards.time_axis import TimeAxis, spread
+from workbench.cards.time_axis import SHORTEST, TimeMarks, last_generation, reach, spread
 from workbench.plots import palette
 from workbench.plots.chart import LOG_FLOOR, Chart, Key
 from workbench.state.controller import Controller
+from workbench.state.slider_trial import Answer, SliderTrial
 from workbench.state.tasks import Background, Task
+from workbench.widgets import Buttons, Form, JobBar, Text
 
 POINTS = 300
 CEILING = 1e6  # what a logarithmic axis can usefully hold
-HELP = (
-    "Lower is better. Training and validation are the best tree's mean squared error over the "
-    "target's variance, so 1 is no better than the mean. Linear is least squares' validation "
-    "error. Dotted upright lines mark changes of settings. MDL is drawn as exp(2·MDL/N)."
+CURVES = {
+    "median fitness": palette.POPULATION,
+    "best fitness": palette.BEST,
+    "training": palette.TRAINING,
+    "validation": palette.VALIDATION,
+}
+RIVALS = {"GMDH": "dashed", "straight line": "dotted"}
+ON_REQUEST, MORE = ("straight line", "best fitness", "median fitness"), "more curves"
+BANDS = (palette.CROSSOVER, palette.OTHER)  # the present setting, and the previous
+AXIS = Spec(
+    "generation", "Axis", "", choices={"generation": "generations", "evaluations": "evaluations"}
 )
+COMPARE = "Did that matter? Repeat both settings"
+INVITATION = "Move μ or κ to see whether it matters."
 
 
 class Convergence(Card):
-    title, help = "Convergence", HELP
+    title = "Convergence"
+    help = (
+        "Error is the best network's mean squared error over the target's variance: 1 is no "
+        "better than guessing the mean. Validation rows play no part in the search. GMDH is the "
+        "classical network, built layer by layer on the same rows; its line is its validation "
+        "error. Click the legend to hide a curve.\n\nWhen you let go of μ or κ, the new and the old "
+        "setting each run from the start on the same 12 seeds, for the same number of "
+        "evaluations. A band holds 80% of the validation errors. The verdict is Wilcoxon's paired "
+        "test at 5%.\n\nDotted upright lines mark changes of settings. Fitness is what the search "
+        "lowers, by default GCV; MDL is drawn as exp(2·MDL/N)."
+    )
 
-    def __init__(self, controller: Controller, background: Background) -> None:
-        self._controller = controller
-        chart = Chart("generation", "error ÷ variance", y_log=True, x_range=(0, 10))
-        self._axis = TimeAxis(chart, controller)
-        self._linear = chart.line(palette.REFERENCE, "linear", "dashed", 1.5)
-        self._others = [
-            chart.line(palette.OTHER, dash=dash, width=1.5) for dash in ("solid", "dotted")
-        ]
-        looks = [
-            (palette.POPULATION, "median fitness", 1.5), (palette.TRAINING, "training", 1.5),
-            (palette.VALIDATION, "validation", 2), (palette.BEST, "best fitness", 2.5),
-        ]  # fmt: skip
-        self._curves = [chart.line(colour, label, width=width) for colour, label, width in looks]
-        self._now = chart.dots("colour", size=6, alpha=1)
-        self._keys = chart.keys[::-1]
-        self._level = np.nan
-        self._baseline = Task(background, linear_error, lambda: (controller.data,))
-        super().__init__(chart)
+    def __init__(self, controller: Controller, background: Background, trial: SliderTrial) -> None:
+        self._controller, self._trial = controller, trial
+        self._rivals = Task(background, _rival_errors, lambda: (controller.data,))
+        self._hidden = {*ON_REQUEST, MORE}
+        self._chart = chart = Chart("", "error", y_log=True, x_range=(0, SHORTEST))
+        self._bands = [(chart.band(c, alpha=0.22), chart.line(c, width=1)) for c in BANDS]
+        self._marks = TimeMarks(chart, controller)
+        self._levels = {
+            n: chart.line(palette.REFERENCE, n, dash, 1.5) for n, dash in RIVALS.items()
+        }
+        self._other = chart.line(palette.OTHER, "other future", "dashed", 1.5)
+        self._curves = {n: chart.line(colour, n, width=2.2) for n, colour in CURVES.items()}
+        self._now = chart.dots("colour", size=7, alpha=1)
+        self._axis, self._verdict = Form({"axis": AXIS}, look="axis"), Text()
+        self._compare, self._toggles = Buttons({COMPARE: trial.task.start}), list[str]()
+        super().__init__(self._verdict, self._compare, JobBar(trial.task, 1.5), chart, self._axis)
 
     def draw(self) -> None:
-        controller, other = self._controller, self._controller.other
-        self._level = self._baseline.get() or np.nan
-        self._axis.draw()
-        x = np.union1d(spread(controller.length, POINTS), [controller.position])
-        values = _drawable(_curves(controller.run, x))
-        for curve, y in zip(self._curves, values, strict=True):
-            curve.show(x=x, y=y)
-        now = values[:, np.searchsorted(x, controller.position)]
-        self._now.show(x=controller.position, y=now, colour=[c.colour for c in self._curves])
-        self._linear.show(x=[0, 10**7], y=_drawable(np.array(self._level)))
-        keys = list(self._keys)
-        if other:
-            x = spread(other.generation, POINTS)
-            x = np.append(controller.forked_at, x[x > controller.forked_at])
-            for curve, y in zip(self._others, _drawable(_curves(other, x))[[3, 2]], strict=True):
-                curve.show(x=x, y=y)
-            keys += [
-                Key("other future", palette.OTHER, "line"),
-                Key("its validation", palette.OTHER, "dotted"),
-            ]
-        else:
-            for curve in self._others:
-                curve.clear()
-        self.relabel(keys=keys)
+        controller, run = self._controller, self._controller.run
+        by_generation = self._axis.values["axis"] == "generation"
+        numbers = np.union1d(spread(controller.length, POINTS), [controller.position])
+        evaluations = run.history.summaries["evaluations"]
+        x = numbers if by_generation else evaluations[numbers]
+        now, curves = np.searchsorted(numbers, controller.position), self._errors(run, numbers)
+        for name, series in self._curves.items():
+            if name in curves and name not in self._hidden:
+                series.show(x=x, y=_drawable(curves[name]))
+            else:
+                series.clear()
+        shown = [name for name in curves if name not in self._hidden]
+        present = {name: float(values[now]) for name, values in curves.items()}
+        heights = _drawable(np.array([present[name] for name in shown]))
+        self._now.show(x=x[now], y=heights, colour=[CURVES[name] for name in shown])
+        self._marks.draw(None if by_generation else evaluations)
+
+        answer, rivals = self._trial.answer(), self._rivals.get() or {}
+        ends = [self._draw_bands(answer, by_generation), self._draw_other(by_generation)]
+        least = SHORTEST * (1 if by_generation else controller.settings.population // 2)
+        last = reach(max(*ends, least, last_generation(controller) if by_generation else x[-1]))
+        self._chart.limits(x=(-0.02 * last, 1.02 * last))
+        for name, series in self._levels.items():
+            level = np.nan if name in self._hidden else rivals.get(name, np.nan)
+            series.show(x=[0, last], y=_drawable(np.array(level)))
+        self._draw_verdict(answer)
+        self._draw_legend(present | rivals, answer)
+
+    def toggle(self, index: int) -> None:
+        if index < len(self._toggles):
+            name = self._toggles[index]
+            self._hidden ^= {name}
+            if name == MORE:
+                more = set(ON_REQUEST)
+                self._hidden = self._hidden | more if MORE in self._hidden else self._hidden - more
 
     def table(self) -> Columns:
         run = self._controller.run
-        x = np.arange(run.generation + 1)
-        curves = dict(zip((curve.label for curve in self._curves), _curves(run, x), strict=True))
-        evaluations = run.history.summaries["evaluations"][x]
+        numbers = np.arange(run.generation + 1)
+        rivals = {n: np.full(len(numbers), e) for n, e in (self._rivals.value or {}).items()}
+        evaluations = run.history.summaries["evaluations"]
         return {
-            "generation": x,
+            "generation": numbers,
             "evaluations": evaluations,
-            **curves,
-            "linear": np.full(len(x), self._level),
+            **_curves(run, numbers),
+            **rivals,
         }
 
+    def _errors(self, run: Run, numbers: np.ndarray) -> dict[str, np.ndarray]:
+        return _curves(run, numbers, with_fitness=MORE not in self._hidden)
 
-def _curves(run: Run, x: np.ndarray) -> np.ndarray:
-    median, best = (fitness_curve(run, name, x) for name in ("median_fitness", "best_fitness"))
-    return np.array(
-        [median, run.history.summaries["best_mse"][x], run.validation_errors()[x], best]
-    )
+    def _draw_bands(self, answer: Answer | None, by_generation: bool) -> float:
+        """Gives how far they reach."""
+        ends = [0.0]
+        for side, (area, line) in enumerate(self._bands):
+            if answer is None or answer.bands[side].label in self._hidden:
+                area.clear()
+                line.clear()
+                continue
+            band = answer.bands[side]
+            x = band.generations if by_generation else band.evaluations
+            area.show(x=x, low=band.low, high=band.high)
+            line.show(x=x, y=band.median)
+            ends.append(x[-1])
+        # A setting that makes few new trees takes very many generations over its evaluations.
+        return min(ends[1:], default=0) if by_generation else max(ends)
+
+    def _draw_other(self, by_generation: bool) -> float:
+        other, start = self._controller.other, self._controller.forked_at
+        if other is None:
+            self._other.clear()
+            return 0
+        numbers = spread(other.generation, POINTS)
+        numbers = np.append(start, numbers[numbers > start])
+        x = numbers if by_generation else other.history.summaries["evaluations"][numbers]
+        *_, errors = _curves(other, numbers, with_fitness=False).values()
+        self._other.show(x=x, y=_drawable(errors))
+        return float(x[-1])
+
+    def _draw_verdict(self, answer: Answer | None) -> None:
+        task = self._trial.task
+        offered = answer is None and not task.running and (task.stopped or self._trial.needs_asking)
+        self._compare.put(labels=[COMPARE] if offered else [])
+        if answer:
+            self._verdict.show(answer.verdict, "info")
+        elif task.running:
+            self._verdict.show("Repeating the new and the old setting…", "info")
+        else:
+            judged = len(self._controller.data.validation) > 0 and not offered
+            self._verdict.show(INVITATION if judged else "", "caption")
+
+    def _draw_legend(self, values: dict[str, float], answer: Answer | None) -> None:
+        names = ["training", "validation", "GMDH", *(() if MORE in self._hidden else ON_REQUEST)]
+        entries = {
+            name: Key(
+                f"{name} {values[name]:.2g}",
+                CURVES.get(name, palette.REFERENCE),
+                RIVALS.get(name, "line"),
+            )
+            for name in names
+            if name in values
+        }
+        for band, colour in zip(answer.bands if answer else (), BANDS, strict=False):
+            entries[band.label] = Key(band.label, f"{colour}88")
+        keys = [key._replace(shown=name not in self._hidden) for name, key in entries.items()]
+        keys.append(Key("more…" if MORE in self._hidden else "fewer", "", "none", True))
+        if self._controller.other:
+            keys.append(Key(self._other.label, self._other.colour, self._other.shape))
+        self._toggles = [*entries, MORE]
+        self.relabel(keys=keys)
+
+
+def _curves(run: Run, numbers: np.ndarray, with_fitness: bool = True) -> dict[str, np.ndarray]:
+    curves = {}
+    if with_fitness:
+        for name in ("median fitness", "best fitness"):
+            curves[name] = fitness_curve(run, name.replace(" ", "_"), numbers)
+    curves["training"] = run.history.summaries["best_mse"][numbers]
+    if len(run.data.validation):
+        curves["validation"] = run.validation_errors()[numbers]
+    return curves
+
+
+def _rival_errors(data: Dataset) -> dict[str, float]:
+    return {"GMDH": gmdh(data).error, "straight line": linear_error(data)}
 
 
 def _drawable(values: np.ndarray) -> np.ndarray:

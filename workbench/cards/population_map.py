@@ -1,149 +1,158 @@
-"""The fitness landscape: the population on a map, coloured by fitness."""
+"""The fitness landscape: terrain where trees have been, with the population on it."""
 
 from bisect import bisect_right
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from bokeh import models
-from bokeh.transform import linear_cmap
-from contourpy import contour_generator
 
-from core.analysis.population_map import Placement, PopulationMap, smoothed
+from core.analysis.population_map import Placement, fidelity, placement, places, terrain
 from core.fields import Spec
 from core.generation import Generation
 from core.run import Run
+from core.tree import pack
 from workbench.cards.card import Card, Columns
+from workbench.cards.time_axis import spread
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key
+from workbench.plots.relief import Relief, relief
 from workbench.state.controller import Controller
 from workbench.state.tasks import Background, Inputs, Task
 from workbench.widgets import Form, Text
 
-GRID, TRAIL = 56, 8
-THIN_COVER, FIELD_ALPHA = 0.2, 100
-SHADES = np.array([list(bytes.fromhex(f"{colour[1:]}00")) for colour in palette.RAMP], np.uint8)
-LEVELS = (0.2, 0.4, 0.6, 0.8)
-PLAYING_SHARE = 0.04  # of the time, at most, goes to the map while the run plays
-BY = Spec("tree", "Map by", "", choices={"tree": "Tree distance", "outputs": "Outputs"})
-HELP = (
-    "Each point is a distinct tree, placed so that distances on the map follow true ones as well "
-    "as a plane allows. Colour runs through the ranks of fitness; the contours smooth it between "
-    "the trees. The line joins the last best trees. Click a point to see its tree."
-)
+CELLS, GENERATIONS, TRAIL = 96, 40, 30
+PLAYING_SHARE = 0.02  # of the time, at most, goes to the terrain while the run plays
+BY = Spec("tree", "Map by", "", choices={"tree": "by structure", "outputs": "by outputs"})
+
+
+@dataclass(frozen=True, eq=False)
+class _Map:
+    generation: Generation
+    population: Placement
+    trail: np.ndarray
+    window: np.ndarray
+    relief: Relief
+    fidelity: float
 
 
 class LandscapeMap(Card):
     """A click sets `controller.picked`."""
 
-    title, help = "Fitness landscape", HELP
+    title = "Fitness landscape"
+    help = (
+        "Each dot is a tree of the population; click one to see it. Similar trees stand close "
+        "together, and larger ones further right. Height is the typical fitness of the trees that "
+        "have stood there, so higher is better, and the ground stays blank where none has been. The "
+        "line is the trail of the best tree.\n\nA plane cannot hold all distances between trees. "
+        "The match is the correlation of distances on the map with true tree distances; 1 is exact."
+    )
+    offers_outputs = False
 
     def __init__(self, controller: Controller, background: Background) -> None:
         self._controller = controller
-        self._chart = chart = Chart("edits", "edits", equal=True)
-        self._field = chart.add(models.ImageRGBA(), "image x y dw dh")
-        self._contours = chart.line(palette.GREY, width=0.8, line_alpha=0.7)
+        self._chart = chart = Chart(None, None, x_range=(0, 1), y_range=(0, 1))
+        self._ground = chart.add(models.ImageRGBA(), "image x y dw dh")
+        self._contours = chart.line("#20303c", width=0.7, line_alpha=0.45)
         self._trees = chart.dots(
-            linear_cmap("quality", palette.RAMP[::8], 0, 1),
-            size=6,
-            alpha=0.95,
-            line_color=palette.GREY,
-            line_width=0.5,
+            "#14202b", size=4.5, alpha=0.85, line_color="#ffffff", line_width=0.5
         )
-        self._trail = chart.line(palette.BEST, "best's trail", width=1.5)
-        self._best = chart.dots(None, size=13, line_color=palette.BEST, line_width=2.5)
+        self._trail = chart.line(palette.MUTATION, width=1.8)
+        self._best = chart.dots(
+            palette.MUTATION, size=13, alpha=1, marker="star", line_color="#ffffff"
+        )
         self._picked = chart.dots(None, size=15, line_color=palette.PICKED, line_width=2.5)
         chart.on_pick(self._trees, self._pick)
-        self._caption, self._form = Text(kind="caption"), Form({"by": BY})
-        super().__init__(self._form, chart, self._caption)
-        self.relabel(keys=[Key("worse to better", "", "ramp"), *chart.keys])
-        self._map, self._mapped = PopulationMap(), object()
-        self._placement: Placement | None = None
-        self._window = np.zeros((2, 2))
+        self._caption, self._form = Text(kind="caption"), Form({"by": BY}, look="axis")
+        self._placed: dict[bool, WeakKeyDictionary[Generation, Placement]] = {
+            by_outputs: WeakKeyDictionary() for by_outputs in (False, True)
+        }
         self._task = Task(
             background,
-            self._place,
-            lambda: (controller.run, controller.generation, self._form.values["by"] == "outputs"),
-            subject=1,
+            self._map,
+            lambda: (controller.run, self._form.values["by"] == "outputs", controller.generation),
+            subject=2,
             share=PLAYING_SHARE,
         )
+        super().__init__(chart, *[self._form] * self.offers_outputs, self._caption)
 
     def read(self) -> Inputs:
-        return (self._task.get(),)
+        return self._task.get(), self._controller.picked is not None
 
-    def draw(self, placement: Placement | None) -> None:
-        if placement:
-            self._show(placement)
-
-    def _place(self, run: Run, generation: Generation, by_outputs: bool) -> Placement:
-        if self._mapped != (mapped := (generation.fitter, by_outputs)):
-            self._map, self._mapped, self._window = (
-                PopulationMap(by_outputs),
-                mapped,
-                np.zeros((2, 2)),
-            )
-        champions = run.history.champions
-        end = bisect_right(champions, generation.number, key=lambda best: best.generation)
-        placement = self._map.place(
-            generation, [c.tree for c in champions[max(0, end - TRAIL) : end]]
+    def draw(self, found: _Map | None, picked: bool) -> None:
+        if not picked:
+            self._picked.clear()
+        if found is None:
+            for series in self._chart.series:
+                series.clear()
+            self._caption.show("")
+            return
+        (low, high), ground = found.window, found.relief
+        self._chart.limits(*map(tuple, found.window.T))
+        self._ground.show_image(ground.pixels, *low, *(high - low))
+        for series, points in (
+            (self._contours, low + ground.contours * (high - low)),
+            (self._trees, found.population.points),
+            (self._trail, found.trail),
+            (self._best, found.trail[-1:]),
+        ):
+            series.show(x=points[:, 0], y=points[:, 1])
+        scale = f"error {10**-ground.lowest:.1g} to {10**-ground.highest:.1g}"
+        self.relabel(
+            keys=[
+                Key(scale, ", ".join(palette.TERRAIN[::9]), "ramp"),
+                Key("best", palette.MUTATION, "line"),
+            ]
         )
-        return placement
-
-    def _show(self, placement: Placement) -> None:
-        self._placement, points = placement, placement.points
-        fitness = placement.generation.members["fitness"][placement.ranks]
-        quality = 1 - np.searchsorted(fitness, fitness) / max(1, len(fitness) - 1)
-        low, high = self._frame(np.concatenate((points, placement.trail)))
-        x, y = (np.linspace(low[axis], high[axis], GRID) for axis in (0, 1))
-        field, cover = smoothed(points, quality, x, y)
-        cell = (high - low) / (GRID - 1)
-        self._field.show_image(_tinted(field, cover), *(low - cell / 2), *(cell * GRID))
-        covered = np.where(cover > THIN_COVER, field, np.nan)
-        tracer = contour_generator(x, y, covered, line_type="ChunkCombinedNan")
-        lines = [line for level in LEVELS if (line := tracer.lines(level)[0][0]) is not None]
-        path = np.concatenate(
-            [np.zeros((0, 2)), *(np.vstack((line, [np.nan] * 2)) for line in lines)]
+        match = (
+            "too few differ to tell" if np.isnan(found.fidelity) else f"match {found.fidelity:.1f}"
         )
-        self._contours.show(x=path[:, 0], y=path[:, 1])
-        self._trees.show(x=points[::-1, 0], y=points[::-1, 1], quality=quality[::-1])
-        self._trail.show(x=placement.trail[:, 0], y=placement.trail[:, 1])
-        self._best.show(x=points[0, 0], y=points[0, 1])
-        unit = "output gap" if self._map.by_outputs else "edits"
-        self._chart.label(unit, unit)
-        fidelity = placement.fidelity
-        faithful = (
-            "too few trees differ to judge it"
-            if np.isnan(fidelity)
-            else f"r = {fidelity:.2f} with the true ones"
-        )
-        self._caption.show(f"Only distances mean anything on these axes: {faithful}.")
-
-    def _frame(self, points: np.ndarray) -> np.ndarray:
-        """The window moves only when points leave it, or huddle in a small part of it."""
-        low, high = points.min(0), points.max(0)
-        size = max(float((high - low).max()), 1e-6 if self._map.by_outputs else 2)
-        inside = np.all(low > self._window[0]) and np.all(high < self._window[1])
-        if not inside or np.ptp(self._window, axis=0).max() > 2.2 * size:
-            self._window = np.array([low - 0.18 * size, high + 0.18 * size])
-        return self._window
-
-    def _pick(self, index: int) -> None:
-        if placement := self._placement:
-            picked = placement.generation.individual(int(placement.ranks[::-1][index]))
-            if placement.generation.fitter is self._controller.generation.fitter:
-                self._controller.picked = picked
-                x, y = placement.points[::-1][index]
-                self._picked.show(x=x, y=y)
+        self._caption.show(f"Near means alike, roughly ({match}).")
 
     def table(self) -> Columns:
-        if not (placement := self._placement):
+        if not (found := self._task.value):
             return {}
-        (x, y), ranks = placement.points.T, placement.ranks
-        trees = np.array([str(placement.generation.individual(rank).tree) for rank in ranks])
-        fitness = placement.generation.members["fitness"][ranks]
+        ranks, (x, y) = found.population.ranks, found.population.points.T
+        trees = [str(found.generation.individual(rank).tree) for rank in ranks]
+        fitness = found.generation.members["fitness"][ranks]
         return {"rank": ranks + 1, "tree": trees, "fitness": fitness, "x": x, "y": y}
 
+    def _map(self, run: Run, by_outputs: bool, now: Generation) -> _Map:
+        kept, known = run.history.keyframes.copy(), self._placed[by_outputs]
+        past = [kept[n] for n in spread(now.number, GENERATIONS)[:-1].tolist() if n in kept]
+        for generation in (*past, now):
+            if generation not in known:
+                known[generation] = placement(generation, by_outputs)
+        placements = [known[generation] for generation in (*past, now)]
+        champions = run.history.champions
+        end = bisect_right(champions, now.number, key=lambda best: best.generation)
+        trail = places(pack(c.tree for c in champions[max(0, end - TRAIL) : end]), now, by_outputs)
+        window = _window(np.concatenate([trail, *(each.points for each in placements)]), by_outputs)
+        ground = relief(*terrain(placements, window, CELLS))
+        return _Map(now, known[now], trail, window, ground, fidelity(now, known[now], by_outputs))
 
-def _tinted(field: np.ndarray, cover: np.ndarray) -> np.ndarray:
-    """Pixels that fade out where there are no trees to go by."""
-    pixels = SHADES[(field * (len(SHADES) - 1)).astype(int)]
-    pixels[..., 3] = FIELD_ALPHA * cover**0.7
-    return pixels.view(np.uint32)[..., 0]
+    def _pick(self, index: int) -> None:
+        if (found := self._task.value) and index < len(found.population.ranks):
+            self._controller.picked = found.generation.individual(
+                int(found.population.ranks[index])
+            )
+            x, y = found.population.points[index]
+            self._picked.show(x=x, y=y)
+
+
+class LandscapeMapWithChoice(LandscapeMap):
+    help = LandscapeMap.help + (
+        "\n\nBy outputs, the target is in the middle and a tree's distance from it shows its error. "
+        "That landscape is always a cone, which is the idea of semantic GP."
+    )
+    offers_outputs = True
+
+
+def _window(points: np.ndarray, by_outputs: bool) -> np.ndarray:
+    """Its corners are round numbers, so it moves seldom."""
+    if by_outputs:
+        return np.array([[-1.1, -1.1], [1.1, 1.1]])
+    step = 8
+    return step * np.array(
+        [np.floor(points.min(0) / step - 0.3), np.ceil(points.max(0) / step + 0.3)]
+    )

@@ -8,9 +8,11 @@ from core.dataset import Dataset
 from core.fields import SEED, specs
 from core.settings import Settings
 from workbench.cards.card import View
+from workbench.lessons.course import Course
 from workbench.state import links, saved_runs
 from workbench.state.actions import Actions
 from workbench.state.controller import STRUCTURAL, Controller
+from workbench.state.slider_trial import SliderTrial
 from workbench.widgets import Buttons, Download, Form, More, Stack, Text, Upload
 
 OWN = "own"
@@ -23,10 +25,18 @@ class RunControls(View):
 
     period = 8
 
-    def __init__(self, controller: Controller, actions: Actions) -> None:
-        self._controller, self._actions = controller, actions
+    def __init__(
+        self, controller: Controller, actions: Actions, trial: SliderTrial, course: Course
+    ) -> None:
+        self._controller, self._actions, self._trial = controller, actions, trial
+        self._course = course
         self._held: dict[str, float] = {}  # the value under a slider that is not yet let go
-        self._problem, self._credit = Form({}, self._choose), Text(kind="caption")
+        self._problem, self._advice = Form({}, self._choose), Text()
+        rows = {name: specs(ProblemChoice)[name] for name in ("rows", "noise")}
+        self._rows, self._credit = (
+            Form(rows | {"seed": SEED}, self._choose, on_drag=lambda *_: None),
+            Text(kind="caption"),
+        )
         self._sliders = Form({}, self._steer, on_drag=self._held.__setitem__)
         others = {name: spec for name, spec in specs(Settings).items() if name not in SLIDERS}
         for name in STRUCTURAL:
@@ -39,8 +49,9 @@ class RunControls(View):
         loader = Upload("Load a saved run", saved_runs.SUFFIX, most_bytes, self._load)
         super().__init__(
             self._problem,
-            self._credit,
+            self._advice,
             self._sliders,
+            More("Data and seed", self._credit, self._rows),
             More("More", self._others),
             More("Save or load", Stack(self._saver, loader)),
         )
@@ -53,24 +64,32 @@ class RunControls(View):
         reach = max(settings.kappa, round(settings.max_size**0.5 + 0.05, 1))
         self._sliders.set_fields(sliders | {"kappa": replace(sliders["kappa"], high=reach)})
         self._sliders.show(settings)
+        self._sliders.put(notes=_meanings(replace(settings, **self._held)))
         self._others.show(settings, hidden=_without_effect(settings))
 
     def _draw_problem(self, choice: ProblemChoice | None, data: Dataset) -> None:
-        fields = specs(ProblemChoice) | {"seed": SEED}
+        fields = {"problem": specs(ProblemChoice)["problem"]}
         if choice is None:
             choices = {OWN: data.title or "Your data", **(fields["problem"].choices or {})}
             fields["problem"] = replace(fields["problem"], choices=choices)
         self._problem.set_fields(fields)
         synthetic = choice is not None and PROBLEMS[choice.problem].synthetic
         values = (vars(choice) if choice else {"problem": OWN}) | {"seed": self._controller.seed}
-        self._problem.show(values, hidden=() if synthetic else ("rows", "noise"))
-        self._credit.show(data.credit if choice else links.NOT_IN_LINK)
+        self._problem.show(values)
+        self._rows.show(values, hidden=() if synthetic else ("rows", "noise"))
+        self._credit.show(data.credit)
+        advice = PROBLEMS[choice.problem].advice if choice else links.NOT_IN_LINK
+        self._advice.show("" if self._course.current else advice, "info" if choice else "caption")
 
     def _choose(self, name: str, value: Any) -> None:
         controller = self._controller
 
         def choose() -> None:
-            controller.choose(replace(controller.choice or ProblemChoice(), **{name: value}))
+            if name == "problem":
+                suggested = replace(controller.settings, **PROBLEMS[value].settings)
+                controller.choose(ProblemChoice.named(value), suggested)
+            elif controller.choice:
+                controller.choose(replace(controller.choice, **{name: value}))
 
         if name == "seed":
             self._actions.do(lambda: controller.reset(value), key=name)
@@ -79,8 +98,11 @@ class RunControls(View):
 
     def _steer(self, name: str, value: Any) -> None:
         self._held.clear()
-        slow = name in STRUCTURAL
-        self._actions.do(lambda: self._controller.update(**{name: value}), slow=slow, key=name)
+        if name in SLIDERS:
+            self._actions.do(lambda: self._trial.move(name, value), key=name)
+        else:
+            slow = name in STRUCTURAL
+            self._actions.do(lambda: self._controller.update(**{name: value}), slow=slow, key=name)
 
     def _save(self) -> None:
         def send(content: bytes) -> None:
@@ -95,6 +117,21 @@ class RunControls(View):
             lambda _: self._actions.notify(f"Loaded {name}."),
             slow=True,
         )
+
+
+def _meanings(settings: Settings) -> dict[str, str]:
+    """Eqs. 2.3 and 2.4 for one size."""
+    size = min(EXAMPLE_SIZE, settings.max_size - 1 | 1)
+    mutates, whole = min(1, settings.mu * size**2), min(1, settings.kappa / size**0.5)
+    whole = 1 - whole if settings.kappa_cuts else whole
+    return {
+        "mu": f"A tree of size {size} mutates {_often(mutates)}.",
+        "kappa": f"A parent of size {size} is used whole, not cut, {_often(whole)}.",
+    }
+
+
+def _often(chance: float) -> str:
+    return f"{100 * chance:.{3 if chance > 0.99 else 2}g}% of the time"
 
 
 def _without_effect(settings: Settings) -> set[str]:

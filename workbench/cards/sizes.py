@@ -1,46 +1,70 @@
-"""How large the trees are: now, and over the generations."""
+"""How large the trees are: over the generations, and now."""
 
 import numpy as np
 
+from core.run import Run
 from workbench.cards.card import Card, Columns
-from workbench.cards.time_axis import TimeAxis, spread
+from workbench.cards.time_axis import SHORTEST, TimeMarks, last_generation, reach, spread
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key
 from workbench.state.controller import Controller
+from workbench.state.tasks import Inputs
 
-COLUMNS = 120
+COLUMNS = 100
+BARS_FROM, BARS_WIDTH = 1.06, 0.42  # in lengths of the time axis
 
 
 class Sizes(Card):
     title, period = "Sizes", 3
+    help = (
+        "Size counts a tree's nodes and leaves. Each column is a generation, darker where more of "
+        "its trees have that size. The bars on the right are the population now. A band that "
+        "climbs while the error stands still is bloat."
+    )
 
     def __init__(self, controller: Controller) -> None:
         self._controller = controller
-        self._chart = Chart("generation", "tree size", x_range=(0, 10), y_range=(0, 64))
-        self._heat = self._chart.image(palette.CROWD)
-        self._best = self._chart.line(palette.BEST, "best tree")
-        self._other = self._chart.line(palette.OTHER, width=1.5)
-        self._axis = TimeAxis(self._chart, controller)
-        super().__init__(self._chart)
-        self.relabel(keys=[Key("population", palette.POPULATION), *self._chart.keys])
+        self._chart = chart = Chart("generation", "", x_range=(0, 1), y_range=(0, 64))
+        self._heat = chart.image(palette.CROWD)
+        self._bars = chart.bars(palette.POPULATION, bottom="bottom")
+        self._best = chart.line(palette.BEST)
+        self._other = chart.line(palette.OTHER, width=1.5, dash="dashed")
+        self._marks = TimeMarks(chart, controller)
+        super().__init__(chart)
+        self.relabel(keys=[Key("all trees", palette.POPULATION), Key("best", palette.BEST, "line")])
 
-    def draw(self) -> None:
-        run, other = self._controller.run, self._controller.other
-        x = spread(run.generation, COLUMNS)
-        counts = run.history.size_counts[x].T
+    def read(self) -> Inputs:
+        controller = self._controller
+        run = controller.run
+        return run, controller.other, controller.position, run.generation, len(run.changes)
+
+    def draw(self, run: Run, other: Run | None, position: int, *_: int) -> None:
+        numbers = spread(run.generation, COLUMNS)
+        counts = run.history.size_counts[numbers].T
         shares = np.sqrt(np.where(counts > 0, counts, np.nan) / counts.max(0))
         self._heat.show_image(shares, -0.5, 0, run.generation + 1, 2 * len(counts))
-        self._best.show(x=x, y=run.history.summaries["best_size"][x])
+        self._best.show(x=numbers, y=run.history.summaries["best_size"][numbers])
         if other:
-            x = spread(other.generation, COLUMNS)
-            x = x[x >= self._controller.forked_at]
-            self._other.show(x=x, y=other.history.summaries["best_size"][x])
+            numbers = spread(other.generation, COLUMNS)
+            numbers = numbers[numbers >= self._controller.forked_at]
+            self._other.show(x=numbers, y=other.history.summaries["best_size"][numbers])
         else:
             self._other.clear()
-        self._chart.limits(y=(0, 2 * len(counts)))
-        self._axis.draw()
+        last = reach(max(last_generation(self._controller), SHORTEST))
+        now = run.history.size_counts[position]
+        alive, left = np.flatnonzero(now), BARS_FROM * last
+        right = left + BARS_WIDTH * last * now[alive] / now.max()
+        self._bars.show(left=left, right=right, bottom=2 * alive + 0.1, top=2 * alive + 1.9)
+        self._chart.limits((-0.5, (BARS_FROM + BARS_WIDTH) * last), (0, 2 * len(counts)))
+        middle = left + 0.65 * BARS_WIDTH * last
+        self._chart.ticks("x", {0: "0", last: f"{last:,.0f}", middle: "now"})
+        self._marks.draw()
 
     def table(self) -> Columns:
-        counts = self._controller.run.history.size_counts
-        columns = {f"size {2 * k + 1}": counts[:, k] for k in range(1, counts.shape[1])}
-        return {"generation": np.arange(len(counts)), **columns}
+        history = self._controller.run.history
+        counts = history.size_counts
+        return {
+            "generation": np.arange(len(counts)),
+            "size of the best": history.summaries["best_size"],
+            **{f"trees of size {2 * k + 1}": counts[:, k] for k in range(1, counts.shape[1])},
+        }

@@ -1,4 +1,4 @@
-"""What every plot against generations marks: changes of settings, and the cursor."""
+"""What every plot against time shares: its reach, changes of settings, and the cursor."""
 
 import numpy as np
 
@@ -6,24 +6,33 @@ from workbench.plots import palette
 from workbench.plots.chart import Chart
 from workbench.state.controller import Controller
 
-SHORTEST = 10
+LEAPS = (1, 1.5, 2, 3, 4, 6, 8, 10)
+SHORTEST = 20  # generations
 
 
-class TimeAxis:
+class TimeMarks:
     def __init__(self, chart: Chart, controller: Controller) -> None:
-        self._chart, self._controller = chart, controller
+        self._controller = controller
         self._changes = chart.marks(palette.MUTATION)
         self._cursor = chart.marks(palette.GREY, dash="solid")
 
-    def draw(self) -> None:
-        controller, other = self._controller, self._controller.other
-        end = max(controller.length, other.generation if other else 0)
-        # It grows in leaps: an axis that moved with every frame could not be read.
-        leap = max(SHORTEST, 10 ** int(np.log10(max(end, 1))) // 2)
-        last = (end // leap + 1) * leap
-        self._chart.limits(x=(-0.02 * last, last))
-        self._changes.show(x=[change.generation for change in controller.run.changes[1:]])
-        self._cursor.show(x=[controller.position] if controller.position < end else [])
+    def draw(self, places: np.ndarray | None = None) -> None:
+        """`places` holds each generation's place on the axis, if that is not its number."""
+        controller = self._controller
+        changes = [min(c.generation, controller.length + 1) - 1 for c in controller.run.changes[1:]]
+        cursor = [controller.position] if controller.position < last_generation(controller) else []
+        for marks, numbers in ((self._changes, changes), (self._cursor, cursor)):
+            marks.show(x=numbers if places is None else places[numbers])
+
+
+def last_generation(controller: Controller) -> int:
+    return max(controller.length, controller.other.generation if controller.other else 0)
+
+
+def reach(end: float) -> float:
+    """A round number from `end` on. An axis that moved with every frame could not be read."""
+    decade = 10 ** np.floor(np.log10(end := max(end, 1)))
+    return float(next(leap * decade for leap in LEAPS if leap * decade >= end))
 
 
 def spread(last: int, most: int) -> np.ndarray:

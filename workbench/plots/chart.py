@@ -19,7 +19,8 @@ _keys = count()
 
 
 class Key(NamedTuple):
-    """A legend's entry. `shape` is line, dashed, dotted, dot, ring, box or ramp.
+    """A legend's entry. `shape` is line, dashed, dotted, dot, ring, box or ramp; a ramp's
+    `colour` may list its colours.
 
     Unless `shown` is None, a click on it hides or shows its series.
     """
@@ -210,7 +211,7 @@ def _range(fixed: Range | None, **options: Any) -> Any:
 def _axis(label: str | None, log: bool) -> Any:
     if label is None:
         return None
-    looks = {"axis_label": _plain(label), "major_tick_in": 0, "major_tick_out": 3}
+    looks = {"axis_label": _plain(label) or None, "major_tick_in": 0, "major_tick_out": 3}
     if log:  # Bokeh's own ticker leaves a range of one or two decades nearly bare.
         ticker = models.CustomJSTicker(
             major_code="return window.workbench?.logTicks(cb_data) ?? []"

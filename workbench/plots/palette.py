@@ -1,6 +1,6 @@
 """Okabe and Ito's colour-blind-safe colours, with fixed meanings, for both themes."""
 
-from bokeh.palettes import Viridis256
+from bokeh.palettes import Viridis256, interp_palette
 
 BLUE, SKY, ORANGE, VERMILION = "#1f83c4", "#56b4e9", "#e69f00", "#d55e00"
 GREEN, PURPLE, YELLOW, GREY = "#009e73", "#cc79a7", "#f0e442", "#868e99"
@@ -16,6 +16,9 @@ REFERENCE = GREY  # baselines and bounds, always dashed
 OTHER = PURPLE  # the other future, or the second of two things compared
 PICKED = ORANGE
 
+# A model's output, from low to high.
+OUTPUT = interp_palette(("#1565a8", "#7db8dc", "#f4f1ea", "#f2b45c", "#c85a00"), 64)
+TERRAIN = interp_palette(("#3a5fa0", "#3f9fa8", "#7cc47f", "#e3dc8c", "#c98f52", "#fdf6ee"), 64)
 RAMP = Viridis256  # low to high; for fitness, brighter is better
 FITNESS = RAMP[::-1]
 CROWD = tuple(f"{POPULATION}{opacity:02x}" for opacity in range(15, 256, 16))  # few trees to many

@@ -12,6 +12,7 @@ from workbench.server.shell import Shell
 from workbench.state import links, options
 from workbench.state.links import Link
 from workbench.state.page_state import PageState
+from workbench.state.workers import shared_pool
 from workbench.state.workspace import Workspace
 from workbench.widgets.channel import Channel
 
@@ -31,9 +32,10 @@ class Visit:
         self._page_name = ""
         self._answers_user = True  # whether the next frame does, rather than the clock
         self.shell = Shell(self._workspace)
-        actions.attempt(lambda: self._follow(Link(query)))
+        actions.attempt(lambda: self._follow(links.opening(query)))
         self._draw()
         self._frames.request()
+        shared_pool(options.current).keep_warm()  # for the sliders' first verdict
 
     def close(self) -> None:
         self._workspace.close()

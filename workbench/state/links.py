@@ -22,8 +22,7 @@ Query = list[tuple[str, str]]
 MOST_CHANGES = 500  # More would outgrow what servers accept as an address.
 MOST_CELLS = 20_000_000  # population × rows, which bounds the work of one generation
 GENERATION = Spec(0, "Generation", "", high=10**9)
-# For an address that names no run. Under GCV the best tree of the sunspots would hardly change.
-OPENING = Settings(fitness="unbiased")
+FIRST_PROBLEM = "waves"
 NOT_IN_LINK = "Uploaded data and loaded runs are not in a link: save the run to share it."
 
 
@@ -46,6 +45,13 @@ class Link:
         return owner(**{name: self.value(prefix + name, s) for name, s in specs(owner).items()})
 
 
+def opening(values: Mapping[str, Sequence[str]]) -> Link:
+    """An address that names no run stands for the first problem's link."""
+    return Link(
+        {**values, "problem": [FIRST_PROBLEM]} if set(values) <= {"page", "theme"} else values
+    )
+
+
 def spell(settings: Any, prefix: str = "", always: Sequence[str] = ()) -> Query:
     """The fields of a `Checked` instance that are not at their defaults."""
     return [
@@ -65,7 +71,8 @@ def caveat(controller: Controller) -> str:
 
 def is_quick(link: Link) -> bool:
     """Whether its run is sure to be ready within a frame."""
-    return set(link.values) <= {"page", "seed", "mu", "kappa", "theme"}
+    first = link.values.get("problem", [FIRST_PROBLEM]) == [FIRST_PROBLEM]
+    return first and set(link.values) <= {"page", "problem", "seed", "mu", "kappa", "theme"}
 
 
 def run_query(controller: Controller) -> Query:
@@ -78,7 +85,8 @@ def run_query(controller: Controller) -> Query:
         query.append(("change", f"{change.generation} {spell_change(before, change)}"))
     beyond = [change.generation - 1 for change in changes[MOST_CHANGES + 1 :][:1]]
     position = min([controller.position, *beyond])
-    choice = spell(controller.choice, always=("problem",))
+    own_noise = ProblemChoice.named(controller.choice.problem).noise != ProblemChoice.noise
+    choice = spell(controller.choice, always=("problem", "noise")[: 1 + own_noise])
     return [*choice, *query, ("generation", str(position))]
 
 
@@ -95,7 +103,9 @@ def spell_change(before: Change, change: Change) -> str:
 def restore_run(controller: Controller, link: Link) -> None:
     """Replay the run of `link`, for as long as the server's options allow."""
     choice = link.read(ProblemChoice)
-    settings = OPENING if set(link.values) <= {"page", "theme"} else link.read(Settings)
+    if "noise" not in link.values:
+        choice = replace(choice, noise=ProblemChoice.named(choice.problem).noise)
+    settings = link.read(Settings)
     most = min(controller.options.population, MOST_CELLS // len(problems.load(choice).y))
     if settings.population > most:
         link.problems.append(f"population may be at most {most} in this link")

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core import storage
 from core.data import problems
 from core.data.problems import ProblemChoice
 from core.run import Run
@@ -25,12 +24,14 @@ def save(controller: Controller) -> bytes:
         run.notes["problem"] = asdict(choice)
     if table:
         run.notes["table"] = {"recipe": table.recipe.to_dict(), "notes": list(table.notes)}
-    return storage.to_bytes(run)
+    return run.to_bytes()
 
 
 def load(controller: Controller, content: bytes) -> None:
     """A refused file leaves the controller as it was."""
-    run = storage.read(BytesIO(content), controller.options.saved_run_mb * 10**6)
+    run = Run.read(
+        BytesIO(content), controller.options.saved_run_mb * 10**6, controller.options.cache_mb
+    )
     controller.options.table.check_shape(
         len(run.data.y), run.data.n_inputs, "The saved run's table"
     )

@@ -11,11 +11,12 @@ SCRIPTS = (
     "basic",
     "form",
     "tree",
+    "network",
     "upload",
     "header",
     "transport",
 )
-WIDGET_STYLES = ("widgets", "form", "shell")
+WIDGET_STYLES = ("widgets", "form", "network", "shell")
 
 
 def read(name: str) -> str:

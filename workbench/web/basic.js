@@ -62,7 +62,7 @@ widgets.heading = (send, host) => {
   const legend = onChange((entries) => keys.replaceChildren(...entries.map(([label, colour, shape, shown], at) => h(
     "span",
     shown === null ? {} : {role: "button", tabindex: 0, "aria-pressed": String(shown), onpointerdown: (event) => { event.preventDefault(); send(at) }, onkeydown: onEnter(() => send(at))},
-    h("i", {class: shape, style: `--colour: ${colour}`}), label,
+    h("i", {class: shape, style: colour && `--colour: ${colour}`}), label,
   ))))
   const explain = onChange((help) => note.replaceChildren(...(help ? helpButton(help) : [])))
   const draw = (state) => {

@@ -36,7 +36,7 @@ class Form(Widget):
     """Calls `on_change(name, value)` with checked values; a bad one is refused by name.
 
     `inline` sets the fields side by side. With `on_drag`, a slider calls that while it is held,
-    and `on_change` only when it is let go.
+    and `on_change` only when it is let go. The `look` "axis" sets a menu in place of an axis's name.
     """
 
     def __init__(
@@ -45,9 +45,12 @@ class Form(Widget):
         on_change: Callable[[str, Any], object] | None = None,
         inline: bool = False,
         on_drag: Callable[[str, Any], object] | None = None,
+        look: str = "",
     ) -> None:
         super().__init__("form", fields=[], values={}, hidden=[], notes={}, only=None)
         self.put(inline=inline, on_release=bool(on_drag))
+        if look:
+            self.css_classes = [*self.css_classes, look]
         self._on_change, self._on_drag = on_change, on_drag
         self.values: dict[str, Any] = {}
         self.set_fields(fields)

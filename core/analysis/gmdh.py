@@ -1,0 +1,64 @@
+"""Classical GMDH (Ivakhnenko, 1971), the layer-by-layer rival of section 2.1.1."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.cancelling import check_cancelled
+from core.dataset import Dataset
+
+WIDTH = 8  # nodes that survive in each layer
+MOST_LAYERS, MOST_INPUTS, MOST_ROWS = 12, 24, 3000
+LEAST_GAIN = 0.02  # share of the selection error that a layer must remove
+RIDGE, MARGIN = 1e-8, 0.1
+
+
+@dataclass(frozen=True)
+class Gmdh:
+    """`error` is the MSE over the target's variance, on the validation rows if there are any."""
+
+    error: float
+    layers: int
+
+
+def gmdh(data: Dataset) -> Gmdh:
+    """Each layer fits a full quadratic to every pair of the last layer's nodes and the inputs.
+
+    Two thirds of the training rows fit the weights. The others select the nodes, and end the
+    growth when a layer no longer helps. Values are clipped as the guard clips a network's.
+    """
+    X, y = data.standardised("train", MOST_ROWS)
+    judged_X, judged_y = data.standardised(
+        "validation" if len(data.validation) else "train", MOST_ROWS
+    )
+    order = np.random.default_rng(0).permutation(len(y))
+    fitting, selecting = np.split(order, [min(len(y) - 1, max(1, 2 * len(y) // 3))])
+
+    def clipped(values: np.ndarray) -> np.ndarray:
+        low, high = (end(values[:, : len(y)], axis=1, keepdims=True) for end in (np.min, np.max))
+        return np.clip(values, low - MARGIN * (high - low), high + MARGIN * (high - low))
+
+    def layer(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The outputs of a node for each row of `left` and `right`, and their selection errors."""
+        terms = np.stack([np.ones_like(left), left, right, left * right, left**2, right**2], -1)
+        H = terms[:, fitting]
+        gram = H.mT @ H + RIDGE * len(fitting) * np.eye(6)
+        outputs = clipped((terms @ np.linalg.solve(gram, H.mT @ y[fitting, None]))[..., 0])
+        return outputs, np.mean((outputs[:, selecting] - y[selecting]) ** 2, axis=1)
+
+    inputs = clipped(np.concatenate((X, judged_X)).T)
+    if len(inputs) > MOST_INPUTS:
+        alone = [layer(x[None], x[None])[1][0] for x in inputs]
+        inputs = inputs[np.argsort(alone)[:MOST_INPUTS]]
+    survivors, best, least, layers = inputs[:0], np.zeros(inputs.shape[1]), np.inf, 0
+    while layers < MOST_LAYERS:
+        check_cancelled()
+        sources = np.concatenate((survivors, inputs))
+        firsts, seconds = np.triu_indices(len(sources), k=int(len(sources) > 1))
+        is_new = firsts < len(survivors) if layers else slice(None)
+        outputs, errors = layer(sources[firsts[is_new]], sources[seconds[is_new]])
+        if not errors.min() < (1 - LEAST_GAIN) * least:
+            break
+        survivors = outputs[np.argsort(errors)[:WIDTH]]
+        best, least, layers = survivors[0], errors.min(), layers + 1
+    return Gmdh(float(np.mean((best[len(y) :] - judged_y) ** 2)), layers)
