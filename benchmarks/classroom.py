@@ -23,7 +23,7 @@ def cpu_seconds(server: psutil.Process) -> float:
 
 
 async def one_round(url: str, server: psutil.Process, count: int, seconds: float) -> str:
-    visitors = [Visitor(url, f"seed={seed}") for seed in range(count)]
+    visitors = [Visitor(url, f"problem=waves&seed={seed}") for seed in range(count)]
     started = time.perf_counter()
     await asyncio.gather(*(visitor.join() for visitor in visitors))
     joined = time.perf_counter() - started

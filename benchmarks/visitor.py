@@ -13,13 +13,13 @@ from tornado.httpclient import AsyncHTTPClient
 from tornado.websocket import websocket_connect
 
 PAINT_SECONDS = 0.02
-STATE = re.compile(r'"(\{\\"widget\\": \\"(?:pulse|transport)\\".*?\})"')
+HEADER_BYTES = 8  # of a frame, as in workbench/widgets/channel.py
 
 
 class Visitor:
     def __init__(self, url: str, query: str = "") -> None:
         self._url, self._query = url, query
-        self._ids: dict[str, str] = {}
+        self._channel = self._transport_key = ""
         self._changed = asyncio.Event()
         self.transport: dict = {}
         self.frames = 0
@@ -35,7 +35,7 @@ class Visitor:
         await self.until(lambda: self._has_plots and self.frames > 1)
 
     async def order(self, name: str, value: object = None) -> None:
-        self._event(self._ids["transport"], _map(name=name, value=value))
+        self._event(_map(to=self._transport_key, message=_map(name=name, value=value)))
 
     async def pause(self) -> float:
         """The seconds until a frame says that the run is paused."""
@@ -57,32 +57,35 @@ class Visitor:
     async def _read(self) -> None:
         while (message := await self._socket.read_message()) is not None:
             if isinstance(message, bytes):
-                continue
-            if '"ACK"' in message[:200]:
+                self._take_frame(message)
+            elif '"ACK"' in message[:200]:
                 self._send("PULL-DOC-REQ", {})
-            elif "PULL-DOC-REPLY" in message[:200]:
-                self._tell("document_ready", _map())
-            if "panel.models.esm.ReactiveESM" in message:
+            elif not self._channel and "panel.models.esm.ReactiveESM" in message:
                 json.loads(message, object_hook=self._note)
-            self._has_plots |= '"name":"Plot"' in message
-            for found in STATE.findall(message):
-                state = json.loads(json.loads(f'"{found}"'))
-                if state["widget"] == "transport":
-                    self.transport = state
-                else:
-                    self.frames += 1
-                    echo = self._event, self._ids["pulse"], state["frame"]
-                    asyncio.get_running_loop().call_later(PAINT_SECONDS, *echo)
-                self._changed.set()
+                self._tell("document_ready", _map())
+                self._event("painted")
+
+    def _take_frame(self, message: bytes) -> None:
+        length = int.from_bytes(message[:HEADER_BYTES], "little")
+        frame = json.loads(message[HEADER_BYTES : HEADER_BYTES + length])
+        for key, changes in frame["widgets"].items():
+            if "speeds" in changes:
+                self._transport_key = key
+        self.transport |= frame["widgets"].get(self._transport_key, {})
+        self._has_plots |= bool(frame["models"])
+        self.frames += 1
+        asyncio.get_running_loop().call_later(PAINT_SECONDS, self._event, "painted")
+        self._changed.set()
 
     def _note(self, model: dict) -> dict:
-        if model.get("name") == "panel.models.esm.ReactiveESM":
-            self._ids[model["attributes"]["css_classes"][0]] = model["id"]
+        is_widget = model.get("name") == "panel.models.esm.ReactiveESM"
+        if is_widget and "channel" in model["attributes"]["css_classes"]:
+            self._channel = model["id"]
         return model
 
-    def _event(self, model: str, data: object) -> None:
+    def _event(self, data: object) -> None:
         if not self._reader.done():
-            self._tell("data_event", _map(model={"id": model}, data=data))
+            self._tell("data_event", _map(model={"id": self._channel}, data=data))
 
     def _tell(self, name: str, values: dict) -> None:
         event = {"type": "event", "name": name, "values": values}

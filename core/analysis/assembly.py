@@ -2,9 +2,12 @@
 
 import numpy as np
 
+from core.analysis.ancestry import belongs
+from core.analysis.variation import OWN, Variation
+from core.generation import Individual
 from core.model import Model
 from core.polynomials import POWERS
-from core.tree import Tree
+from core.run import Run
 
 
 def node_outputs(model: Model, X: np.ndarray) -> np.ndarray:
@@ -31,23 +34,15 @@ def child_weights(model: Model) -> np.ndarray:
     return found
 
 
-def changed_loci(before: Tree, after: Tree) -> list[int]:
-    """Where `after` departs from `before`, apart from subtrees that merely moved."""
-
-    def genes(tree: Tree, locus: int) -> tuple[int, ...]:
-        return tuple(tree.genes[locus : tree.ends[locus]])
-
-    def new_within(locus: int, known: set[tuple[int, ...]]) -> list[int]:
-        if genes(after, locus) in known:
-            return []
-        return [locus, *(at for child in after.children(locus) for at in new_within(child, known))]
-
-    def compare(old: int, new: int) -> list[int]:
-        if genes(before, old) == genes(after, new):
-            return []
-        if before.genes[old] == after.genes[new]:
-            pairs = zip(before.children(old), after.children(new), strict=True)
-            return [at for pair in pairs for at in compare(*pair)]
-        return new_within(new, {genes(before, at) for at in range(old, before.ends[old])}) or [new]
-
-    return compare(0, 0)
+def changed_loci(run: Run, individual: Individual) -> list[int]:
+    """Those that its birth changed, or took from the mate."""
+    if individual.born == 0 or not belongs(individual, run):
+        return []
+    before, after = run.at(individual.born - 1), run.at(individual.born)
+    birth = after.birth(individual.slot)
+    if birth.operator == "injection":
+        return []
+    variation = Variation.of(birth, before, after)
+    changed = [locus for locus, role in enumerate(variation.roles[-1]) if role != OWN]
+    # A deletion leaves no new vertex, so mark where it was.
+    return changed or [min(birth.locus or 0, individual.tree.size - 1)]

@@ -18,6 +18,7 @@ TEST_PAIRS, OUTPUT_ROWS = 40, 200
 STEPS = 4093  # a prime: pairs of genes are hashed to so many random steps
 SIZE_STEP, RANDOM_STEP = 0.6, 1.6
 SMOOTHING = 1 / 32  # of the map's width
+SUMMIT_BIAS = 1.5  # The mean favours high cells by e to this power for each decade of error.
 LEAST_ERROR = 1e-12
 
 
@@ -78,7 +79,7 @@ def fidelity(generation: Generation, placed: Placement, by_outputs: bool) -> flo
 def terrain(
     placements: Sequence[Placement], window: np.ndarray, cells: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """[y, x] within `window` (lower left, upper right): the mean height nearby, and the cover.
+    """[y, x] within `window` (lower left, upper right): the height nearby, and the cover.
 
     The cover is 1 on a tree, and falls off as a Gaussian where no tree has been.
     """
@@ -87,16 +88,14 @@ def terrain(
     x, y = (
         np.clip((points - window[0]) / np.ptp(window, axis=0) * cells, 0, cells - 1).astype(int).T
     )
-    counts, sums = (
-        np.bincount(y * cells + x, weights, cells**2).reshape(cells, cells)
-        for weights in (None, heights)
-    )
-    # Each visited cell counts once, or a crowd of copies would flatten its surroundings.
-    visited, blur = (counts > 0).astype(float), _blur(cells)
+    # The best of each visited cell counts once, so a crowd of failures cannot bury a summit.
+    best = np.full((cells, cells), -1.0)
+    np.maximum.at(best, (y, x), heights)
+    visited, blur = (best >= 0).astype(float), _blur(cells)
     cover = blur @ visited @ blur
-    return blur @ (sums / np.maximum(counts, 1)) @ blur / np.maximum(cover, 1e-300), np.minimum(
-        cover, 1
-    )
+    weights = visited * np.exp(SUMMIT_BIAS * best)
+    mean = blur @ (weights * best) @ blur / np.maximum(blur @ weights @ blur, 1e-300)
+    return mean, np.minimum(cover, 1)
 
 
 @lru_cache(1)

@@ -122,9 +122,9 @@ PROBLEMS = {
         "Waves",
         "Synthetic: sin 3a · cos 2b + 0.6b.",
         _waves,
-        "Press Play. Then drag μ to 0 and κ to 5: does it matter?",
+        "Press Play. Then drag μ to 0, and after that κ down to 1.",
         noise=LOW_NOISE,
-        settings={"mu": 0.002, "kappa": 1.0},
+        settings={"mu": 0.002, "kappa": 5.0},
     ),
     "pairs": Problem(
         "Pairs",
@@ -195,17 +195,26 @@ class ProblemChoice(Checked):
     """A built-in problem. Its rows do not depend on a run's seed."""
 
     problem: str = setting(
-        "sunspots", "Problem", "The data that the networks are fitted to.",
+        "sunspots",
+        "Problem",
+        "The data that the networks are fitted to.",
         choices={name: problem.title for name, problem in PROBLEMS.items()},
-    )  # fmt: skip
+    )
     rows: int = setting(
-        400, "Rows", "Rows of a synthetic problem. A quarter of them validate.",
-        low=12, high=20_000, log_from=12,
-    )  # fmt: skip
+        400,
+        "Rows",
+        "Rows of a synthetic problem. A quarter of them validate.",
+        low=12,
+        high=20_000,
+        log_from=12,
+    )
     noise: float = setting(
-        NOISE, "Noise", "Standard deviation of the noise added to the target, as a share of its own.",
-        low=0, high=2,
-    )  # fmt: skip
+        NOISE,
+        "Noise",
+        "Standard deviation of the noise added to the target, as a share of its own.",
+        low=0,
+        high=2,
+    )
 
     @classmethod
     def named(cls, problem: str) -> "ProblemChoice":

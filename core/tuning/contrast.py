@@ -47,7 +47,7 @@ class Contrast:
 def verdict(found: Difference, seeds: int, present: str, previous: str) -> str:
     """`present` and `previous` name the two settings, as in "κ = 2.5"."""
     if not found.significant:
-        return f"No difference beyond luck between {present} and {previous}, in {seeds} runs each."
+        return f"No difference beyond luck: {present} against {previous}, in {seeds} runs."
     better = found.ratio < 1
     factor = max(found.ratio, 1 / found.ratio)
     if factor < NEGLIGIBLE:

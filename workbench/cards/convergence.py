@@ -24,7 +24,7 @@ CURVES = {
     "training": palette.TRAINING,
     "validation": palette.VALIDATION,
 }
-RIVALS = {"GMDH": "dashed", "straight line": "dotted"}
+RIVALS = {"classic GMDH": "dashed", "straight line": "dotted"}
 ON_REQUEST, MORE = ("straight line", "best fitness", "median fitness"), "more curves"
 BANDS = (palette.CROSSOVER, palette.OTHER)  # the present setting, and the previous
 AXIS = Spec(
@@ -40,8 +40,8 @@ class Convergence(Card):
         "Error is the best network's mean squared error over the target's variance: 1 is no "
         "better than guessing the mean. Validation rows play no part in the search. GMDH is the "
         "classical network, built layer by layer on the same rows; its line is its validation "
-        "error. Click the legend to hide a curve.\n\nWhen you let go of μ or κ, the new and the old "
-        "setting each run from the start on the same 12 seeds, for the same number of "
+        "error. Click the legend to hide a curve.\n\nWhen you let go of μ or κ, the new and the "
+        "old setting each run from generation 0 on the same seeds, for the same number of "
         "evaluations. A band holds 80% of the validation errors. The verdict is Wilcoxon's paired "
         "test at 5%.\n\nDotted upright lines mark changes of settings. Fitness is what the search "
         "lowers, by default GCV; MDL is drawn as exp(2·MDL/N)."
@@ -51,7 +51,9 @@ class Convergence(Card):
         self._controller, self._trial = controller, trial
         self._rivals = Task(background, _rival_errors, lambda: (controller.data,))
         self._hidden = {*ON_REQUEST, MORE}
-        self._chart = chart = Chart("", "error", y_log=True, x_range=(0, SHORTEST))
+        self._chart = chart = Chart(
+            "", "error", y_log=True, x_range=(0, SHORTEST), y_range=(0.01, 1)
+        )
         self._bands = [(chart.band(c, alpha=0.22), chart.line(c, width=1)) for c in BANDS]
         self._marks = TimeMarks(chart, controller)
         self._levels = {
@@ -70,7 +72,8 @@ class Convergence(Card):
         numbers = np.union1d(spread(controller.length, POINTS), [controller.position])
         evaluations = run.history.summaries["evaluations"]
         x = numbers if by_generation else evaluations[numbers]
-        now, curves = np.searchsorted(numbers, controller.position), self._errors(run, numbers)
+        now = np.searchsorted(numbers, controller.position)
+        curves = _curves(run, numbers, with_fitness=MORE not in self._hidden)
         for name, series in self._curves.items():
             if name in curves and name not in self._hidden:
                 series.show(x=x, y=_drawable(curves[name]))
@@ -90,6 +93,7 @@ class Convergence(Card):
         for name, series in self._levels.items():
             level = np.nan if name in self._hidden else rivals.get(name, np.nan)
             series.show(x=[0, last], y=_drawable(np.array(level)))
+        self._chart.limits(y=self._decades())
         self._draw_verdict(answer)
         self._draw_legend(present | rivals, answer)
 
@@ -113,8 +117,14 @@ class Convergence(Card):
             **rivals,
         }
 
-    def _errors(self, run: Run, numbers: np.ndarray) -> dict[str, np.ndarray]:
-        return _curves(run, numbers, with_fitness=MORE not in self._hidden)
+    def _decades(self) -> tuple[float, float]:
+        """Round ends for the error axis, which then seldom moves."""
+        drawn = [
+            s.columns.get(name, ()) for s in self._chart.series for name in ("y", "low", "high")
+        ]
+        logs = np.log10(np.concatenate([[0.05, 0.5], *drawn]))
+        low, high = np.floor(2 * np.nanmin(logs) - 0.1) / 2, np.ceil(2 * np.nanmax(logs)) / 2
+        return float(10**low), float(1.1 * 10**high)
 
     def _draw_bands(self, answer: Answer | None, by_generation: bool) -> float:
         """Gives how far they reach."""
@@ -157,7 +167,12 @@ class Convergence(Card):
             self._verdict.show(INVITATION if judged else "", "caption")
 
     def _draw_legend(self, values: dict[str, float], answer: Answer | None) -> None:
-        names = ["training", "validation", "GMDH", *(() if MORE in self._hidden else ON_REQUEST)]
+        names = [
+            "training",
+            "validation",
+            "classic GMDH",
+            *(() if MORE in self._hidden else ON_REQUEST),
+        ]
         entries = {
             name: Key(
                 f"{name} {values[name]:.2g}",
@@ -168,7 +183,7 @@ class Convergence(Card):
             if name in values
         }
         for band, colour in zip(answer.bands if answer else (), BANDS, strict=False):
-            entries[band.label] = Key(band.label, f"{colour}88")
+            entries[band.label] = Key(f"runs at {band.label}", f"{colour}88")
         keys = [key._replace(shown=name not in self._hidden) for name, key in entries.items()]
         keys.append(Key("more…" if MORE in self._hidden else "fewer", "", "none", True))
         if self._controller.other:
@@ -189,7 +204,7 @@ def _curves(run: Run, numbers: np.ndarray, with_fitness: bool = True) -> dict[st
 
 
 def _rival_errors(data: Dataset) -> dict[str, float]:
-    return {"GMDH": gmdh(data).error, "straight line": linear_error(data)}
+    return {"classic GMDH": gmdh(data).error, "straight line": linear_error(data)}
 
 
 def _drawable(values: np.ndarray) -> np.ndarray:

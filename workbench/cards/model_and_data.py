@@ -13,6 +13,7 @@ from workbench.plots.chart import Chart, Key
 from workbench.plots.labels import shortened
 from workbench.state.inspection import Inspection, Shown, grid, is_surface, shares
 from workbench.state.tasks import Inputs
+from workbench.widgets import Stack
 
 ROWS, CURVE_POINTS, CELLS = 500, 200, 40
 GAP = 0.06  # between the two surfaces, each of width 1
@@ -31,15 +32,14 @@ class ModelAndData(Card):
         self._inspection = inspection
         self._surfaces = Chart(None, None, x_range=(0, 2 + GAP), y_range=(0, 1.14))
         self._images = [self._surfaces.image(palette.OUTPUT) for _ in range(2)]
-        names = self._surfaces.words(text_baseline="bottom", text_font_size="1.05em")
-        names.show(x=[0.5, 1.5 + GAP], y=1.01, text=["data", "model"])
+        self._names = self._surfaces.words(text_baseline="bottom", text_font_size="1.05em")
         self._chart = chart = Chart("x", "y")
         self._ideal = chart.line(palette.REFERENCE, "", "dashed", 1.5)
         self._training = chart.dots(palette.TRAINING, "training", size=4)
         self._validation = chart.dots(palette.VALIDATION, "validation", size=4)
         self._model = chart.line(palette.BEST, "model", width=1.5)
-        super().__init__(self._surfaces, chart)
-        chart.pane.visible = False
+        self._holder = Stack(self._surfaces)
+        super().__init__(self._holder)
 
     def read(self) -> Inputs:
         return self._inspection.shown(), self._inspection.locus()
@@ -49,15 +49,15 @@ class ModelAndData(Card):
             for series in (*self._images, *self._chart.series):
                 series.clear()
             return
-        data, model, title = shown.data, _model(shown, locus), self.title
+        data, model, node = shown.data, _model(shown, locus), ""
         if model is not shown.individual.model and locus is not None:
-            title += f": {symbol(shown.individual.model, locus)}"
+            node = symbol(shown.individual.model, locus)
         surface = is_surface(data) and data.time is None
-        if self._surfaces.pane.visible != surface:
-            self._surfaces.pane.visible, self._chart.pane.visible = surface, not surface
-        elif self._chart.pane.visible == surface:
-            self._chart.pane.visible = not surface
-        self.relabel(title, (self._draw_surfaces if surface else self._draw_rows)(model, data))
+        if self._holder.objects != (panes := [(self._surfaces if surface else self._chart).pane]):
+            self._holder.objects = panes
+        self._model.label = f"node {node}" if node else "model"
+        self._names.show(x=[0.5, 1.5 + GAP], y=1.01, text=["data", self._model.label])
+        self.relabel(keys=(self._draw_surfaces if surface else self._draw_rows)(model, data))
 
     def table(self) -> Columns:
         shown, locus = self.read()
@@ -82,7 +82,7 @@ class ModelAndData(Card):
         rows, target = _sample(data), shortened(data.target, 20)
         X, y, held_out = data.X[rows], data.y[rows], np.isin(rows, data.validation)
         if data.time is None and data.n_inputs > 1:
-            self._chart.label(f"actual {target}", "model")
+            self._chart.label(f"actual {target}", self._model.label)
             x, y = y, model.predict(X)
             self._ideal.show(x=[x.min(), x.max()], y=[x.min(), x.max()])
             self._model.clear()

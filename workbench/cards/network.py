@@ -1,17 +1,14 @@
 """The best network, with a picture of its output in every node."""
 
-from bisect import bisect_right
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from core.analysis.assembly import changed_loci, child_weights, node_outputs
+from core.analysis.assembly import child_weights, node_outputs
 from core.dataset import Dataset
 from core.formula import node_formula, symbol
 from core.model import Model
-from core.polynomials import describe
-from core.tree import Tree
 from workbench.cards.card import Card, Columns
 from workbench.plots import palette
 from workbench.plots.chart import Key
@@ -36,7 +33,8 @@ class BestNetwork(Card):
     help = (
         "Inputs enter on the left. Each square is a node: a small polynomial of its two children, "
         "fitted to the target. Its picture shows its output, so the answer is assembled on the way "
-        "to the right. A thicker line is a larger weight.\n\nClick a node to see its polynomial, on "
+        "to the right. A thicker line is a larger weight. Purple marks what this tree got from the "
+        "mutation or crossover that made it.\n\nClick a node to see its polynomial, on "
         "standardised values. The Model page gives the formula in the data's own units."
     )
 
@@ -46,16 +44,10 @@ class BestNetwork(Card):
         super().__init__(self._drawing)
 
     def read(self) -> Inputs:
-        controller, shown = self._controller, self._inspection.shown()
-        champions, before = controller.run.history.champions, None
-        count = bisect_right(champions, controller.position, key=lambda best: best.generation)
-        if shown and count > 1 and champions[count - 1].tree == shown.individual.tree:
-            before = champions[count - 2].tree
-        return shown, self._inspection.locus(), controller.picked is not None, before
+        inspection = self._inspection
+        return inspection.shown(), inspection.locus(), self._controller.picked is not None
 
-    def draw(
-        self, shown: Shown | None, locus: int | None, picked: bool, before: Tree | None
-    ) -> None:
+    def draw(self, shown: Shown | None, locus: int | None, picked: bool) -> None:
         if shown is None:
             self._drawing.put(parents=[], note="")
             return
@@ -66,7 +58,7 @@ class BestNetwork(Card):
         self._shown = shown
         note = "This is the tree that you picked." if picked else ""
         self._drawing.put(
-            changed=changed_loci(before, tree) if before else [],
+            changed=shown.changed,
             picked=locus,
             note=note if locus is None else _polynomial(model, locus),
         )
@@ -76,7 +68,10 @@ class BestNetwork(Card):
             if picture == "surface"
             else (palette.BEST, "dot")
         )
-        keys = [Key(PICTURES[picture], *looks), Key("last improvement", "var(--changed)", "ring")]
+        keys = [
+            Key(PICTURES[picture], *looks),
+            Key("changed at its birth" if picked else "last improvement", "var(--changed)", "ring"),
+        ]
         self.relabel(f"Best network: size {tree.size}, {individual.n_weights} weights", keys)
 
     def table(self) -> Columns:
@@ -113,8 +108,8 @@ def _structure(model: Model) -> dict[str, Any]:
     parents: list[int | None] = [None] * tree.size
     names = [tree.label(locus, model.names) for locus in range(tree.size)]
     titles = list(names)
-    for number, locus in enumerate(tree.nodes):
-        titles[locus] = f"Node {number}: {names[locus]}"
+    for locus in tree.nodes:
+        titles[locus] = f"Node {symbol(model, locus)}: {names[locus]}"
         for child in tree.children(locus):
             parents[child] = locus
     return {
@@ -149,4 +144,4 @@ def _polynomial(model: Model, locus: int) -> str:
     name, gene = symbol(model, locus), model.tree.genes[locus]
     if gene < 0:
         return f"{name} is an input: a column of the data, standardised."
-    return f"Node {name} is p{gene}: {describe(gene, 'left', 'right')}\n{name} = {node_formula(model, locus)}"
+    return f"Node {name} is p{gene} of Table 2.1.\n{name} = {node_formula(model, locus)}"

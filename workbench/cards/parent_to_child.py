@@ -16,7 +16,7 @@ POOLED, PLAYING_SHARE = 10, 0.02
 OPERATORS = {"mutation": palette.MUTATION, "crossover": palette.CROSSOVER}
 # For each measure, the upper edge of each bin but the last, and some bins' names.
 BINS = {
-    "tree": ([1, 2, 4, 8, 16, 32], ["1", "2", "4", "8", "16", "32", "more"]),
+    "tree": ([1, 2, 4, 8, 16, 32], ["1", "2", "4", "8", "16", "", ">32"]),
     "output": ([0.003, 0.01, 0.03, 0.1, 0.3, 1], ["", "0.01", "", "0.1", "", "1", ""]),
     "fitness": (np.log10([0.5, 0.9, 1, 1.1, 2, 10]), ["×½", "", "×1", "", "×2", "", ">10"]),
 }

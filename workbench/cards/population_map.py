@@ -21,7 +21,7 @@ from workbench.state.controller import Controller
 from workbench.state.tasks import Background, Inputs, Task
 from workbench.widgets import Form, Text
 
-CELLS, GENERATIONS, TRAIL = 96, 40, 30
+CELLS, GENERATIONS, TRAIL = 112, 40, 12
 PLAYING_SHARE = 0.02  # of the time, at most, goes to the terrain while the run plays
 BY = Spec("tree", "Map by", "", choices={"tree": "by structure", "outputs": "by outputs"})
 
@@ -42,9 +42,9 @@ class LandscapeMap(Card):
     title = "Fitness landscape"
     help = (
         "Each dot is a tree of the population; click one to see it. Similar trees stand close "
-        "together, and larger ones further right. Height is the typical fitness of the trees that "
-        "have stood there, so higher is better, and the ground stays blank where none has been. The "
-        "line is the trail of the best tree.\n\nA plane cannot hold all distances between trees. "
+        "together, and larger ones further right. The ground is as high as the better trees that "
+        "have stood near there, and stays blank where none has been. The star is the best tree, "
+        "and the line its trail.\n\nA plane cannot hold all distances between trees. "
         "The match is the correlation of distances on the map with true tree distances; 1 is exact."
     )
     offers_outputs = False
@@ -98,16 +98,9 @@ class LandscapeMap(Card):
         ):
             series.show(x=points[:, 0], y=points[:, 1])
         scale = f"error {10**-ground.lowest:.1g} to {10**-ground.highest:.1g}"
-        self.relabel(
-            keys=[
-                Key(scale, ", ".join(palette.TERRAIN[::9]), "ramp"),
-                Key("best", palette.MUTATION, "line"),
-            ]
-        )
-        match = (
-            "too few differ to tell" if np.isnan(found.fidelity) else f"match {found.fidelity:.1f}"
-        )
-        self._caption.show(f"Near means alike, roughly ({match}).")
+        self.relabel(keys=[Key(scale, ", ".join(palette.TERRAIN[::9]), "ramp")])
+        match = "no match yet" if np.isnan(found.fidelity) else f"match {found.fidelity:.1f}"
+        self._caption.show(f"Only nearness counts ({match}).")
 
     def table(self) -> Columns:
         if not (found := self._task.value):

@@ -86,8 +86,7 @@ class RunControls(View):
 
         def choose() -> None:
             if name == "problem":
-                suggested = replace(controller.settings, **PROBLEMS[value].settings)
-                controller.choose(ProblemChoice.named(value), suggested)
+                controller.open_problem(value)
             elif controller.choice:
                 controller.choose(replace(controller.choice, **{name: value}))
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from core.data import problems
-from core.data.problems import ProblemChoice
+from core.data.problems import PROBLEMS, ProblemChoice
 from core.dataset import Dataset
 from core.generation import Generation, Individual
 from core.refusal import Refusal
@@ -107,9 +107,14 @@ class Controller(Player):
         self._start(problems.load(choice), settings, seed)
         self.choice, self.table = choice, None
 
+    def open_problem(self, name: str) -> None:
+        """Start on a built-in problem, with the noise and the settings that it suggests."""
+        choice = ProblemChoice.named(name)
+        self.choose(choice, replace(self._own_settings(), **PROBLEMS[name].settings))
+
     def use_table(self, table: "Prepared") -> None:
         """Start on the user's own data."""
-        self._start(table.data)
+        self._start(table.data, self._own_settings())
         self.choice, self.table = None, table
 
     def adopt(self, run: Run, choice: ProblemChoice | None, table: "Prepared | None") -> None:
@@ -165,6 +170,16 @@ class Controller(Player):
         if self.other is not None:
             self.run, self.other = self.other, self.run
             self.generation, self._previous, self.picked = self.run.current, None, None
+
+    def _own_settings(self) -> Settings:
+        """The present ones, without a problem's suggestion that the user has left untouched."""
+        settings, suggested = (
+            self.settings,
+            PROBLEMS[self.choice.problem].settings if self.choice else {},
+        )
+        if replace(settings, **suggested) != settings:
+            return settings
+        return replace(settings, **{name: getattr(Settings(), name) for name in suggested})
 
     def _branch(self, run: Run) -> None:
         self.run, self.other, self.forked_at = run, self.run, self.position

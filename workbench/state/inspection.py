@@ -5,8 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from core.analysis.assembly import changed_loci
 from core.dataset import Dataset
 from core.generation import Individual
+from core.run import Run
 from workbench.state.controller import Controller
 from workbench.state.tasks import Background, Task
 
@@ -17,6 +19,7 @@ class Shown:
 
     individual: Individual
     data: Dataset
+    changed: list[int]  # the loci that its birth changed
 
 
 class Inspection:
@@ -26,10 +29,14 @@ class Inspection:
         self._task = Task(
             background,
             _fitted,
-            lambda: (controller.data, controller.shown),
+            lambda: (controller.data, controller.run, controller.shown),
             subject=1,
-            inline=lambda: True,
+            inline=self._birth_is_at_hand,
         )
+
+    def _birth_is_at_hand(self) -> bool:
+        born = self._controller.shown.born
+        return not (self._controller.is_far(born) or self._controller.is_far(max(0, born - 1)))
 
     def shown(self) -> Shown | None:
         return self._task.get()
@@ -54,9 +61,9 @@ class Inspection:
         self._controller.picked = self._clicked = None
 
 
-def _fitted(data: Dataset, individual: Individual) -> Shown:
+def _fitted(data: Dataset, run: Run, individual: Individual) -> Shown:
     _ = individual.model
-    return Shown(individual, data)
+    return Shown(individual, data, changed_loci(run, individual))
 
 
 def is_surface(data: Dataset) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from core.cancelling import CancelToken
 from core.data import problems
-from core.data.problems import ProblemChoice
+from core.data.problems import PROBLEMS, ProblemChoice
 from core.fields import SEED, Spec, specs
 from core.loop import Change
 from core.refusal import Refusal
@@ -47,9 +47,10 @@ class Link:
 
 def opening(values: Mapping[str, Sequence[str]]) -> Link:
     """An address that names no run stands for the first problem's link."""
-    return Link(
-        {**values, "problem": [FIRST_PROBLEM]} if set(values) <= {"page", "theme"} else values
-    )
+    if not set(values) <= {"page", "theme"}:
+        return Link(values)
+    suggested = {name: [str(value)] for name, value in PROBLEMS[FIRST_PROBLEM].settings.items()}
+    return Link({**values, "problem": [FIRST_PROBLEM], **suggested})
 
 
 def spell(settings: Any, prefix: str = "", always: Sequence[str] = ()) -> Query:

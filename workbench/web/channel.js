@@ -2,7 +2,7 @@
 const widgets = {}
 const states = new Map(), drawers = new Map()  // by the widget's key
 const pending = new Map()  // attributes for Bokeh models that have yet to arrive, by their id
-const ARRAYS = {float32: Float32Array, float64: Float64Array, uint8: Uint8Array, uint32: Uint32Array}
+const ARRAYS = {f4: ["float32", Float32Array], f8: ["float64", Float64Array], u1: ["uint8", Uint8Array], u4: ["uint32", Uint32Array]}
 const ALIGNMENT = 8
 
 function styleSheet(text) {
@@ -18,9 +18,9 @@ function unpacked(message) {
   const {buffer} = new Uint8Array(message), length = new DataView(buffer).getUint32(0, true)
   const text = new TextDecoder().decode(new Uint8Array(buffer, ALIGNMENT, length))
   return JSON.parse(text, (_, value) => {
-    if (!(value?.$array in ARRAYS)) return value
-    const {$array: dtype, offset, shape} = value, start = ALIGNMENT + length + offset
-    const array = new ARRAYS[dtype](buffer, start, shape.reduce((a, b) => a * b))
+    if (!value?.$array) return value
+    const {offset, shape} = value, [dtype, Typed] = ARRAYS[value.$array], start = ALIGNMENT + length + offset
+    const array = new Typed(buffer, start, shape.reduce((a, b) => a * b))
     return shape.length > 1 ? Bokeh.require("core/util/ndarray").ndarray(array, {dtype, shape}) : array
   })
 }

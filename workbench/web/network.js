@@ -1,5 +1,5 @@
 // A network from its inputs on the left to its output on the right, with a picture in each node.
-const LARGEST_PICTURE = 76, SMALLEST_PICTURE = 16, PICTURE_GAP = 4, SHORTEST_LINK = 12
+const LARGEST_PICTURE = 76, SMALLEST_PICTURE = 16, PICTURE_GAP = 4, SHORTEST_LINK = 10
 
 // Tidy positions across the levels (Reingold and Tilford), for vertices of these breadths.
 function tidy(children, breadths) {
@@ -34,7 +34,7 @@ function arranged({parents, labels}, width, height, letter) {
     const leafRoom = upright ? letter + 2 : Math.max(...levels.map((_, locus) => children[locus].length ? 0 : textWidth(locus)))
     const [along, across] = upright ? [height, width] : [width, height]
     // A leaf stands at the near edge of its level, so the last level needs room for text alone.
-    const needed = Math.max(size, depth > 1 ? leafRoom : 0) + SHORTEST_LINK
+    const needed = Math.max(size, depth > 1 ? leafRoom : 0) + Math.max(SHORTEST_LINK, 0.4 * size)
     const pitch = Math.min(size + 110, Math.max(needed, (along - leafRoom - 6) / depth))
     const length = depth * pitch + leafRoom + 6
     const [spareAlong, spareAcross] = [Math.max(0, along - length) / 2, Math.max(0, across - breadth)]

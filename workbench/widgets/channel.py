@@ -70,7 +70,7 @@ def packed(frame: Any) -> np.ndarray:
     body = bytearray()
 
     def refer(array: np.ndarray) -> dict[str, Any]:
-        reference = {"$array": array.dtype.name, "offset": len(body), "shape": array.shape}
+        reference = {"$array": array.dtype.str[1:], "offset": len(body), "shape": array.shape}
         body.extend(array.tobytes())
         body.extend(bytes(-len(body) % ALIGNMENT))
         return reference

@@ -36,7 +36,7 @@ class Form(Widget):
     """Calls `on_change(name, value)` with checked values; a bad one is refused by name.
 
     `inline` sets the fields side by side. With `on_drag`, a slider calls that while it is held,
-    and `on_change` only when it is let go. The `look` "axis" sets a menu in place of an axis's name.
+    and `on_change` only when it is let go. The `look` "axis" sets a menu as an axis's name.
     """
 
     def __init__(

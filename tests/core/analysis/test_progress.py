@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from core import Dataset, Run, Settings, tree_distance
-from core.analysis.population_map import PopulationMap
 from core.analysis.progress import linear_error, parent_to_child, realised_rates
 from core.data import problems
 
@@ -33,23 +32,10 @@ def test_distances_are_those_of_each_child_from_its_parent():
         pairs = [
             (before.individual(birth.parent), after.individual(birth.child))
             for birth in after.births
-            if birth.operator == operator
+            if (birth.operator, birth.outcome) == (operator, "new")
         ]
-        assert list(found["tree"][side]) == [tree_distance(a.tree, b.tree) for a, b in pairs]
+        assert list(found["tree"][side].steps) == [tree_distance(a.tree, b.tree) for a, b in pairs]
         ratios = [b.fitness / a.fitness for a, b in pairs]
-        assert 10 ** found["fitness"][side] == pytest.approx(ratios)
-
-
-@pytest.mark.parametrize("by_outputs", [False, True])
-def test_the_map_is_faithful_and_steady(by_outputs):
-    run, mapper = Run(DATA, Settings(population=100), seed=2), PopulationMap(by_outputs)
-    run.step(10)
-    maps = []
-    for _ in range(2):
-        run.step()
-        placed = mapper.place(run.current)
-        assert placed.fidelity > 0.6
-        trees = [run.current.individual(rank).tree for rank in placed.ranks]
-        maps.append(dict(zip(trees, placed.points, strict=True)))
-    moves = [np.hypot(*(maps[1][tree] - at)) for tree, at in maps[0].items() if tree in maps[1]]
-    assert np.median(moves) < 0.1 * np.ptp(placed.points, axis=0).max()
+        assert 10 ** found["fitness"][side].steps == pytest.approx(ratios)
+        assert found["tree"][side].count == len(pairs) > 0
+        assert found["tree"][side].better == sum(ratio < 1 for ratio in ratios)

@@ -4,6 +4,8 @@ import pytest
 from core import Run, Settings
 from core.data.problems import PROBLEMS, ProblemChoice, load
 from core.fields import specs
+from core.tuning.statistics import typical
+from core.tuning.trial import Trial, run_trial
 
 SYNTHETIC = [name for name, problem in PROBLEMS.items() if problem.synthetic]
 
@@ -79,3 +81,20 @@ def test_figure_2_1s_target_is_a_network_of_that_tree():
         return design(8, design(7, x[2], x[3]) @ w[7:11], p4) @ w[11:] - data.y
 
     assert least_squares(residuals, np.ones(14)).cost < 1e-12
+
+
+@pytest.mark.parametrize(
+    ("name", "worse", "better"),
+    [
+        ("waves", {"mu": 0.0, "kappa": 5.0}, {}),
+        ("pairs", {"kappa": 0.0}, {"kappa": 2.5}),
+        ("needle", {"mu": 0.0, "kappa": 5.0}, {"mu": 0.02, "kappa": 5.0}),
+    ],
+)
+def test_the_sliders_matter_fivefold(name, worse, better):
+    data = load(ProblemChoice.named(name))
+    high, low = (
+        typical([run_trial(data, Trial(Settings(**side), seed, 8000)).error for seed in range(8)])
+        for side in (worse, better)
+    )
+    assert high > 5 * low

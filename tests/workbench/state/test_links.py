@@ -10,7 +10,7 @@ from workbench.state.options import Options
 
 
 def follow(query, options=None):
-    controller, link = Controller(options), links.Link(parse_qs(query))
+    controller, link = Controller(options), links.opening(parse_qs(query))
     links.restore_run(controller, link)
     return controller, link.problems
 
@@ -49,10 +49,22 @@ def test_a_bad_value_is_named_and_the_rest_kept(bad, named):
     assert (controller.settings.kappa, controller.position) == (2, 2)
 
 
-def test_the_opening_run_is_spelt_out_in_its_link():
+def test_a_bare_address_opens_the_first_problem_and_is_spelt_out():
     opened, _ = follow("page=timeline")
     again, _ = follow(urlencode(links.run_query(opened)))
-    assert again.settings == opened.settings == links.OPENING
+    assert again.choice == opened.choice == ProblemChoice("waves", noise=0.03)
+    assert again.settings == opened.settings == Settings(kappa=5.0)
+
+
+@pytest.mark.parametrize("query", ["seed=1", "generation=1", "mu=0.002&kappa=1.0"])
+def test_a_link_that_names_a_run_but_no_problem_is_on_the_sunspots(query):
+    opened, _ = follow(query)
+    assert (opened.choice, opened.settings) == (ProblemChoice("sunspots"), Settings())
+
+
+def test_a_problem_with_its_own_noise_keeps_any_other_in_its_link():
+    opened, _ = follow("problem=pairs&noise=0.1")
+    assert follow(urlencode(links.run_query(opened)))[0].choice.noise == 0.1
 
 
 def test_a_link_cannot_order_unbounded_work():

@@ -80,3 +80,21 @@ def test_a_saved_run_remembers_its_problem_and_a_bad_file_changes_nothing():
     assert controller.choice == ProblemChoice()
     saved_runs.load(controller, content)
     assert (controller.choice.problem, controller.position) == ("curve", 5)
+
+
+def test_a_problems_suggestion_stays_with_it_unless_the_user_has_moved_a_slider():
+    controller = at(0)
+    controller.open_problem("needle")
+    assert (controller.settings.mu, controller.settings.kappa) == (0, 5)
+    controller.open_problem("curve")
+    assert controller.settings == Settings(population=20)
+    controller.open_problem("needle")
+    controller.update(mu=0.5)
+    controller.open_problem("curve")
+    assert (controller.settings.mu, controller.settings.kappa) == (0.5, 5)
+
+
+def test_a_loaded_run_keeps_to_the_servers_cache_limit():
+    controller = Controller(Options(cache_mb=0.01))
+    saved_runs.load(controller, saved_runs.save(at(2)))
+    assert controller.generation.fitter.__reduce__()[1][-1] == 0.01
