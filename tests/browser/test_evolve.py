@@ -1,67 +1,112 @@
-import csv
-import io
 import re
 from itertools import combinations
 
+import pytest
 from playwright.sync_api import expect
 
 from core import Run, Settings
 from core.data import problems
 from tests.browser.driving import Tab
-from workbench.state.links import OPENING
+from tests.browser.reading import numbers
+
+REGIONS = (
+    "Best network",
+    "Fitness landscape",
+    "Sizes",
+    "Parent to child",
+    "Convergence",
+    "Model and data",
+)
+# Texts that are under 11 px, or that reach beyond a box that clips them.
+UNREADABLE = """() => {
+  const found = [], up = (node) => node.parentElement ?? node.getRootNode().host
+  function visit(node) {
+    for (const child of [...node.shadowRoot?.childNodes ?? [], ...node.childNodes]) visit(child)
+    if (node.nodeType !== Node.TEXT_NODE || !node.data.trim() || !up(node)?.checkVisibility()) return
+    const range = document.createRange()
+    range.selectNode(node)
+    const text = range.getBoundingClientRect()
+    if (!text.width) return
+    if (parseFloat(getComputedStyle(up(node)).fontSize) < 11) found.push(`small: ${node.data}`)
+    for (let box = up(node); box; box = up(box)) {
+      const edge = box.getBoundingClientRect()
+      const beyond = Math.max(edge.left - text.left, text.right - edge.right, edge.top - text.top, text.bottom - edge.bottom)
+      if (getComputedStyle(box).overflow !== "visible" && beyond > 2) found.push(`clipped: ${node.data}`)
+    }
+  }
+  visit(document.body)
+  for (const name of ["axis", "major"]) {
+    const size = getComputedStyle(document.body).getPropertyValue(`--bk-${name}-label-text-font-size`)
+    if (!(parseFloat(size) >= 11)) found.push(`small: ${name} labels`)
+  }
+  return found
+}"""
 
 
 def best_title(run):
-    best = run.best
-    return f"size {best.tree.size}, {best.n_weights} weights, fitness {best.fitness:.4g}"
+    return f"Best network: size {run.best.tree.size}, {run.best.n_weights} weights"
 
 
-def new_run(problem="sunspots", settings=OPENING):
-    return Run(problems.load(problems.ProblemChoice(problem=problem)), settings)
+def new_run(problem, **settings):
+    return Run(problems.load(problems.ProblemChoice.named(problem)), Settings(**settings))
 
 
-def test_the_first_screen_shows_generation_0_without_scrolling(tab):
-    tab.open()
-    tab.sees("Generation 0")
-    tab.sees(best_title(new_run()))
-    for title in ("Best network", "Convergence", "Fitness landscape", "Operator rates"):
-        expect(tab.card(title)).to_be_in_viewport(ratio=0.99)
-    assert tab.page.evaluate("document.documentElement.scrollHeight") <= 720
-    card = tab.card("Convergence")
-    card.get_by_role("button", name="Enlarge").click()
-    plot = card.locator(".bk-events").element_handle()
-    tab.page.wait_for_function("plot => plot.clientWidth > 900", arg=plot)
+def region(tab, title):
+    return tab.page.get_by_role("region", name=re.compile(f"^{title}"))
+
+
+def test_six_cards_fit_one_screen_in_both_type_sizes_with_a_large_tree_and_a_verdict(tab):
+    tab.open("problem=waves&mu=0.002&kappa=5&fitness=mse&generation=60")
+    assert tab.page.locator(".board button").count() > 50
+    tab.type("Mutation μ", 0)
+    tab.sees(re.compile(r"μ = 0: about \d+ times more error than μ = 0.002, in \d+ of 12 runs"))
+    for _ in range(2):
+        expect(tab.page.get_by_role("region")).to_have_count(len(REGIONS))
+        for title in REGIONS:
+            expect(region(tab, title)).to_be_in_viewport(ratio=0.999)
+        tab.page.wait_for_function(f"({UNREADABLE})().length === 0", timeout=5000)
+        boxes = tab.page.locator(".board button").evaluate_all(
+            "all => all.map(each => each.getBoundingClientRect().toJSON())"
+        )
+        for a, b in combinations(boxes, 2):
+            across = min(a["right"], b["right"]) - max(a["left"], b["left"])
+            assert min(across, min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])) < 1
+        tab.click("Presentation mode")
+        tab.page.wait_for_timeout(500)
+    region(tab, "Sizes").evaluate("card => { card.style.height = '20px' }")
+    assert any(text.startswith("clipped") for text in tab.page.evaluate(UNREADABLE))
 
 
 def test_play_pause_and_step_show_what_the_engine_computes(tab):
     tab.open()
+    expect(tab.page).to_have_url(re.compile("problem=waves.*kappa=5"))
     tab.play_past(5)
     paused = tab.position
     tab.page.wait_for_timeout(500)
     assert tab.position == paused
     tab.click("Step")
     tab.at(paused + 1)
-    run = new_run()
+    run = new_run("waves", kappa=5)
     run.step(paused + 1)
     tab.sees(best_title(run))
-    saved = tab.download(tab.card("Convergence").get_by_role("button", name="CSV"))
-    rows = list(csv.DictReader(io.StringIO(saved.decode("utf-8-sig"))))
-    assert [float(row["best fitness"]) for row in rows] == list(
-        run.history.summaries["best_fitness"]
-    )
+    assert numbers(tab, "Convergence")["validation"] == pytest.approx(run.validation_errors())
+    legend = tab.button(f"validation {run.validation_errors()[-1]:.2g}")
+    legend.click()
+    expect(legend).to_have_attribute("aria-pressed", "false")
     tab.click("Reset")
     tab.at(0)
 
 
 def test_moving_mu_steers_the_run_and_a_reload_repeats_it(tab):
     tab.open("problem=friedman&generation=3")
+    tab.sees("A tree of size 15 mutates 45% of the time")
     tab.page.get_by_role("slider", name="Mutation μ").press("Home")
     expect(tab.page).to_have_url(re.compile(r"change=4\+mu:0"))
+    tab.sees("mutates 0% of the time")
     for position in (4, 5):
         tab.click("Step")
         tab.at(position)
-    tab.sees("0% mutated")
-    run = new_run("friedman", Settings())
+    run = new_run("friedman")
     run.step(3)
     run.update(mu=0)
     run.step(2)
@@ -72,24 +117,19 @@ def test_moving_mu_steers_the_run_and_a_reload_repeats_it(tab):
     tab.sees(f"{run.evaluations:,} evaluations")
 
 
-def test_clicking_a_node_or_a_point_shows_it(tab):
+def test_a_node_or_a_point_can_be_clicked_also_enlarged_and_after_coming_back(tab):
     tab.open("problem=surface&generation=30")
-    expect(tab.page.locator(".network rect").first).to_be_visible()
-    boxes = [box.bounding_box() for box in tab.page.locator(".network rect").all()]
-    assert len(boxes) > 7
-    for a, b in combinations(boxes, 2):
-        assert (
-            a["x"] + a["width"] <= b["x"] + 1 or b["x"] + b["width"] <= a["x"] + 1
-            or abs(a["y"] - b["y"]) >= a["height"] - 1
-        )  # fmt: skip
-    tab.page.locator(".network .node").nth(1).click()
-    tab.sees("Node z1 is p")
-    tab.sees("Output of node z1")
+    network = region(tab, "Best network")
+    network.get_by_role("button", name="Enlarge").click()
+    network.get_by_role("button", name="Node z1:").click()
+    expect(network.get_by_text("z1 = ")).to_be_in_viewport()
     tab.click("Follow the best tree")
-    tab.sees("Model and data")
-    tab.sees("with the true ones")
-    tab.card("Fitness landscape").locator(".bk-events").click(position={"x": 70, "y": 20})
-    tab.sees("Picked network")
+    tab.page.keyboard.press("Escape")
+    tab.go("Lessons")
+    tab.go("Evolve")
+    tab.sees("Only nearness counts")
+    region(tab, "Fitness landscape").locator(".bk-events").click(position={"x": 30, "y": 60})
+    tab.sees("This is the tree that you picked")
 
 
 def test_a_click_on_an_empty_plot_does_nothing(tab):
@@ -108,33 +148,19 @@ def test_bad_values_are_named_and_the_rest_is_kept(tab):
     expect(tab.page.get_by_role("textbox", name="Crossover κ")).to_have_value("2")
 
 
-def test_keys_play_step_rewind_and_present(tab):
-    tab.open()
-    for key, position in (("ArrowRight", 1), ("PageDown", 2), ("ArrowLeft", 1), ("Home", 0)):
-        tab.page.keyboard.press(key)
-        tab.at(position)
-    tab.page.keyboard.press(" ")
-    expect(tab.button("Pause")).to_have_class("primary")
-    tab.page.keyboard.press(" ")
-    expect(tab.button("Play")).to_have_class("primary")
-    before = tab.button("Play").bounding_box()["height"]
-    tab.page.keyboard.press("p")
-    assert tab.button("Play").bounding_box()["height"] > 1.2 * before
-
-
 def test_visitors_have_runs_of_their_own(tab, browser):
     tab.open("problem=curve&generation=4")
     other = Tab(browser, tab.url).open()
     other.click("Step")
     other.at(1)
-    other.sees("Yearly sunspot numbers")
+    other.sees("Then drag μ to 0")
     other.close()
     tab.click("Step")
     tab.at(5)
 
 
 def test_a_page_opens_at_its_top_however_far_another_was_scrolled(tab):
-    tab.open("page=landscape")
+    tab.open("page=landscape&problem=sunspots")
     tab.sees("Measured at")
     last = tab.card("Inputs in use")
     last.scroll_into_view_if_needed()

@@ -135,7 +135,7 @@ class LandscapeMap(Card):
 
 class LandscapeMapWithChoice(LandscapeMap):
     help = LandscapeMap.help + (
-        "\n\nBy outputs, the target is in the middle and a tree's distance from it shows its error. "
+        "\n\nBy outputs, the target is in the middle, and distance from it shows the error. "
         "That landscape is always a cone, which is the idea of semantic GP."
     )
     offers_outputs = True

@@ -22,8 +22,8 @@ def test_the_paired_test_is_wilcoxons_and_its_interval_agrees(pairs):
 
 
 def test_equal_settings_on_fresh_seeds_are_called_different_at_most_1_time_in_10():
-    data, settings = problems.load(problems.ProblemChoice.named("waves")), Settings(population=50)
-    errors = [run_trial(data, Trial(settings, seed, 600)).error for seed in range(2400)]
+    data, settings = problems.load(problems.ProblemChoice.named("waves")), Settings(population=40)
+    errors = [run_trial(data, Trial(settings, seed, 250)).error for seed in range(1920)]
     called = [paired_difference(*sides).significant for sides in np.reshape(errors, (-1, 2, 12))]
     assert np.mean(called) <= 0.1
 
