@@ -49,8 +49,18 @@ def belongs(individual: Individual, run: Run) -> bool:
     if individual.born > run.generation:
         return False
     generation = run.at(individual.born)
-    found = generation.individual(birth_rank(generation, individual.slot))
-    return (key_of(found), found.tree) == (key_of(individual), individual.tree)
+    return generation.individual(birth_rank(generation, individual.slot)).tree == individual.tree
+
+
+def own_birth(run: Run, generation: Generation, rank: int) -> Key:
+    """Where a member entered the population. An unchanged child's `born` is its parent's."""
+    count = len(generation.order)
+    survivors = count - count // 2
+    for number in range(generation.number, 0, -1):
+        rank = int(run.history.orders[number][rank])
+        if rank >= survivors:
+            return number, rank - survivors
+    return 0, int(run.history.orders[0][rank])
 
 
 def birth_rank(generation: Generation, slot: int) -> int:

@@ -1,4 +1,4 @@
-"""How varied a population is, and which polynomials and inputs it uses, over a run."""
+"""How varied a population is, and which inputs it uses, over a run."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,6 @@ from core.analysis.moves import affordable, distinct_ranks
 from core.distance import pair_distances
 from core.fitter import Fitter
 from core.generation import Generation
-from core.polynomials import POLYNOMIALS
 from core.run import Run
 
 SAMPLE = 200
@@ -26,7 +25,6 @@ class Diversity:
     distinct: float  # different trees, as a share of the population
     structural: float
     semantic: float
-    polynomials: np.ndarray  # each one's share of all nodes
     inputs: np.ndarray  # each one's share of all leaves
 
 
@@ -38,13 +36,12 @@ def diversity(generation: Generation, fitter: Fitter | None = None) -> Diversity
     each = np.arange(len(sample))
     outputs = fitter.outputs(sample, generation.settings, OUTPUT_ROWS)
     apart = np.sqrt(np.mean((outputs - np.roll(outputs, 1, axis=0)) ** 2, axis=1))
-    nodes, leaves = genes[genes > 0], -genes[genes < 0]
+    leaves = -genes[genes < 0]
     return Diversity(
         generation.number,
         len(distinct_ranks(genes)) / len(genes),
         float(pair_distances(sample, each, np.roll(each, 1)).mean()),
         float(apart.mean()),
-        np.bincount(nodes - 1, minlength=len(POLYNOMIALS)) / len(nodes),
         np.bincount(leaves - 1, minlength=fitter.data.n_inputs) / len(leaves),
     )
 

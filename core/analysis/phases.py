@@ -37,6 +37,10 @@ class Snapshot:
     outside: np.ndarray
     link_operator: np.ndarray
 
+    def column(self, name: str) -> np.ndarray:
+        """One field of `Line`: for the population, then for the trees beside it."""
+        return np.concatenate((getattr(self.population, name), getattr(self.beside, name)))
+
 
 def snapshot(before: Generation | None, after: Generation, phase: str) -> Snapshot:
     """`before` is None for generation 0, which is only ranked."""
@@ -91,6 +95,11 @@ def _line(
 ) -> Line:
     members, count = generation.members[ranks], len(ranks)
     return Line(
-        places, ranks.copy(), np.full(count, young), members["size"], members["fitness"],
-        np.full(count, operators), np.full(count, concerned),
-    )  # fmt: skip
+        places,
+        ranks.copy(),
+        np.full(count, young),
+        members["size"],
+        members["fitness"],
+        np.full(count, operators),
+        np.full(count, concerned),
+    )

@@ -7,7 +7,7 @@ from core.analysis.phases import PHASES
 
 
 def test_phases_step_through_a_generation_and_back(tab):
-    tab.open("page=timeline&population=24")
+    tab.open("page=timeline&problem=friedman&population=24")
     tab.sees("starts with 24 random trees")
     for phase in PHASES:
         tab.click("Next phase")
@@ -24,6 +24,11 @@ def test_phases_step_through_a_generation_and_back(tab):
     tab.page.reload()
     tab.ready().sees("Replace: the worst 12")
 
+    tab.go("Evolve")
+    tab.go("Timeline")
+    tab.card("Phases").locator(".bk-Plot").click()
+    tab.sees("Clicked tree")
+
 
 def test_a_fork_keeps_both_futures_and_repeats_them(tab):
     tab.open("page=timeline&problem=friedman&population=40&generation=12")
@@ -31,7 +36,6 @@ def test_a_fork_keeps_both_futures_and_repeats_them(tab):
     tab.at(4)
     tab.type("Mutation μ", 0.5)
     tab.sees("Forked at 4: Mutation μ 0.5 against")
-    tab.sees("its validation")
     tab.click("Step")
     tab.at(5)
     tab.click("Repeat both")
@@ -41,14 +45,14 @@ def test_a_fork_keeps_both_futures_and_repeats_them(tab):
 
 
 def test_a_saved_run_loads_and_goes_on_as_the_unbroken_one(tab, tmp_path):
-    tab.open("problem=curve&generation=6&change=3+kappa:3")
+    tab.open("page=timeline&problem=curve&generation=6&change=3+kappa:3")
     tab.click("Save or load")
     path = tmp_path / "run.pnn"
     path.write_bytes(tab.download(tab.button("Save run")))
     run = Run.load(path)
     assert (run.generation, run.settings.kappa) == (6, 3)
 
-    tab.open()
+    tab.open("page=timeline&problem=friedman")
     tab.click("Save or load")
     chooser = tab.page.locator("input[type=file]")
     cut = tmp_path / "cut.pnn"

@@ -9,7 +9,7 @@ from bokeh.core.properties import field
 
 from core.analysis.moves import verdicts
 from core.analysis.neighbourhood import Neighbourhood
-from core.kernels.records import DELETE, EDITS, INSERT
+from core.kernels.records import DELETE, INSERT
 from core.polynomials import POLYNOMIALS
 from core.tree import Tree
 from workbench.plots import palette
@@ -18,13 +18,18 @@ from workbench.plots.labels import shortened
 
 MOST_ROW_LABELS, MOST_INPUT_LABELS = 14, 24
 RING_ROOM = 110  # pixels that the rings of all rows share
-INPUTS_FROM = len(POLYNOMIALS) + 1  # A blank column parts one group from the next.
+INPUTS_FROM = len(POLYNOMIALS) + 1  # A blank column separates one group from the next.
+
+
+def allele(gene: int, names: Sequence[str]) -> str:
+    return f"p{gene}" if gene > 0 else names[-gene - 1] if gene else ""
 
 
 class AlleleGrid:
-    def __init__(self, on_pick: Callable[[Tree], object]) -> None:
+    """A click calls `on_pick` with the neighbour's index."""
+
+    def __init__(self, on_pick: Callable[[int], object]) -> None:
         self._on_pick = on_pick
-        self._found: Neighbourhood | None = None
         self._names: Sequence[str] = ()
         self._shown = np.zeros(0, int)
         self.chart = chart = Chart("new allele", "locus", x_range=(0, 1), y_range=(0, 1))
@@ -45,7 +50,7 @@ class AlleleGrid:
 
     def show(self, found: Neighbourhood, names: Sequence[str], fitness: str) -> list[Key]:
         """Returns the legend."""
-        self._found, self._names, self._shown = found, names, found.best_of_each()
+        self._names, self._shown = names, found.best_of_each()
         cells, tree = found.neighbours[self._shown], found.tree
         gene, edit = cells["gene"], cells["edit"]
         width = self._input_width
@@ -53,14 +58,16 @@ class AlleleGrid:
         x = np.select(
             [edit == INSERT, edit == DELETE], [self._inserts_from + gene - 1, self._delete_at], x
         )
-        # By rank, as on the map: a few ruinous edits would flatten the differences that matter.
+        # By rank, as on the map: a few very bad edits would flatten the differences that matter.
         ranked = np.sort(cells["fitness"])
         self._cells.show(
-            x=x, y=-cells["locus"], width=np.where(gene < 0, width, 1),
+            x=x,
+            y=-cells["locus"],
+            width=np.where(gene < 0, width, 1),
             shade=np.searchsorted(ranked, cells["fitness"]) / max(1, len(ranked) - 1),
             edit=np.array([self._describe(*cell[:4]) for cell in cells.tolist()], str),
             fitness=np.array([f"{value:.5g}" for value in cells["fitness"]], str),
-        )  # fmt: skip
+        )
         better = verdicts(found.fitness, cells["fitness"]) < 0
         ring = np.clip(RING_ROOM / tree.size, 2, 6)
         self._better.show(x=x[better], y=-cells["locus"][better], size=ring)
@@ -72,9 +79,7 @@ class AlleleGrid:
         ]
 
     def clear(self) -> None:
-        self._found = None
-        for series in self.chart.series:
-            series.clear()
+        self.chart.clear()
         for axis in "xy":
             self.chart.ticks(axis, {})
 
@@ -85,19 +90,6 @@ class AlleleGrid:
             self._row.show(
                 left=-0.5, right=self._delete_at + 0.5, bottom=-locus - 0.5, top=-locus + 0.5
             )
-
-    def numbers(self) -> dict[str, Any]:
-        if not self._found:
-            return {}
-        found = self._found.neighbours
-        return {
-            "locus": found["locus"],
-            "edit": [EDITS[edit] for edit in found["edit"]],
-            "allele": [self._allele(gene) for gene in found["gene"].tolist()],
-            "new leaf": [self._allele(gene) for gene in found["leaf"].tolist()],
-            "probability": found["probability"],
-            "fitness": found["fitness"],
-        }
 
     @property
     def _input_width(self) -> float:
@@ -115,15 +107,12 @@ class AlleleGrid:
     def _input_x(self, column: Any) -> Any:
         return INPUTS_FROM - 0.5 + (column + 0.5) * self._input_width
 
-    def _allele(self, gene: int) -> str:
-        return f"p{gene}" if gene > 0 else self._names[-gene - 1] if gene else ""
-
     def _describe(self, locus: int, edit: int, gene: int, leaf: int) -> str:
         if edit == INSERT:
-            return f"insert p{gene} with {self._allele(leaf)} above locus {locus}"
-        return (
-            f"delete locus {locus}" if edit == DELETE else f"{self._allele(gene)} at locus {locus}"
-        )
+            return f"insert p{gene} with {allele(leaf, self._names)} above locus {locus}"
+        if edit == DELETE:
+            return f"delete locus {locus}"
+        return f"{allele(gene, self._names)} at locus {locus}"
 
     def _label(self, tree: Tree) -> None:
         names, inserts, middle = self._names, self._inserts_from, (len(POLYNOMIALS) - 1) / 2
@@ -135,13 +124,14 @@ class AlleleGrid:
         loci = range(0, tree.size, -(-tree.size // MOST_ROW_LABELS))
         self.chart.ticks("y", {-at: f"{shortened(tree.label(at, names))} at {at}" for at in loci})
         self._groups.show(
-            x=[middle, (INPUTS_FROM + inserts) / 2 - 1, inserts + middle, self._delete_at], y=0.5,
+            x=[middle, (INPUTS_FROM + inserts) / 2 - 1, inserts + middle, self._delete_at],
+            y=0.5,
             text=["Substitute a polynomial", "or an input", "Insert a node above", "Delete"],
-        )  # fmt: skip
+        )
         self.chart.limits((-0.6, self._delete_at + 1.5), (0.5 - tree.size, 0.5 + 0.1 * tree.size))
 
     def _tap(self, x: float, y: float) -> None:
         cells = self._cells.columns
         hit = (np.abs(cells["x"] - x) <= cells["width"] / 2) & (np.abs(cells["y"] - y) <= 0.5)
-        if self._found and hit.any():
-            self._on_pick(self._found.child(self._shown[hit.argmax()]))
+        if hit.any():
+            self._on_pick(int(self._shown[hit.argmax()]))

@@ -1,50 +1,49 @@
 """Fitness against tree distance to the best tree known."""
 
-from typing import Any
-
 import numpy as np
 
-from core.analysis.moves import FitnessDistance, fitness_distance
-from core.fitter import Fitter
-from core.generation import Generation
+from core.registry import FITNESSES
+from workbench.cards.card import Columns
 from workbench.cards.landscape.fitness_axis import axis_name, on_axis
+from workbench.cards.landscape.measured import MeasuredCard
 from workbench.plots import palette
 from workbench.plots.chart import Chart
-from workbench.state.controller import Controller
-from workbench.widgets import Card, Text
+from workbench.state.landscape import Landscape, Measurements
+from workbench.state.words import TREE_DISTANCE
 
 
-class DistanceView:
-    title = "distances"
+class FitnessAndDistance(MeasuredCard):
+    title = "Fitness and distance"
+    help = (
+        "Lower fitness is better, so a positive correlation means that fitter trees lie nearer the "
+        f"best. Distance is to the best tree known, which need not be the optimum. {TREE_DISTANCE}"
+    )
 
-    def __init__(self, controller: Controller) -> None:
-        self._controller = controller
-        self._chart = chart = Chart("tree distance to the best", "fitness", y_log=True)
+    def __init__(self, landscape: Landscape) -> None:
+        self._chart = chart = Chart("tree distance to the best (node edits)", "fitness", y_log=True)
         chart.axes["x"].ticker.min_interval = 1
         self._others = chart.dots(palette.POPULATION, "distinct trees", alpha=0.6)
         self._best = chart.dots(palette.BEST, "best known", size=9, alpha=1)
-        self._caption = Text(kind="caption")
-        self.card = Card(
-            "Fitness and distance", chart, self._caption, span=4,
-            help="Lower fitness is better, so a positive correlation means that fitter trees lie "
-            "nearer the best. Distance is to the best tree known, which need not be the optimum.",
-        )  # fmt: skip
+        super().__init__(landscape, chart)
 
-    def question(self) -> tuple[Any, ...]:
-        return (self._controller.generation,)
-
-    def measure(self, fitter: Fitter, *question: Any) -> tuple[Generation, FitnessDistance]:
-        return question[0], fitness_distance(question[0])
-
-    def show(self, answer: tuple[Generation, FitnessDistance]) -> None:
-        generation, found = answer
+    def show(self, found: Measurements) -> None:
+        generation, trees = found.generation, found.distances
         kind = generation.settings.fitness
-        fitness = on_axis(found.fitness, kind, len(generation.fitter.data.train))
+        fitness = on_axis(trees.fitness, kind, len(generation.fitter.data.train))
         self._chart.label(y=axis_name(kind))
-        self._best.show(x=found.distance[:1], y=fitness[:1])
-        self._others.show(x=found.distance[1:], y=fitness[1:])
-        if np.isnan(found.correlation):
-            self._caption.show("The trees are too few or too alike for a correlation.")
+        self._best.show(x=trees.distance[:1], y=fitness[:1])
+        self._others.show(x=trees.distance[1:], y=fitness[1:])
+        if np.isnan(trees.correlation):
+            self.caption.show("The trees are too few or too alike for a correlation.")
         else:
-            r = f"{found.correlation:.2f}".replace("-", "−")
-            self._caption.show(f"Correlation r = {r} over {len(found.ranks) - 1} other trees.")
+            r = f"{trees.correlation:.2f}".replace("-", "−")
+            self.caption.show(f"Correlation r = {r} over {len(trees.ranks) - 1} other trees.")
+
+    def table(self) -> Columns:
+        if not (found := self.task.value):
+            return {}
+        return {
+            "rank": found.distances.ranks + 1,
+            "tree distance to the best": found.distances.distance,
+            FITNESSES[found.generation.settings.fitness]: found.distances.fitness,
+        }

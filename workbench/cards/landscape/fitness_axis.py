@@ -1,9 +1,9 @@
-"""Fitness on a logarithmic axis, where a few ruinous trees leave room for the rest."""
+"""Fitness on a logarithmic axis, where a few very bad trees leave room for the rest."""
 
 import numpy as np
 
 from core.analysis.progress import as_error
-from core.settings import FITNESSES
+from core.registry import FITNESSES
 from workbench.plots.chart import LOG_FLOOR
 
 AXIS_NAMES = {"mdl": "exp(2·MDL/N)", "unbiased": "fitness"}

@@ -1,87 +1,81 @@
 """The exact one-mutation neighbourhood of the chosen tree, which a click walks through."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
-
 import numpy as np
 
 from core.analysis.moves import verdicts
-from core.analysis.neighbourhood import Neighbourhood, neighbourhood
-from core.fitter import Fitter
-from core.settings import FITNESSES, Settings
-from core.tree import Tree
-from workbench.cards.landscape.allele_grid import AlleleGrid
+from core.kernels.records import EDITS
+from core.registry import FITNESSES
+from workbench.cards.card import Card, Columns
+from workbench.cards.landscape.allele_grid import AlleleGrid, allele
 from workbench.plots import palette
 from workbench.plots.chart import Key
-from workbench.state.controller import Controller
-from workbench.widgets import Buttons, Card, Text, TreeView
+from workbench.state.landscape import BEST, Chosen, NeighbourWalk
+from workbench.state.tasks import Inputs
+from workbench.widgets import Buttons, JobBar, Text, TreeView
 
 CLIMB, BACK = "Go to the fittest neighbour", "Back to the best"
-Answer = tuple[Tree, Sequence[str], Settings, Neighbourhood | str]
 
 
-class NeighboursView:
-    title = "the neighbourhood"
+class ChosenTree(Card):
+    title = "Chosen tree"
+    help = (
+        "The best tree, or the one clicked on the map. Click a locus to find its row in the "
+        "neighbourhood below. Moving to a neighbour never changes the run."
+    )
 
-    def __init__(self, controller: Controller) -> None:
-        self._controller = controller
-        self._walk: tuple[object, Tree] | None = None  # where it began, and where it has come to
-        self._answer: Answer | None = None
-        self._grid, self._chances = AlleleGrid(self._move), Text(kind="caption")
-        self._tree, self._about = TreeView(self._mark, "Chosen tree"), Text(kind="caption")
-        self._buttons = Buttons({CLIMB: self._climb, BACK: self._follow_best})
-        self._buttons.put(disabled=[CLIMB, BACK])
-        self._grid_card = Card(
-            "One-mutation neighbourhood", self._grid.chart, self._chances, span=12, height=1.25,
-            help="Every tree that one context-preserving mutation makes of the chosen tree; an "
-            "insert's cell shows its best new leaf, and the CSV has them all. A blank cell is an "
-            "edit that does not apply there, or breaks the size or depth cap. Click a cell to move "
-            "to that tree.",
-            numbers=self._grid.numbers,
-        )  # fmt: skip
-        self._tree_card = Card(
-            "Chosen tree", self._tree, self._about, self._buttons, span=6,
-            help="The best tree, or the one clicked on the map. Click a locus to find its row in "
-            "the neighbourhood below. Moving to a neighbour never changes the run.",
-        )  # fmt: skip
-        self._tree_card.relabel(keys=[Key("a mutation here can improve it", palette.BEST)])
-        self.cards = [self._tree_card, self._grid_card]
+    def __init__(self, walk: NeighbourWalk) -> None:
+        self._walk = walk
+        self._tree, self._about = TreeView(walk.mark, self.title), Text(kind="caption")
+        self._buttons = Buttons({CLIMB: walk.climb, BACK: walk.back_to_best})
+        super().__init__(self._tree, self._about, self._buttons)
+        self.relabel(keys=[Key("a mutation here can improve it", palette.BEST)])
 
-    def question(self) -> tuple[Any, ...]:
-        if self._walk and self._walk[0] != self._origin():
-            self._walk = None
-        tree = self._walk[1] if self._walk else self._controller.shown.tree
-        whose = "Picked on the map" if self._controller.picked else "The best"
-        whose = "Reached by mutation" if self._walk else whose
-        # The sliders have no say in it, so moving them does not fit every neighbour again.
-        return tree, replace(self._controller.settings, mu=0.0, kappa=0.0), whose
+    def read(self) -> Inputs:
+        return self._walk.task.get(), self._walk.locus
 
-    def measure(self, fitter: Fitter, *question: Any) -> tuple[str, Answer]:
-        tree, settings, whose = question
-        found: Neighbourhood | str
-        try:
-            found = neighbourhood(tree, fitter, settings)
-        except ValueError as refusal:
-            found = str(refusal)
-        return whose, (tree, fitter.data.names, settings, found)
-
-    def show(self, answer: tuple[str, Answer]) -> None:
-        whose, self._answer = answer
-        tree, names, settings, found = self._answer
-        self._buttons.enable(BACK, whose != "The best")
-        self._buttons.enable(CLIMB, not isinstance(found, str) and found.chances()["improving"] > 0)
-        self._mark(None)
-        about = f"{whose}: size {tree.size}, depth {tree.depth}"
-        fitness = FITNESSES[settings.fitness]
-        if isinstance(found, str):
-            self._grid.clear()
-            self._grid_card.relabel(keys=[])
-            self._about.show(f"{about}.")
-            self._chances.show(found, "warning")
+    def draw(self, chosen: Chosen | None, locus: int | None) -> None:
+        if chosen is None:
+            self._buttons.put(disabled=[BACK, CLIMB])
+            self._tree.show(None)
+            self._about.show("")
             return
-        self._about.show(f"{about}, {fitness} {found.fitness:.5g}.")
-        self._grid_card.relabel(keys=self._grid.show(found, names, fitness))
+        tree, improvable = chosen.tree, []
+        about = f"{chosen.origin}: size {tree.size}, depth {tree.depth}"
+        if found := chosen.found:
+            better = verdicts(found.fitness, found.neighbours["fitness"]) < 0
+            improvable = np.unique(found.neighbours["locus"][better]).tolist()
+            about += f", {FITNESSES[chosen.settings.fitness]} {found.fitness:.5g}"
+        self._buttons.enable(BACK, chosen.origin != BEST)
+        self._buttons.enable(CLIMB, bool(improvable))
+        self._tree.show(tree, chosen.names, dict.fromkeys(improvable, palette.BEST), locus)
+        self._about.show(f"{about}.")
+
+
+class Neighbours(Card):
+    title = "One-mutation neighbourhood"
+    help = (
+        "Every tree that one context-preserving mutation makes of the chosen tree; an insert's "
+        "cell shows its best new leaf, and the CSV has them all. A blank cell is an edit that does "
+        "not apply there, or breaks the size or depth cap. Click a cell to move to that tree."
+    )
+
+    def __init__(self, walk: NeighbourWalk) -> None:
+        self._walk = walk
+        self._grid, self._chances = AlleleGrid(walk.move), Text(kind="caption")
+        bar = JobBar(walk.task, delay=1.5, resume="Fit the neighbours")
+        super().__init__(self._grid.chart, self._chances, bar)
+
+    def read(self) -> Inputs:
+        return self._walk.task.get(), self._walk.locus
+
+    def draw(self, chosen: Chosen | None, locus: int | None) -> None:
+        if chosen is None or (found := chosen.found) is None:
+            self._grid.clear()
+            self.relabel(keys=[])
+            self._chances.show(chosen.refusal if chosen else "", "warning")
+            return
+        self.relabel(keys=self._grid.show(found, chosen.names, FITNESSES[chosen.settings.fitness]))
+        self._grid.mark(locus)
         chances = found.chances()
         better, same, worse, capped = map(_percent, chances.values())
         optimum = " This tree is a local optimum." * (chances["improving"] == 0)
@@ -91,29 +85,18 @@ class NeighboursView:
             "caption",
         )
 
-    def _origin(self) -> object:
-        return self._controller.data, self._controller.picked
-
-    def _mark(self, locus: int | None) -> None:
-        if self._answer:
-            tree, names, _, found = self._answer
-            loci = np.zeros(0, int)
-            if not isinstance(found, str):
-                better = verdicts(found.fitness, found.neighbours["fitness"]) < 0
-                loci = np.unique(found.neighbours["locus"][better])
-            self._tree.show(tree, names, dict.fromkeys(loci.tolist(), palette.BEST), locus)
-            self._grid.mark(locus)
-
-    def _move(self, tree: Tree) -> None:
-        if self._answer and self._answer[1] is self._controller.data.names:
-            self._walk = self._origin(), tree
-
-    def _climb(self) -> None:
-        if self._answer and isinstance(found := self._answer[3], Neighbourhood):
-            self._move(found.child(int(found.neighbours["fitness"].argmin())))
-
-    def _follow_best(self) -> None:
-        self._walk = self._controller.picked = None
+    def table(self) -> Columns:
+        if not ((chosen := self._walk.task.value) and chosen.found):
+            return {}
+        found = chosen.found.neighbours
+        return {
+            "locus": found["locus"],
+            "edit": [EDITS[edit] for edit in found["edit"]],
+            "allele": [allele(gene, chosen.names) for gene in found["gene"].tolist()],
+            "new leaf": [allele(gene, chosen.names) for gene in found["leaf"].tolist()],
+            "probability": found["probability"],
+            "fitness": found["fitness"],
+        }
 
 
 def _percent(chance: float) -> str:

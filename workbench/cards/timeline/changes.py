@@ -1,50 +1,53 @@
 """The settings that were changed along the run."""
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from core.loop import Change
-from core.settings import Settings, differing
-from workbench.widgets import Card, Table, Text
-
-if TYPE_CHECKING:
-    from workbench.server.visit import Visit
+from workbench.cards.card import Card, Columns
+from workbench.state.actions import Actions
+from workbench.state.controller import Controller
+from workbench.state.tasks import Inputs
+from workbench.state.words import differences
+from workbench.widgets import Table, Text
 
 MOST_ROWS = 100
 
 
-def differences(a: Settings, b: Settings, joint: str) -> list[str]:
-    return [
-        f"{spec.label} {spec.spell(getattr(a, name))} {joint} {spec.spell(getattr(b, name))}"
-        for name, spec in differing(a, b).items()
-    ]
+class Changes(Card):
+    title, period = "Changes of settings", 4
 
+    def __init__(self, controller: Controller, actions: Actions) -> None:
+        self._controller, self._actions = controller, actions
+        self._listed: list[Change] = []
+        self._table, self._hint = Table(self._rewind), Text(kind="caption")
+        super().__init__(self._hint, self._table)
 
-class Changes:
-    def __init__(self, visit: "Visit") -> None:
-        self._visit = visit
-        self._changes: list[Change] | None = None
-        self._table, self._hint = Table(self._go), Text(kind="caption")
-        self.card = Card("Changes of settings", self._hint, self._table, span=7)
+    def read(self) -> Inputs:
+        return (self._controller.run.changes[-MOST_ROWS - 1 :],)
 
-    def draw(self) -> None:
-        changes = self._visit.controller.run.changes[-MOST_ROWS - 1 :]
-        if changes == self._changes:
-            return
-        self._changes = changes
-        rows = [(change.generation, _describe(old, change)) for old, change in pairwise(changes)]
-        self._table.show(dict(zip(("From", "Change"), zip(*rows, strict=True), strict=False)))
+    def draw(self, changes: list[Change]) -> None:
+        self._listed = changes[1:]
+        self._table.show(_columns(changes) if self._listed else {})
         self._hint.show(
             "Click one to rewind to just before it."
-            if rows
+            if self._listed
             else "None yet. A setting that you move during the run is listed here."
         )
 
-    def _go(self, row: int) -> None:
-        if self._changes:
-            controller, position = self._visit.controller, self._changes[row + 1].generation - 1
-            controller.pause()
-            self._visit.do(lambda: controller.seek(position), slow=controller.is_far(position))
+    def table(self) -> Columns:
+        return _columns(self._controller.run.changes)
+
+    def _rewind(self, row: int) -> None:
+        controller, position = self._controller, self._listed[row].generation - 1
+        self._actions.pause()
+        self._actions.do(lambda: controller.seek(position), slow=controller.is_far(position))
+
+
+def _columns(changes: list[Change]) -> Columns:
+    return {
+        "From": [change.generation for change in changes[1:]],
+        "Change": [_describe(old, new) for old, new in pairwise(changes)],
+    }
 
 
 def _describe(old: Change, new: Change) -> str:
