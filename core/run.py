@@ -16,6 +16,7 @@ from core.generation import Generation, Individual
 from core.history import History
 from core.loop import Change, change_at, first_generation, next_generation
 from core.operators import within_caps
+from core.refusal import Refusal
 from core.settings import Settings
 from core.tree import Tree, unpack
 
@@ -218,17 +219,17 @@ class Run:
         """Refuse a change that the present population cannot take."""
         old, new = self.current.settings, change.settings
         if new.population != old.population:
-            raise ValueError(f"population stays {old.population} within a run; start a new one")
+            raise Refusal(f"population stays {old.population} within a run; start a new one")
         if new.max_size < old.max_size or new.max_depth < old.max_depth:
             trees = [unpack(row) for row in self.current.genes]
             for name in ("size", "depth"):
                 if getattr(new, f"max_{name}") < (most := max(getattr(t, name) for t in trees)):
-                    raise ValueError(f"max_{name} cannot go below {most}, which a tree has now")
+                    raise Refusal(f"max_{name} cannot go below {most}, which a tree has now")
         if len(change.injected) > old.population // 2:
-            raise ValueError(f"at most {old.population // 2} trees can join one generation")
+            raise Refusal(f"at most {old.population // 2} trees can join one generation")
         for tree in change.injected:
             if not within_caps(self.current.fitter.checked(tree), new):
-                raise ValueError(
+                raise Refusal(
                     f"a tree of size {tree.size} and depth {tree.depth} is over this run's caps "
                     f"of {new.max_size} and {new.max_depth}"
                 )

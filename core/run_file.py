@@ -17,6 +17,7 @@ from core.history import Champion, History
 from core.kernels import records
 from core.loop import ORDER, Change, change_at
 from core.operators import within_caps
+from core.refusal import Refusal
 from core.registry import MUTATIONS, SELECTIONS
 from core.settings import Settings
 from core.soundness import check_generation, check_orders, require, within
@@ -94,19 +95,19 @@ def to_bytes(run: Contents) -> bytes:
 
 
 def read(file: BinaryIO, most_bytes: int = MOST_BYTES, cache_mb: float | None = None) -> Contents:
-    """Open a saved run of at most `most_bytes` unpacked. A ValueError says why not."""
+    """Open a saved run of at most `most_bytes` unpacked. A Refusal says why not."""
     try:
         source = Archive(file)
     except Exception:  # zipfile has a handful of ways to say so.
-        raise ValueError("this file is not a saved run, or it was cut off") from None
+        raise Refusal("this file is not a saved run, or it was cut off") from None
     try:
         return _run(source, _manifest(source, most_bytes), cache_mb)
     except _Refusal as refusal:
-        raise ValueError(*refusal.args) from None
+        raise Refusal(*refusal.args) from None
     except MemoryError:
-        raise ValueError("this saved run does not fit in this computer's memory") from None
+        raise Refusal("this saved run does not fit in this computer's memory") from None
     except Exception as error:  # Any part may be missing, or hold a value of any type.
-        raise ValueError(f"this saved run is damaged: {error!s:.200}") from error
+        raise Refusal(f"this saved run is damaged: {error!s:.200}") from error
 
 
 def _manifest(source: Archive, most_bytes: int) -> dict[str, Any]:
