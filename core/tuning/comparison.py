@@ -7,18 +7,20 @@ from typing import Any
 import numpy as np
 
 from core.fields import SEED, specs
+from core.refusal import Refusal
 from core.settings import Settings, differing
-from core.tuning.statistics import Difference, difference
+from core.tuning.statistics import Difference, difference, paired_difference
 from core.tuning.sweep import EVALUATIONS, FRESH, SEEDS, Results, check_budget, run_columns
 from core.tuning.trial import Trial, checkpoints, nth_seed
 
 POINTS = 25
-FEWEST_SEEDS = 4  # With fewer, even a clean sweep has p above 0.05.
+# With fewer, p is above 0.05 even if one side wins every time: of independent runs, and of pairs.
+FEWEST_SEEDS, FEWEST_PAIRS = 4, 6
 
 
 def contrast(a: Settings, b: Settings) -> str:
     if not (names := differing(a, b)):
-        return "A and B are the same settings, on different seeds."
+        return "A and B are the same settings."
     return " ".join(
         f"{specs(Settings)[name].label}: {_in_words(a, name)} in A, {_in_words(b, name)} in B."
         for name in names
@@ -34,7 +36,7 @@ def _in_words(settings: Settings, name: str) -> str:
 
 @dataclass(frozen=True)
 class Comparison:
-    """B runs on other seeds than A, so the two samples are independent even if B is A."""
+    """A and B run on the same seeds, unless those are too few for the paired test."""
 
     a: Settings
     b: Settings
@@ -44,19 +46,24 @@ class Comparison:
 
     def __post_init__(self) -> None:
         if SEEDS.check("seeds", self.seeds) < FEWEST_SEEDS:
-            raise ValueError(f"seeds must be at least {FEWEST_SEEDS} for a difference to show")
+            raise Refusal(f"seeds must be at least {FEWEST_SEEDS} for a difference to show")
         SEED.check("seed", self.seed)
         check_budget(self.evaluations, self.a)
         check_budget(self.evaluations, self.b)
 
+    @property
+    def paired(self) -> bool:
+        return self.seeds >= FEWEST_PAIRS
+
     @cached_property
     def arms(self) -> dict[str, list[Trial]]:
+        apart = 0 if self.paired else FRESH
         return {
             name: [
                 Trial(settings, nth_seed(self.seed, start + n), self.evaluations, POINTS)
                 for n in range(self.seeds)
             ]
-            for name, settings, start in (("A", self.a, 0), ("B", self.b, FRESH))
+            for name, settings, start in (("A", self.a, 0), ("B", self.b, apart))
         }
 
     @property
@@ -80,15 +87,17 @@ class Comparison:
 
     def difference(self, results: Results) -> Difference:
         """Of A against B. Test once, at the end: looking after each run would find false ones."""
-        return difference(self.errors(results, "A"), self.errors(results, "B"))
+        test = paired_difference if self.paired else difference
+        return test(self.errors(results, "A"), self.errors(results, "B"))
 
     def verdict(self, results: Results) -> list[str]:
         found = self.difference(results)
-        winner = "A is better than B" if found.a12 > 0.5 else "B is better than A"
+        winner = "A is better than B" if found.ratio < 1 else "B is better than A"
         medians = [np.median(self.errors(results, arm)) for arm in self.arms]
+        seeds = f"the same {self.seeds} seeds" if self.paired else f"{self.seeds} seeds each"
         lines = [
             f"{winner if found.significant else 'A and B cannot be told apart'} after "
-            f"{self.evaluations:,} evaluations, on {self.seeds} seeds each.",
+            f"{self.evaluations:,} evaluations, on {seeds}.",
             "Median validation error: A {:.3g}, B {:.3g}.".format(*medians),
         ]
         for name, arm in self.arms.items():

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.tuning.statistics import Difference, Ranking, agreement, difference, rank, typical
+from core.settings import Settings
+from core.tuning.statistics import Difference, Ranking, agreement, paired_difference, rank, typical
 from core.tuning.sweep import Cell, Results, Sweep
 
-ARMS = {"recommended": "Recommended", "current": "Starting", "random": "Random search"}
+ARMS = {"recommended": "Best cell", "current": "Starting", "random": "Random search"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +17,7 @@ class Findings:
     cells: list[Cell]
     ranking: Ranking
     fresh: dict[str, list[float]]  # the errors of the `ARMS` on fresh seeds
-    against: dict[str, Difference]  # the recommended cell against "current" and "random"
+    against: dict[str, Difference]  # the best cell against "current" and "random"
     agreement: float | None
 
     @classmethod
@@ -24,12 +25,12 @@ class Findings:
         cells = sweep.cells(results)
         arms = sweep.confirmation(results)
         fresh = {name: [results[trial].error for trial in arm] for name, arm in arms.items()}
-        against = {n: difference(fresh["recommended"], fresh[n]) for n in ("current", "random")}
+        best = fresh["recommended"]
+        against = {name: paired_difference(best, fresh[name]) for name in ("current", "random")}
         lengths = np.array([cell.correlation_length for cell in cells], float)
-        return cls(
-            sweep, cells, rank(np.array([cell.errors for cell in cells])), fresh, against,
-            agreement(lengths, [cell.error for cell in cells]),
-        )  # fmt: skip
+        ranking = rank(np.array([cell.errors for cell in cells]))
+        errors = [cell.error for cell in cells]
+        return cls(sweep, cells, ranking, fresh, against, agreement(lengths, errors))
 
     @property
     def best(self) -> Cell:
@@ -37,11 +38,38 @@ class Findings:
 
     @property
     def makes_a_difference(self) -> bool:
-        return not self.ranking.tied.all()
+        """Whether μ and κ mattered, in the map or on the fresh seeds."""
+        return not self.ranking.tied.all() or _is_clear(self.against["current"])
+
+    @property
+    def switch(self) -> bool:
+        """Only the fresh seeds decide this, since the map flatters its best cell."""
+        return _is_clear(found := self.against["current"]) and found.ratio < 1
+
+    @property
+    def recommended(self) -> tuple[float, float]:
+        """μ and κ: the best cell's if it is worth switching to, or else the starting ones."""
+        chosen = self.best if self.switch else self.sweep.settings
+        return chosen.mu, chosen.kappa
+
+    @property
+    def recommendation(self) -> str:
+        """The one sentence that gives advice; the others only give evidence."""
+        best, start, found = _named(self.best), _named(self.sweep.settings), self.against["current"]
+        fresh = f"on {self.sweep.fresh_seeds} fresh seeds"
+        if self.switch:
+            gain = _gain(found.ratio)
+            return f"Switch to {best}: {fresh} it has about {gain} less error than {start}."
+        if len(self.cells) > 1 and self.sweep.seeds > 1 and not self.makes_a_difference:
+            return f"It makes no difference here that these runs can show: keep {start}."
+        if best == start:
+            return f"Keep {start}: no cell did better."
+        return f"Keep {start}: {fresh} the map's best cell {_standing(found)} it."
 
     @property
     def verdict(self) -> str:
-        best, others = f"μ = {self.best.mu:g}, κ = {self.best.kappa:g}", len(self.cells) - 1
+        """What the map alone shows."""
+        best, others = _named(self.best), len(self.cells) - 1
         if not others:
             return f"The map has only the cell {best}: add values to compare."
         if self.sweep.seeds == 1:
@@ -50,33 +78,19 @@ class Findings:
         if (ratio := self.ranking.resolution or 1) >= 1.01:
             gap = f"{ratio - 1:.0%}" if ratio < 1.5 else f"a factor of {ratio:.1f}"
             blind = f" On {self.sweep.seeds} seeds, errors within about {gap} look alike."
-        if not self.makes_a_difference:
-            return (
-                f"It makes no difference here that these runs can show: {best} came first, but "
-                f"no cell can be told from it.{blind}"
-            )
+        if self.ranking.tied.all():
+            return f"{best} came first in the map, too narrowly to rule out luck there.{blind}"
         if tied := int(self.ranking.tied.sum()) - 1:
             return f"{best} came first; {tied} of the {others} other cells may be as good.{blind}"
         return f"{best} came first, clearly ahead of every other cell."
 
     @property
     def confirmation(self) -> list[str]:
-        now, found = self.sweep.settings, self.against["current"]
-        start = (
+        return [
             f"On {self.sweep.fresh_seeds} fresh seeds its error is "
-            f"{typical(self.fresh['recommended']):.3g}, against {self.best.error:.3g} in the map."
-        )
-        if (now.mu, now.kappa) == (self.best.mu, self.best.kappa):
-            current = "These are the starting μ and κ: keep them."
-        else:
-            switch = "switch to it" if found.a12 > 0.5 else "keep those"
-            clear = found.significant and not _is_slight(found)
-            current = (
-                f"It {_standing(found)} the starting μ = {now.mu:g}, κ = {now.kappa:g}: "
-                f"{switch if clear else 'there is no clear gain in switching'}."
-            )
-        control = f"It {_standing(self.against['random'])} random search on the same budget."
-        return [start, current, control]
+            f"{typical(self.fresh['recommended']):.3g}, against {self.best.error:.3g} in the map.",
+            f"It {_standing(self.against['random'])} random search on the same budget.",
+        ]
 
     @property
     def prediction(self) -> str:
@@ -89,23 +103,29 @@ class Findings:
             how = "did not predict the ranking"
         else:
             how = "pointed the wrong way, as smoother walks went with larger errors"
-        noise = "" if self.makes_a_difference else " That ranking may itself be luck."
+        noise = " That ranking may itself be luck." if self.ranking.tied.all() else ""
         spelt = f"{rho:.2f}".replace("-", "−")
         return f"Autocorrelation {how} (Spearman's ρ = {spelt}, length with low error).{noise}"
 
     @property
     def sentences(self) -> list[str]:
-        return [self.verdict, *self.confirmation, self.prediction]
+        return [self.recommendation, self.verdict, *self.confirmation, self.prediction]
 
 
-def _is_slight(found: Difference) -> bool:
+def _named(settings: Cell | Settings) -> str:
+    return f"μ = {settings.mu:g}, κ = {settings.kappa:g}"
+
+
+def _gain(ratio: float) -> str:
+    return f"{1 - ratio:.0%}" if ratio > 0.4 else f"{1 / ratio:,.0f} times"
+
+
+def _is_clear(found: Difference) -> bool:
     """Runs that all reach one optimum can differ reliably, in digits that do not matter."""
-    return abs(found.ratio - 1) < 0.01
+    return found.significant and abs(found.ratio - 1) >= 0.01
 
 
 def _standing(found: Difference) -> str:
-    if not found.significant:
-        return "cannot be told from"
-    if _is_slight(found):
-        return "is within 1% of"
-    return "beats" if found.a12 > 0.5 else "loses to"
+    if _is_clear(found):
+        return "beats" if found.ratio < 1 else "loses to"
+    return "is within 1% of" if found.significant else "cannot be told from"

@@ -14,7 +14,7 @@ LEGEND = "* best   = cannot be told from the best   s p_m saturates   ! ran out 
 
 def text(study: Study, results: Results) -> str:
     if isinstance(study, Comparison):
-        test = f"A against B: {study.difference(results)}."
+        test = f"A against B: {_in_words(study.difference(results), study.paired)}."
         return "\n".join([contrast(study.a, study.b), *study.verdict(results), test])
     found = Findings.of(study, results)
     heading = (
@@ -22,10 +22,20 @@ def text(study: Study, results: Results) -> str:
         f"geometric mean of {study.seeds} seed{'s' * (study.seeds > 1)}:"
     )
     tests = [
-        f"Recommended against {ARMS[name].lower()} ({typical(found.fresh[name]):.3g}): {against}."
+        f"Best cell against {ARMS[name].lower()} ({typical(found.fresh[name]):.3g}): "
+        f"{_in_words(against)}."
         for name, against in found.against.items()
     ]
     return "\n".join([heading, "", *_grid(found), "", LEGEND, "", *found.sentences, "", *tests])
+
+
+def _in_words(found: Difference, paired: bool = True) -> str:
+    within = ", 95%: {:.3g} to {:.3g}".format(*found.interval) if found.interval else ""
+    test, of = ("Wilcoxon", "seeds") if paired else ("Mann–Whitney", "pairs of runs")
+    return (
+        f"error ×{found.ratio:.3g}{within}; p = {found.p_value:.2g} ({test}); "
+        f"wins {found.a12:.0%} of the {of}"
+    )
 
 
 def _grid(found: Findings) -> list[str]:
@@ -54,6 +64,7 @@ def numbers(study: Study, results: Results) -> dict[str, Any]:
             for cell, tied in zip(found.cells, found.ranking.tied, strict=True)
         ],
         "recommended": {"mu": found.best.mu, "kappa": found.best.kappa},
+        "switch": found.switch,
         "makes_a_difference": found.makes_a_difference,
         "confirmation": fresh,
         "autocorrelation_agreement": found.agreement,
@@ -75,6 +86,7 @@ def _comparison(study: Comparison, results: Results) -> dict[str, Any]:
     return {
         "checkpoints": study.checkpoints,
         **arms,
+        "paired": study.paired,
         "difference": _difference(study.difference(results)),
         "summary": [contrast(study.a, study.b), *study.verdict(results)],
     }

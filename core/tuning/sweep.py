@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from core.fields import SEED, Spec, specs
+from core.refusal import Refusal
 from core.settings import Settings
 from core.tuning.statistics import typical
 from core.tuning.trial import Outcome, Trial, nth_seed
@@ -32,13 +33,13 @@ def axis(name: str, values: Iterable[float]) -> tuple[float, ...]:
     spec = specs(Settings)[name]
     distinct = sorted({spec.check(name, value) + 0.0 for value in values})  # −0 becomes 0
     if not 1 <= len(distinct) <= MOST_VALUES:
-        raise ValueError(f"{name} takes from 1 to {MOST_VALUES} values, not {len(distinct)}")
+        raise Refusal(f"{name} takes from 1 to {MOST_VALUES} values, not {len(distinct)}")
     return tuple(distinct)
 
 
 def check_budget(evaluations: int, settings: Settings) -> None:
     if EVALUATIONS.check("evaluations", evaluations) <= settings.population:
-        raise ValueError(
+        raise Refusal(
             f"evaluations must be above the population of {settings.population}, or generation 0 "
             f"uses up all {evaluations}"
         )
@@ -125,7 +126,7 @@ class Sweep:
         return [_cell(trial, outcomes) for trial, outcomes in finished if outcomes]
 
     def confirmation(self, results: Results) -> dict[str, list[Trial]]:
-        """Once the map is whole: its best cell and two controls, each on seeds of its own.
+        """Once the map is whole: its best cell and two controls, all on the same fresh seeds.
 
         The best of many cells was partly lucky, so its error in the map flatters it.
         """
@@ -137,16 +138,11 @@ class Sweep:
             "current": self.settings,
             "random": self.settings,
         }
+        seeds = [nth_seed(self.seed, FRESH + n) for n in range(self.fresh_seeds)]
         return {
-            name: [
-                Trial(
-                    settings, nth_seed(self.seed, FRESH * arm + n), self.evaluations,
-                    random=name == "random",
-                )
-                for n in range(self.fresh_seeds)
-            ]
-            for arm, (name, settings) in enumerate(arms.items(), start=1)
-        }  # fmt: skip
+            name: [Trial(settings, s, self.evaluations, random=name == "random") for s in seeds]
+            for name, settings in arms.items()
+        }
 
     def columns(self, results: Results) -> dict[str, Any]:
         groups = {"map": [t for row in self.grid for t in row], **self.confirmation(results)}
@@ -158,9 +154,12 @@ def _cell(trial: Trial, outcomes: list[Outcome]) -> Cell:
     errors = tuple(outcome.error for outcome in outcomes)
     lengths = [o.correlation_length for o in outcomes if o.correlation_length is not None]
     return Cell(
-        trial.settings.mu, trial.settings.kappa, errors, typical(errors),
+        trial.settings.mu,
+        trial.settings.kappa,
+        errors,
+        typical(errors),
         float(np.median([outcome.size for outcome in outcomes])),
         float(np.median(lengths)) if lengths else None,
         float(np.mean([outcome.mutation_rate or 0 for outcome in outcomes])),
         sum(outcome.evaluations < trial.evaluations for outcome in outcomes),
-    )  # fmt: skip
+    )

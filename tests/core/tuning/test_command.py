@@ -1,5 +1,7 @@
 import csv
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -64,6 +66,20 @@ def test_the_same_command_resumes_after_ctrl_c(command, monkeypatch, words):
     code, out, err = command(*MAP, *words)
     assert (code, out) == (0, whole) and "Resuming with 10 of 60 runs" in err
     assert "fresh seeds" in out and "random search" in out and out.endswith(".\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "reused"),
+    [("map", "--mu 0.01 --kappa 1", "16 of 36"), ("against", "--against max-size=9", "6 of 12")],
+)
+def test_a_journal_of_the_first_release_resumes_and_is_only_added_to(command, name, words, reused):
+    """Its controls and its B ran on seeds of their own, so those runs are made anew."""
+    shutil.copytree(Path(__file__).with_name("journals-0.1.0"), ".", dirs_exist_ok=True)
+    released = (path := Path(f"{name}.jsonl")).read_bytes()
+    words += f" --population 8 --evaluations 30 --seeds 6 --journal {path}"
+    code, out, err = command(*words.split())
+    assert code == 0 and f"Resuming with {reused} runs" in err and "Wilcoxon" in out
+    assert path.read_bytes().startswith(released)
 
 
 def test_against_compares_any_settings(command):

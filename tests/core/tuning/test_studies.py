@@ -29,8 +29,8 @@ def test_a_sweep_confirms_its_best_cell_on_seeds_it_has_not_seen(sweep, expected
     assert {(t.settings.mu, t.settings.kappa) for t in arms["recommended"]} == {
         (found.best.mu, found.best.kappa)
     }
-    seeds = [trial.seed for trials in (sweep.grid[0], *arms.values()) for trial in trials]
-    assert len(set(seeds)) == len(seeds)
+    [fresh] = {tuple(trial.seed for trial in arm) for arm in arms.values()}
+    assert len(set(fresh) - {trial.seed for trial in sweep.grid[0]}) == 10
     assert [name for name, arm in arms.items() if arm[0].random] == ["random"]
     assert {outcome.evaluations for outcome in expected.values()} == {sweep.evaluations}
 
@@ -50,7 +50,16 @@ def test_a_part_of_the_map_shows_but_is_not_confirmed(sweep, expected):
 def test_it_says_so_when_it_makes_no_difference(finish, settings):
     saturated = Sweep(settings, (0.2, 0.5, 1), (1,), seeds=4, evaluations=100)
     found = Findings.of(saturated, finish(saturated))
-    assert found.ranking.tied.all() and found.verdict.startswith("It makes no difference here")
+    assert found.ranking.tied.all() and not found.switch
+    assert found.recommendation.startswith("It makes no difference here")
+
+
+def test_a_tied_map_whose_cells_all_beat_the_start_gives_one_advice(finish, needs_mutation):
+    data, settings = needs_mutation
+    sweep = Sweep(replace(settings, mu=0), (0.5, 1), (1,), seeds=3, evaluations=600)
+    found = Findings.of(sweep, results := finish(sweep, data=data))
+    assert found.ranking.tied.all() and found.recommendation.startswith("Switch to")
+    assert found.makes_a_difference and "no difference" not in report.text(sweep, results)
 
 
 def test_a_map_finds_that_mutation_is_needed(finish, needs_mutation):
@@ -63,13 +72,19 @@ def test_a_map_finds_that_mutation_is_needed(finish, needs_mutation):
 
 @pytest.mark.parametrize(
     ("factor", "advice"),
-    [(9, "switch to it"), (1, "there is no clear gain in switching"), (1 / 9, "keep those")],
+    [
+        (9, "about 9 times less error than μ = 0.004, κ = 1.5."),
+        (1.25, "about 20% less error than μ = 0.004, κ = 1.5."),
+        (1 / 9, "the map's best cell loses to it."),
+    ],
 )
 def test_the_advice_follows_the_fresh_seeds_and_not_the_map(sweep, expected, factor, advice):
     arms, results = sweep.confirmation(expected), dict(expected)
     for ours, theirs in zip(arms["recommended"], arms["current"], strict=True):
         results[theirs] = replace(results[ours], curve=(factor * results[ours].error,))
-    assert Findings.of(sweep, results).confirmation[1].endswith(f"κ = 1.5: {advice}.")
+    found = Findings.of(sweep, results)
+    assert found.recommendation.endswith(advice)
+    assert found.recommended == ((found.best.mu, found.best.kappa) if factor > 1 else (0.004, 1.5))
 
 
 def test_a_sure_but_tiny_gain_is_no_reason_to_switch(sweep, expected):
@@ -78,8 +93,7 @@ def test_a_sure_but_tiny_gain_is_no_reason_to_switch(sweep, expected):
         results |= {trial: replace(results[trial], curve=(error,)) for trial in arms[name]}
     found = Findings.of(sweep, results)
     assert found.against["current"].significant
-    assert found.confirmation[1].startswith("It is within 1% of")
-    assert found.confirmation[1].endswith("no clear gain in switching.")
+    assert not found.switch and "keep μ = 0.004, κ = 1.5" in found.recommendation.lower()
 
 
 def test_a_comparison_finds_that_mutation_is_needed(finish, needs_mutation):
@@ -95,7 +109,25 @@ def test_a_comparison_finds_that_mutation_is_needed(finish, needs_mutation):
     assert np.all(low <= median) and np.all(median <= high)
 
 
-def test_a_setting_differs_from_itself_no_more_than_the_stated_rate(finish, settings):
+def test_pairing_by_seed_finds_a_steady_gain_that_the_seeds_scatter_hides(finish, settings):
+    study = Comparison(settings, replace(settings, mu=0), 6, 60)
+    results = finish(study)
+    for n, (a, b) in enumerate(zip(*study.arms.values(), strict=True)):
+        assert a.seed == b.seed
+        results[a] = replace(results[a], curve=(0.8 * 2**n,))
+        results[b] = replace(results[b], curve=(2**n,))
+    found = study.difference(results)
+    assert (found.p_value, found.ratio) == pytest.approx((2 / 2**6, 0.8))
+    assert "A is better than B after 60 evaluations, on the same 6 seeds." in study.verdict(results)
+    assert "(Wilcoxon); wins 100% of the seeds" in report.text(study, results)
+
+
+def test_a_setting_on_the_same_seeds_never_differs_from_itself(finish, settings):
+    study = Comparison(settings, settings, 6, 60)
+    assert study.difference(finish(study)).p_value == 1
+
+
+def test_on_too_few_seeds_to_pair_it_differs_no_more_than_the_stated_rate(finish, settings):
     studies = [Comparison(settings, settings, 5, 60, seed=5 * n) for n in range(60)]
     found = [study.difference(finish(study)) for study in studies]
     assert sum(one.significant for one in found) <= binom.ppf(0.99, len(found), ALPHA)
