@@ -13,7 +13,7 @@ from core.tuning.trial import run_trial
 from tests.browser.driving import COMPILE_MS, Tab
 from tests.browser.reading import numbers
 
-SMALL = "page=tune&population=40&tune.evaluations=500"
+SMALL = "page=tune&problem=friedman&population=40&mu=0&kappa=8&tune.evaluations=500"
 
 
 def exported(tab):
@@ -27,9 +27,9 @@ def workers_report(tab, text):
 
 
 def test_a_sweep_shows_the_engines_numbers_and_sets_the_sliders(tab):
-    sweep, results = Sweep(Settings(population=40), (0, 0.3), (0.5, 3), 3, 500), {}
+    sweep, results = Sweep(Settings(population=40, mu=0, kappa=8), (0, 0.3), (0.5, 3), 3, 500), {}
     while missing := [trial for trial in sweep.trials(results) if trial not in results]:
-        results |= {trial: run_trial(load(ProblemChoice()), trial) for trial in missing}
+        results |= {trial: run_trial(load(ProblemChoice("friedman")), trial) for trial in missing}
     found = Findings.of(sweep, results)
 
     tab.open(SMALL)
@@ -46,9 +46,12 @@ def test_a_sweep_shows_the_engines_numbers_and_sets_the_sliders(tab):
     errors = [float(row["validation_error"]) for row in exported(tab)]
     assert errors == sweep.columns(results)["validation_error"]
 
+    tab.go("Lessons")
+    tab.go("Tune")
     canvas = tab.card("μ × κ map").locator(".bk-events")
     canvas.hover(position={"x": 100, "y": 20})
     expect(tab.page.locator(".bk-tooltip-content")).to_contain_text("0, 3")
+    expect(tab.page.locator(".bk-tooltip-content")).to_contain_text(f"{cells['error'][1]:#.3g}")
     tab.choose("Colour by", "Size of the best tree")
     tab.sees(f"{min(cells['size']):g} to {max(cells['size']):g}")
 
@@ -56,11 +59,11 @@ def test_a_sweep_shows_the_engines_numbers_and_sets_the_sliders(tab):
     for label, value in (("Mutation μ", found.best.mu), ("Crossover κ", found.best.kappa)):
         expect(tab.page.get_by_role("textbox", name=f"{label} value")).to_have_value(f"{value:g}")
     tab.choose("Problem", "Diabetes")
-    tab.sees("The data has changed since.")
+    tab.sees("Which μ and κ suit this data?")
 
 
 def test_cancel_keeps_the_finished_runs_and_resume_adds_to_them(tab):
-    tab.open("page=tune&tune.seeds=100")
+    tab.open("page=tune&problem=sunspots&tune.seeds=100")
     counts = []
     for button in ("Start the sweep", "Resume"):
         tab.click(button)
@@ -78,9 +81,11 @@ def test_cancel_keeps_the_finished_runs_and_resume_adds_to_them(tab):
 
 
 def test_others_play_during_a_sweep_and_closing_its_tab_ends_it(tab, browser, server):
-    owner = Tab(browser, server.url).open("page=tune&tune.mu=0.01&tune.evaluations=5000000")
+    owner = Tab(browser, server.url).open(
+        "page=tune&problem=sunspots&tune.mu=0.01&tune.evaluations=5000000"
+    )
     owner.click("Start the sweep")
-    tab.open("page=tune").play_past(5)
+    tab.open("page=tune&problem=sunspots").play_past(5)
     expect(owner.button("Cancel")).to_be_visible()
     workers = psutil.Process(server.pid).children()
     assert workers and owner.faults == []
@@ -90,7 +95,7 @@ def test_others_play_during_a_sweep_and_closing_its_tab_ends_it(tab, browser, se
 
 
 def test_a_comparison_comes_back_from_its_link_and_finds_the_better_side(tab):
-    tab.open(f"{SMALL}&problem=friedman")
+    tab.open(SMALL)
     tab.choose("Study", "Compare A and B")
     cap = tab.card("Settings B").get_by_role("textbox", name="Size cap value")
     cap.fill("3")
@@ -103,12 +108,12 @@ def test_a_comparison_comes_back_from_its_link_and_finds_the_better_side(tab):
     curves, runs = numbers(tab, "Error against evaluations"), exported(tab)
     for name in "AB":
         errors = sorted(float(run["error_at_500"]) for run in runs if run["group"] == name)
-        median = curves[f"{name}, median: Validation error"][-1]
+        median = curves[f"error of {name}, median"][-1]
         assert len(errors) == 10 and median == pytest.approx((errors[4] + errors[5]) / 2)
 
 
 def test_bad_values_and_too_much_work_are_refused(tab):
-    tab.open("page=tune&tune.kappa=99&tune.evaluations=10000000")
+    tab.open("page=tune&problem=sunspots&tune.kappa=99&tune.evaluations=10000000")
     tab.sees("tune.kappa must be a number from 0 to 32")
     tab.type("Values of μ", "0.1 lots")
     tab.sees("mu must be a number from 0 to 1, not 'lots'")

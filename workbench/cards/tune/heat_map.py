@@ -1,6 +1,5 @@
 """The μ × κ map, in HoloViews."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import holoviews as hv
@@ -11,9 +10,9 @@ from bokeh.core.properties import field
 
 from core.tuning.findings import Findings
 from core.tuning.sweep import Cell
-from workbench.cards.tune.plan import spell_axis
 from workbench.plots import palette
 from workbench.plots.chart import Key
+from workbench.state.tune.plan import spell_axis
 
 hv.Store.set_current_backend("bokeh")
 
@@ -24,7 +23,7 @@ MEASURES = {
 }
 BEST, TIED, STALLED = "★", "●", "!"
 LEGEND = (
-    f"{BEST} best     {TIED} cannot be told from the best     ▨ p_m saturates     "
+    f"{BEST} best     {TIED} cannot be told from the best     ▨ nearly all mutate     "
     f"{STALLED} ran out of new trees"
 )
 EMPTY = palette.GREY + "30"
@@ -40,8 +39,6 @@ class HeatMap:
         self.pane = pn.pane.HoloViews(
             css_classes=["chart"], margin=0, sizing_mode="stretch_both", linked_axes=False
         )
-        self._axes: object = None
-        self._pipe: Any = None
 
     def show(
         self,
@@ -64,12 +61,16 @@ class HeatMap:
             rows[cell.mu, cell.kappa] |= _filled(cell, shades[number]) | {"label": " ".join(label)}
         table: dict[str, Any] = {n: np.array([row[n] for row in rows.values()]) for n in COLUMNS}
         table["x"], table["y"] = np.indices((len(mus), len(kappas))).reshape(2, -1)
-        if self._axes == (mus, kappas):
-            self._pipe.send(table)
-        else:
-            self._axes, self._pipe = (mus, kappas), hv.streams.Pipe(data=table)
-            self.pane.object = _figure(self._pipe, mus, kappas)
+        # Not through a Pipe: a plot that is shown again would draw the pipe's first data.
+        self.pane.object = _figure(table, mus, kappas)
         return keys
+
+
+def warm_up() -> None:
+    """HoloViews is slow to draw its first plot."""
+    heat_map = HeatMap()
+    heat_map.show((0.0,), (0.0,), [], "error", None)
+    hv.render(heat_map.pane.object)
 
 
 def _spell(value: float | None, measure: str = "") -> str:
@@ -104,30 +105,42 @@ def _filled(cell: Cell, shade: float) -> dict[str, str]:
     return row
 
 
-def _figure(pipe: Any, mus: tuple[float, ...], kappas: tuple[float, ...]) -> Any:
-    def overlay(data: Mapping[str, np.ndarray]) -> Any:
-        x, y = data["x"], data["y"]
-        corners = {"x0": x - 0.48, "y0": y - 0.47, "x1": x + 0.48, "y1": y + 0.47}
-        tiles = hv.Rectangles(corners | dict(data), vdims=COLUMNS)
-        return tiles * hv.Labels(dict(data), ["x", "y"], ["label", "ink"])
+def _figure(table: dict[str, Any], mus: tuple[float, ...], kappas: tuple[float, ...]) -> Any:
+    x, y = table["x"], table["y"]
+    corners = {"x0": x - 0.48, "y0": y - 0.47, "x1": x + 0.48, "y1": y + 0.47}
+    tiles = hv.Rectangles(corners | table, vdims=COLUMNS)
 
     def ticks(values: tuple[float, ...]) -> list[tuple[int, str]]:
         return [(place, spell_axis((value,))) for place, value in enumerate(values)]
 
-    return hv.DynamicMap(overlay, streams=[pipe]).opts(
+    return (tiles * hv.Labels(table, ["x", "y"], ["label", "ink"])).opts(
         hv.opts.Rectangles(
-            fill_color="fill", line_color=None, hooks=[_hatch],
+            fill_color="fill",
+            line_color=None,
+            hooks=[_hatch],
             hover_tooltips=[(label, f"@{name}") for name, label in TOOLTIPS.items()],
-            default_tools=[], tools=["hover"], show_legend=False,
+            default_tools=[],
+            tools=["hover"],
+            show_legend=False,
         ),
         hv.opts.Labels(text_color="ink", text_font_size="13px", default_tools=[]),
         hv.opts.Overlay(
-            xlabel="Mutation μ", ylabel="Crossover κ", xticks=ticks(mus), yticks=ticks(kappas),
-            xlim=(-0.5, len(mus) - 0.5), ylim=(-0.5, len(kappas) - 0.5), toolbar=None, title="",
-            responsive=True, show_frame=False, show_legend=False, shared_axes=False, border=4,
+            xlabel="Mutation μ",
+            ylabel="Crossover κ",
+            xticks=ticks(mus),
+            yticks=ticks(kappas),
+            xlim=(-0.5, len(mus) - 0.5),
+            ylim=(-0.5, len(kappas) - 0.5),
+            toolbar=None,
+            title="",
+            responsive=True,
+            show_frame=False,
+            show_legend=False,
+            shared_axes=False,
+            border=4,
             hooks=[_see_through],
         ),
-    )  # fmt: skip
+    )
 
 
 def _see_through(plot: Any, element: Any) -> None:

@@ -1,22 +1,21 @@
 """The map, what it recommends, the confirmation, and autocorrelation as a forecast."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
-
 from core.fields import Spec
 from core.tuning.findings import ARMS, Findings
-from core.tuning.sweep import Cell
-from workbench.cards.tune.differences import tabulate
+from core.tuning.sweep import Cell, Sweep
+from workbench.cards.card import Card, Columns
+from workbench.cards.tune.controls import StudyButtons
+from workbench.cards.tune.differences import READING_TESTS, tabulate
 from workbench.cards.tune.heat_map import LEGEND, MEASURES, HeatMap
-from workbench.cards.tune.plan import Plan
-from workbench.cards.tune.runner import Runner
 from workbench.cards.tune.strips import ERROR_AXIS, READING, Strips, on_log_axis
 from workbench.plots import palette
 from workbench.plots.chart import Chart
-from workbench.widgets import Buttons, Card, Form, Grid, Table, Text
-
-if TYPE_CHECKING:
-    from workbench.server.visit import Visit
+from workbench.state.actions import Actions
+from workbench.state.controller import Controller
+from workbench.state.tasks import Inputs
+from workbench.state.tune.plan import Plan
+from workbench.state.tune.runner import Progress, SweepRunner
+from workbench.widgets import Buttons, Form, Table, Text
 
 START, APPLY = "Start the sweep", "Set the sliders"
 INVITATION = (
@@ -27,100 +26,144 @@ WAITING = "The verdict comes after the last run, since an early look would mista
 COLOURS = dict(zip(ARMS.values(), (palette.BEST, palette.OTHER, palette.REFERENCE), strict=True))
 COLOUR = Spec("error", "Colour by", "", choices=MEASURES)
 
+SweepProgress = Progress[Sweep, Findings] | None
 
-class MapCards:
-    def __init__(self, visit: "Visit", plan: Plan) -> None:
-        self._visit, self._plan = visit, plan
-        self._runner = Runner(visit, START, plan.sweep, Findings.of, self._show)
-        self._planned = dict(plan.axes)
-        self._map, self._colour = HeatMap(), Form({"colour": COLOUR}, lambda *_: self._show_map())
-        self._map_card = Card(
-            "μ × κ map", self._colour, self._map.pane, Text(LEGEND, "caption"), span=7, height=1.3,
-            numbers=self._cell_columns,
-            help="Error is validation MSE over the target's variance, as a geometric mean over the "
-            "seeds. Ties with the best allow for all pairs of cells (Tukey's test, 5%). In hatched "
-            "cells the chance of mutation, p_m, was 95% or more, so a larger μ does little.",
-        )  # fmt: skip
-        self._verdict, self._details = Text(kind="info"), Text()
-        self._tests = Table()
+
+def _cells(progress: SweepProgress) -> list[Cell]:
+    return progress.study.cells(progress.results) if progress else []
+
+
+def _columns(cells: list[Cell], *names: str) -> Columns:
+    return {name: [getattr(cell, name) for cell in cells] for name in ("mu", "kappa", *names)}
+
+
+class SweepMap(Card):
+    title = "μ × κ map"
+    help = (
+        "Error is validation MSE over the target's variance, as a geometric mean over the seeds. "
+        "Ties with the best allow for all pairs of cells (Tukey's test, 5%). In hatched cells the "
+        "chance of mutation, p_m, was 95% or more, so a larger μ does little."
+    )
+
+    def __init__(self, runner: SweepRunner, plan: Plan) -> None:
+        self._runner, self._plan = runner, plan
+        self._map, self._form = HeatMap(), Form({"colour": COLOUR})
+        super().__init__(self._form, self._map.pane, Text(LEGEND, "caption"))
+
+    def read(self) -> Inputs:
+        progress = self._runner.progress
+        axes = (progress.study.mus, progress.study.kappas) if progress else self._plan.axes.values()
+        return progress, self._form.values["colour"], *axes
+
+    def draw(
+        self,
+        progress: SweepProgress,
+        measure: str,
+        mus: tuple[float, ...],
+        kappas: tuple[float, ...],
+    ) -> None:
+        found = progress.conclusion if progress else None
+        self.relabel(keys=self._map.show(mus, kappas, _cells(progress), measure, found))
+
+    def table(self) -> Columns:
+        progress = self._runner.progress
+        cells, found = _cells(progress), progress.conclusion if progress else None
+        return {
+            **_columns(cells, *MEASURES, "mutation_rate", "saturated", "stalled"),
+            "runs": [len(cell.errors) for cell in cells],
+            **({"tied_with_best": found.ranking.tied.tolist()} if found else {}),
+        }
+
+
+class Recommendation(Card):
+    title = "Recommendation"
+    help = (
+        "The best of many cells was partly lucky, so it runs again on fresh seeds, and so do the "
+        "starting μ and κ. It is recommended only if it clearly wins there. The table sets it "
+        f"against each control. {READING_TESTS}"
+    )
+
+    def __init__(self, runner: SweepRunner, controller: Controller, actions: Actions) -> None:
+        self._runner, self._controller, self._actions = runner, controller, actions
+        self._buttons = StudyButtons(runner, controller, START)
+        self._advice, self._details, self._tests = Text(kind="info"), Text(), Table()
         self._apply = Buttons({APPLY: self._set_sliders})
-        verdict = Card(
-            "Recommendation", self._runner.box, self._verdict, self._apply, self._details,
-            self._tests, span=5, height=1.3,
-            help="The best of many cells was partly lucky, so it runs again on fresh seeds. "
-            "A ratio of 0.8 means that it has a fifth less error. p is from the Mann–Whitney test, "
-            "and A₁₂ is the chance that one of its runs beats one of the other's.",
-        )  # fmt: skip
-        self._strips = Strips(COLOURS)
-        fresh = Card(
-            "On fresh seeds", self._strips.chart, span=5, height=0.7, numbers=self._fresh_columns,
-            help=f"{READING} Starting is the μ and κ of the sliders when the sweep began, and "
-            "random search draws every tree afresh on the same budget.",
-        )  # fmt: skip
-        forecast = Chart("Correlation length, in attempts", ERROR_AXIS, x_log=True, y_log=True)
-        self._cells = forecast.dots(palette.VALIDATION, size=6)
-        forecast.hover(self._cells, Cell="where")
+        super().__init__(self._buttons.box, self._advice, self._apply, self._details, self._tests)
+
+    def read(self) -> Inputs:
+        settings = self._controller.settings
+        return self._buttons.read(), (settings.mu, settings.kappa)
+
+    def draw(self, state: Inputs, sliders: tuple[float, float]) -> None:
+        self._buttons.draw(*state)
+        progress: SweepProgress = state[0]
+        found = progress.conclusion if progress else None
+        self._advice.show(found.recommendation if found else WAITING if progress else INVITATION)
+        self._apply.enable(APPLY, found is not None and found.recommended != sliders)
+        self._details.show(" ".join([found.verdict, *found.confirmation]) if found else "")
+        against = {ARMS[name]: one for name, one in found.against.items()} if found else {}
+        self._tests.show(tabulate(against, "Against") if found else {})
+
+    def _set_sliders(self) -> None:
+        def apply() -> str:
+            # Asked only now, since a command that waited before this one may change the data.
+            if (found := self._runner.conclusion) is None:
+                return "That recommendation was for other data."
+            mu, kappa = found.recommended
+            self._controller.update(mu=mu, kappa=kappa)
+            return f"The run now has μ = {mu:g} and κ = {kappa:g}."
+
+        self._actions.do(apply, self._actions.notify)
+
+
+class FreshSeeds(Card):
+    title = "On fresh seeds"
+    help = (
+        f"{READING} Starting is the μ and κ of the sliders when the sweep began, and random "
+        "search draws every tree afresh on the same budget."
+    )
+
+    def __init__(self, runner: SweepRunner) -> None:
+        self._runner, self._strips = runner, Strips(COLOURS)
+        super().__init__(self._strips.chart)
+
+    def read(self) -> Inputs:
+        return (self._runner.conclusion,)
+
+    def draw(self, found: Findings | None) -> None:
+        self._strips.show(*(found.fresh[name] if found else [] for name in ARMS))
+
+    def table(self) -> Columns:
+        found = self._runner.conclusion
+        return {label: found.fresh[name] if found else [] for name, label in ARMS.items()}
+
+
+class Smoothness(Card):
+    title = "Does autocorrelation predict the ranking?"
+    help = (
+        "A dot is one cell. If a smoother landscape were easier to search, the dots would fall to "
+        "the right; but walks also look smooth when little moves."
+    )
+
+    def __init__(self, runner: SweepRunner) -> None:
+        chart = Chart("Correlation length, in attempts", ERROR_AXIS, x_log=True, y_log=True)
+        self._runner, self._dots = runner, chart.dots(palette.VALIDATION, size=6)
+        chart.hover(self._dots, Cell="where")
         self._prediction = Text(kind="caption")
-        smoothness = Card(
-            "Does autocorrelation predict the ranking?", forecast, self._prediction, span=7,
-            height=0.7,
-            help="A dot is one cell. If a smoother landscape were easier to search, the dots would "
-            "fall to the right; but walks also look smooth when little moves.",
-        )  # fmt: skip
-        self.grid = Grid(self._map_card, verdict, smoothness, fresh)
+        super().__init__(chart, self._prediction)
 
-    def draw(self) -> None:
-        study, now = self._runner.study, self._visit.controller.settings
-        outdated = study is not None and replace(study.settings, mu=now.mu, kappa=now.kappa) != now
-        self._runner.draw(outdated)
-        if study is None and self._planned != self._plan.axes:
-            self._planned = dict(self._plan.axes)
-            self._show_map()
+    def read(self) -> Inputs:
+        return (self._runner.progress,)
 
-    def _show(self) -> None:
-        found: Findings | None = self._runner.conclusion
-        cells = [cell for cell in self._show_map() if cell.correlation_length]
-        self._cells.show(
+    def draw(self, progress: SweepProgress) -> None:
+        cells = [cell for cell in _cells(progress) if cell.correlation_length]
+        self._dots.show(
             x=[cell.correlation_length for cell in cells],
             y=on_log_axis([cell.error for cell in cells]),
             where=[f"μ = {cell.mu:g}, κ = {cell.kappa:g}" for cell in cells],
         )
-        waiting = INVITATION if self._runner.study is None else WAITING
-        self._verdict.show(found.verdict if found else waiting)
-        self._details.show(" ".join(found.confirmation) if found else "")
-        against = {ARMS[name]: one for name, one in found.against.items()} if found else {}
-        self._tests.show(tabulate(against, "Against") if found else {})
+        found = progress.conclusion if progress else None
         self._prediction.show(found.prediction if found else "")
-        self._apply.enable(APPLY, found is not None)
-        self._strips.show(*(found.fresh.values() if found else [[]] * len(ARMS)))
 
-    def _show_map(self) -> list[Cell]:
-        study, measure = self._runner.study, self._colour.values["colour"]
-        mus, kappas = (study.mus, study.kappas) if study else self._plan.axes.values()
-        cells = study.cells(self._runner.results) if study else []
-        keys = self._map.show(mus, kappas, cells, measure, self._runner.conclusion)
-        self._map_card.relabel(keys=keys)
-        return cells
-
-    def _set_sliders(self) -> None:
-        best, visit = self._runner.conclusion.best, self._visit
-        visit.do(
-            lambda: visit.controller.update(mu=best.mu, kappa=best.kappa),
-            lambda _: visit.notify(f"The run now has μ = {best.mu:g} and κ = {best.kappa:g}."),
-        )
-
-    def _findings(self) -> Findings:
-        if self._runner.conclusion is None:
-            raise ValueError("These numbers come with a finished sweep.")
-        return self._runner.conclusion
-
-    def _fresh_columns(self) -> dict[str, Any]:
-        return dict(self._findings().fresh)
-
-    def _cell_columns(self) -> dict[str, Any]:
-        study, found = self._runner.study, self._runner.conclusion
-        cells = study.cells(self._runner.results) if study else []
-        names = ("mu", "kappa", *MEASURES, "mutation_rate", "saturated", "stalled")
-        columns = {name: [getattr(cell, name) for cell in cells] for name in names}
-        columns["runs"] = [len(cell.errors) for cell in cells]
-        return columns | ({"tied_with_best": found.ranking.tied.tolist()} if found else {})
+    def table(self) -> Columns:
+        return _columns(_cells(self._runner.progress), "correlation_length", "error")

@@ -8,23 +8,28 @@ import numpy as np
 
 from core.fields import Spec, specs
 from core.settings import Settings
-from core.tuning.comparison import Comparison
-from core.tuning.sweep import EVALUATIONS, KAPPAS, MUS, SEEDS, Sweep, axis
+from core.tuning.sweep import EVALUATIONS, KAPPAS, MUS, SEEDS, axis
 from workbench.state import links
 from workbench.state.controller import Controller
 from workbench.state.links import Link, Query
+from workbench.state.page_state import PageState
 
 SEEDS_HELP = "Each run has a seed of its own, counted from Seed. More runs show finer differences."
 SPECS = {
     "study": Spec(
-        "map", "Study", "A map tries every pair of μ and κ. A comparison sets any two sets of "
-        "settings against each other.", choices={"map": "μ × κ map", "compare": "Compare A and B"},
+        "map",
+        "Study",
+        "A map tries every pair of μ and κ. A comparison sets any two sets of settings against "
+        "each other.",
+        choices={"map": "μ × κ map", "compare": "Compare A and B"},
     ),
     "seeds": replace(SEEDS, label="Runs per setting", high=100, help=SEEDS_HELP),
     # Tiny runs would let a cap on evaluations admit tens of thousands of them.
     "evaluations": replace(EVALUATIONS, label="Evaluations per run", low=500),
-}  # fmt: skip
-AXES: dict[str, tuple[float, ...]] = {"mu": MUS, "kappa": KAPPAS}
+}
+# The page opens on a map that takes seconds: each operator off, moderate and strong.
+AXES: dict[str, tuple[float, ...]] = {"mu": (0.0, 0.002, 0.02), "kappa": (0.0, 2.0, 5.0)}
+FULL_AXES: dict[str, tuple[float, ...]] = {"mu": MUS, "kappa": KAPPAS}
 
 
 def spell_axis(values: tuple[float, ...]) -> str:
@@ -45,7 +50,7 @@ def read_axis(name: str, text: str) -> tuple[float, ...]:
     return axis(name, [spec.parse(name, word.replace(",", ".")) for word in words if word])
 
 
-class Plan:
+class Plan(PageState):
     def __init__(self, controller: Controller) -> None:
         self._controller = controller
         self.values: dict[str, Any] = {name: spec.default for name, spec in SPECS.items()}
@@ -56,6 +61,14 @@ class Plan:
     def comparing(self) -> bool:
         return bool(self.values["study"] == "compare")
 
+    @property
+    def effort(self) -> tuple[int, int, int]:
+        """Seeds, evaluations and the first seed."""
+        return self.values["seeds"], self.values["evaluations"], self._controller.seed
+
+    def update(self) -> None:
+        self.section = self.values["study"]
+
     def change(self, name: str, value: Any) -> None:
         if name in AXES:
             self.axes[name] = read_axis(name, value)
@@ -65,26 +78,17 @@ class Plan:
             now = self._controller.settings
             self.arms = {"A": now, "B": replace(now, mu=0 if now.mu else Settings().mu)}
 
-    def sweep(self) -> Sweep:
-        return Sweep(self._controller.settings, self.axes["mu"], self.axes["kappa"], *self._effort)
-
-    def comparison(self) -> Comparison:
-        return Comparison(self.arms["A"], self.arms["B"], *self._effort)
-
-    @property
-    def _effort(self) -> tuple[int, int, int]:
-        return self.values["seeds"], self.values["evaluations"], self._controller.seed
-
     def link(self) -> Query:
         query = [(n, str(v)) for n, v in self.values.items() if v != SPECS[n].default]
-        query += [(n, spell_axis(v)) for n, v in self.axes.items() if v != AXES[n]]
+        if query or self.axes != AXES:
+            query += [(name, spell_axis(values)) for name, values in self.axes.items()]
         for name, settings in self.arms.items() if self.comparing else ():
             query += links.spell(settings, f"{name.lower()}.", always=("mu", "kappa"))
         return [(f"tune.{name}", text) for name, text in query]
 
     def restore(self, link: Link) -> None:
-        """It fills in the forms, but orders no work."""
-        self.axes, self.arms = dict(AXES), {}
+        """It fills in the forms, but orders no work. A plan without axes means the full map."""
+        self.axes, self.arms = dict(FULL_AXES), {}
         if any(key.startswith(("tune.a.", "tune.b.")) for key in link.values):
             self.arms = {name: link.read(Settings, f"tune.{name.lower()}.") for name in "AB"}
         for name, spec in SPECS.items():

@@ -1,0 +1,106 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+
+from core.data.problems import ProblemChoice
+from core.export.csv import to_csv
+from core.refusal import Refusal
+from core.settings import Settings
+from core.tuning.findings import Findings
+from core.tuning.sweep import Sweep
+from core.tuning.trial import run_trial
+from tests.workbench.settling import opened, settle
+from workbench.cards.tune.comparison_cards import ErrorCurves, FinalErrors
+from workbench.cards.tune.controls import RESUME
+from workbench.cards.tune.map_cards import APPLY, FreshSeeds, Recommendation, SweepMap
+from workbench.state.tune import runner
+from workbench.state.tune.plan import Plan
+from workbench.state.tune.runner import ComparisonRunner, SweepRunner
+from workbench.state.workspace import Workspace
+
+POOR = Settings(population=20, mu=0, kappa=8)
+
+
+@pytest.fixture
+def backend(monkeypatch):
+    """Runs in this process, and is lost after `limit` runs."""
+
+    def run(data, trials, poll):
+        for trial in trials:
+            poll()
+            if len(backend.results) == backend.limit:
+                raise OSError("lost")
+            backend.runs += 1
+            backend.results[trial] = run_trial(data, trial)
+            yield trial, backend.results[trial]
+
+    backend = SimpleNamespace(run=run, results={}, runs=0, limit=None)
+    monkeypatch.setattr(runner, "_shared_pool", lambda jobs: backend)
+    return backend
+
+
+@pytest.fixture
+def workspace(backend):
+    workspace = Workspace()
+    workspace.controller.choose(ProblemChoice("friedman", rows=100), POOR)
+    for name, value in {"mu": "0 0.02", "kappa": "1", "seeds": 6, "evaluations": 500}.items():
+        workspace.get(Plan).change(name, value)
+    return workspace
+
+
+def test_a_recommendation_sets_the_sliders_and_goes_with_its_problem(workspace, backend):
+    page, controller = opened(workspace, "tune"), workspace.controller
+    cells, advice, fresh = map(workspace.get, (SweepMap, Recommendation, FreshSeeds))
+    workspace.get(SweepRunner).start()
+    settle(workspace, page.draw)
+    found = Findings.of(Sweep(POOR, (0, 0.02), (1,), 6, 500), backend.results)
+    assert cells.table()["error"] == [cell.error for cell in found.cells]
+    assert fresh.table()["Starting"] == found.fresh["current"]
+
+    advice.refresh()
+    advice._apply.receive(APPLY)
+    settle(workspace, advice.refresh)
+    assert controller.settings == replace(POOR, mu=found.best.mu, kappa=1)
+    assert advice._advice.state["text"] == found.recommendation
+    assert not workspace.get(SweepRunner).task.outdated
+
+    controller.update(mu=0.5)
+    advice.refresh()
+    controller.choose(ProblemChoice("curve"), POOR)
+    advice._apply.receive(APPLY)  # a click that was on its way
+    settle(workspace, page.draw)
+    assert controller.settings == POOR
+    assert cells.table()["error"] == fresh.table()["Starting"] == []
+
+
+def test_stopped_work_keeps_its_runs_and_resumes_only_on_its_own_problem(workspace, backend):
+    sweeps, buttons = workspace.get(SweepRunner), workspace.get(Recommendation)._buttons
+    for backend.limit in (5, 8):
+        sweeps.start()
+        settle(workspace, buttons.refresh)
+        assert len(sweeps.progress.results) == backend.runs == backend.limit
+        assert sweeps.conclusion is None and RESUME not in buttons._buttons.state["disabled"]
+    workspace.controller.choose(ProblemChoice("curve"))
+    buttons.refresh()
+    assert sweeps.progress is None and RESUME in buttons._buttons.state["disabled"]
+
+
+def test_a_comparison_tabulates_its_runs_and_goes_with_its_problem(workspace, backend):
+    workspace.get(Plan).change("study", "compare")
+    page = opened(workspace, "tune")
+    curves, final = workspace.get(ErrorCurves), workspace.get(FinalErrors)
+    workspace.get(ComparisonRunner).start()
+    settle(workspace, page.draw)
+    errors = sorted(o.error for trial, o in backend.results.items() if trial.settings == POOR)
+    assert curves.table()["error of A, median"][-1] == pytest.approx(sum(errors[2:4]) / 2)
+    assert final.table()["seed"] == [*range(6)] * 2 and to_csv(curves.table())
+    workspace.controller.choose(ProblemChoice("curve"))
+    settle(workspace, page.draw)
+    assert curves.table() == final.table() == {}
+
+
+def test_a_budget_that_generation_0_would_use_up_is_refused(workspace):
+    workspace.controller.update(population=600)
+    with pytest.raises(Refusal, match="above the population of 600"):
+        workspace.get(SweepRunner).start()

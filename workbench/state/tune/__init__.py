@@ -1,0 +1,1 @@
+"""The state of the Tune page, free of Panel."""

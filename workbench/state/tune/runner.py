@@ -1,0 +1,145 @@
+"""One visitor's sweep and comparison, each a task whose subject is the data."""
+
+import time
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Generic, TypeVar
+
+from core.dataset import Dataset
+from core.refusal import Refusal
+from core.tuning.cluster import Cluster
+from core.tuning.comparison import Comparison
+from core.tuning.findings import Findings
+from core.tuning.pool import JOBS, LocalPool
+from core.tuning.statistics import Difference
+from core.tuning.study import Backend, carry_out, count_done
+from core.tuning.sweep import Results, Sweep
+from workbench.state.controller import Controller
+from workbench.state.jobs import WAITING, report
+from workbench.state.tasks import Background, Inputs, Task
+from workbench.state.tune.plan import Plan
+
+S = TypeVar("S", Sweep, Comparison)
+C = TypeVar("C")
+# Between two showings of unfinished studies, all visitors' together: a map is slow to draw.
+SHOWING_SECONDS = 1.0
+
+_shared_pool = cache(LocalPool)  # It has no workers until a visitor needs some.
+_under_way: set[object] = set()
+
+
+@dataclass(frozen=True, eq=False)
+class Progress(Generic[S, C]):
+    """A study with the runs finished so far. `conclusion` comes after the last."""
+
+    study: S
+    results: Results
+    conclusion: C | None = None
+
+
+class Runner(ABC, Generic[S, C]):
+    def __init__(self, controller: Controller, plan: Plan, background: Background) -> None:
+        self._controller, self._plan = controller, plan
+        self._ordered: Progress[S, C] | None = None
+        self.task: Task[Progress[S, C]] = Task(
+            background,
+            self._carry_out,
+            lambda: (controller.data, self._ordered, *plan.effort, *self._choices()),
+            subject=1,
+            pool=WAITING,
+        )
+
+    @property
+    def progress(self) -> Progress[S, C] | None:
+        """Of the latest study, unless that was of other data."""
+        finished = self.task.value
+        return self.task.partial or finished
+
+    @property
+    def conclusion(self) -> C | None:
+        progress = self.progress
+        return progress.conclusion if progress else None
+
+    def start(self) -> None:
+        """Runs that the planned study shares with the last one are not made again."""
+        study, last = self._planned(), self.progress
+        self._admit(study)
+        known = last.results if last else {}
+        shared = {trial: known[trial] for trial in study.trials(known) if trial in known}
+        self._ordered = Progress(study, shared)
+        self.task.start()
+        if job := self.task.job:  # A job that is cancelled before it begins must not lose them.
+            job.partial = job.partial or self._ordered
+
+    @abstractmethod
+    def _planned(self) -> S: ...
+
+    @abstractmethod
+    def _choices(self) -> Inputs:
+        """What the study rests on, besides the data and the effort."""
+
+    @abstractmethod
+    def _conclude(self, study: S, results: Results) -> C: ...
+
+    def _admit(self, study: S) -> None:
+        if not len(self._controller.data.validation):
+            raise Refusal("Tune compares errors on validation rows, but this data has none.")
+        options = self._controller.options
+        if study.total * study.evaluations > options.sweep_evaluations:
+            raise Refusal(
+                f"{study.total:,} runs of {study.evaluations:,} evaluations are over this server's "
+                f"limit of {options.sweep_evaluations:,} in all: take fewer seeds or evaluations."
+            )
+        arms = (study.a, study.b) if isinstance(study, Comparison) else (study.settings,)
+        if max(settings.population for settings in arms) > options.population:
+            raise Refusal(f"population may be at most {options.population} here")
+
+    def _carry_out(self, data: Dataset, ordered: Progress[S, C], *_: object) -> Progress[S, C]:
+        study, results, options = ordered.study, dict(ordered.results), self._controller.options
+        jobs, address = min(options.sweep_workers, JOBS.default), options.scheduler
+        backend: Backend = _shared_pool(jobs) if address is None else Cluster(address)
+        done, shown_at, conclusion = count_done(study, results), time.monotonic(), None
+
+        def poll() -> None:
+            text = f"{done:,} of {study.total:,} runs" if done else "Waiting for the first run"
+            report(done / study.total, text)
+
+        _under_way.add(ordered)
+        try:
+            for _run in carry_out(study, data, backend, results, poll):
+                done += 1
+                if time.monotonic() - shown_at >= SHOWING_SECONDS * len(_under_way):
+                    shown_at = time.monotonic()
+                    report(done / study.total, partial=Progress(study, dict(results)))
+            conclusion = self._conclude(study, results)
+        except (OSError, ValueError) as error:  # The back end was lost, or its workers failed.
+            raise Refusal(f"The runs stopped, and can be resumed: {error}") from None
+        finally:
+            _under_way.remove(ordered)
+            report(done / study.total, partial=(last := Progress(study, results, conclusion)))
+        return last
+
+
+class SweepRunner(Runner[Sweep, Findings]):
+    def _planned(self) -> Sweep:
+        axes = self._plan.axes
+        return Sweep(self._controller.settings, axes["mu"], axes["kappa"], *self._plan.effort)
+
+    def _choices(self) -> Inputs:
+        """The map holds wherever the sliders of μ and κ stand."""
+        return replace(self._controller.settings, mu=0, kappa=0), *self._plan.axes.values()
+
+    def _conclude(self, study: Sweep, results: Results) -> Findings:
+        return Findings.of(study, results)
+
+
+class ComparisonRunner(Runner[Comparison, Difference]):
+    def _planned(self) -> Comparison:
+        return Comparison(self._plan.arms["A"], self._plan.arms["B"], *self._plan.effort)
+
+    def _choices(self) -> Inputs:
+        return tuple(self._plan.arms.values())
+
+    def _conclude(self, study: Comparison, results: Results) -> Difference:
+        return study.difference(results)
