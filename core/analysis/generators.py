@@ -46,12 +46,3 @@ class Sample:
 
     def counts(self, shapes: list[Tree]) -> np.ndarray:
         return np.array([self.shapes[shape] for shape in shapes])
-
-
-def uniformity(counts: np.ndarray) -> float | None:
-    """The p-value of Pearson's χ² test that all shapes are equally likely; None if too few."""
-    from scipy.special import chdtrc
-
-    if len(counts) < 2 or (expected := counts.mean()) < 5:
-        return None
-    return float(chdtrc(len(counts) - 1, np.sum((counts - expected) ** 2 / expected)))

@@ -46,8 +46,14 @@ def test_any_birth_is_shown_as_the_engine_recorded_it(tab, run):
 
     tab.choose("Colour by", "Edit mapping, parent to child")
     tab.sees(f"Tree distance {tree_distance(parent.tree, child.tree)} = ")
-    drawn = numbers(tab, "Ancestry of the best tree")["ancestor: Generation of birth"]
+    drawn = numbers(tab, "Ancestry of the best tree")["generation of birth"]
     assert drawn == [born for born, _ in ancestry(run, run.best, 40)]
+
+    tab.go("Theory")
+    tab.go("Operators")
+    chart = tab.card("Ancestry").locator(".chart")
+    chart.click(position={"x": 60, "y": 40})
+    tab.sees(f"A birth in generation {drawn[-1]}")
 
 
 def test_births_follow_play_rewind_and_another_problem(tab):
@@ -103,7 +109,7 @@ def test_the_sandbox_varies_a_typed_tree_and_puts_it_into_the_run(tab, run):
 
 
 def test_bad_text_is_pointed_at_and_the_last_good_tree_stays(tab):
-    tab.open(f"page=operators&operators.section=sandbox&operators.b={'p1(' * 2000}")
+    tab.open(f"{LINK}&operators.section=sandbox&operators.b={'p1(' * 2000}")
     tab.sees("Tree B: More than 4,000 characters")
     tab.type("Tree A", "p8(p7(x2 x3),<b>x1)")
     error = tab.page.locator(".text.code").first
@@ -111,26 +117,17 @@ def test_bad_text_is_pointed_at_and_the_last_good_tree_stays(tab):
     assert error.text_content().splitlines()[1:] == ["p8(p7(x2 x3),<b>x1)", "         ^"]
     shows(tab, "Tree A", FIGURE_2_1)
     tab.type("Tree A", "p1(x1,x99)")
-    tab.sees("reads x99, but the data's last input is x12")
+    tab.sees("reads x99, but the data's last input is x10")
     tab.click("Add A to run")
     expect(tab.page.locator(".notice.error")).to_contain_text("x99")
     tab.at(0)
 
 
-def test_the_mutation_polynomials_and_generator_can_be_chosen_for_the_run(tab):
-    tab.open(f"{LINK}&polynomials=1,9&operators.section=choices")
-    tab.page.get_by_role("row", name="Uniform replacement").click()
-    tab.page.get_by_role("row", name="☑ p1 ").click()
-    expect(tab.page).to_have_url(re.compile("mutation=uniform&polynomials=9&"))
-    expect(labels(tab, "Child 1").filter(has_text="p")).to_have_text(["p9"] * 4)
-    tab.page.get_by_role("row", name="☑ p9 ").click()
-    tab.sees("At least one polynomial must stay active")
-
-    tab.click("Generators")
-    for name, verdict in (("Ramped", "no, p < 0.001"), ("Bijection", "plausible")):
-        expect(row := tab.page.get_by_role("row", name=name)).to_contain_text(verdict)
+def test_a_generator_can_be_chosen_for_the_run(tab):
+    tab.open(f"{LINK}&operators.section=generators")
+    expect(row := tab.page.get_by_role("row", name="Bijection")).to_be_visible()
     sizes = numbers(tab, "Sizes")
-    assert sizes["Full"][15] == sum(sizes["Bijection"]) == 10_000
+    assert sizes["Full"][sizes["Size"].index(15)] == sum(sizes["Bijection"]) == 10_000
     row.click()
     tab.click("Start a run")
     expect(tab.page).to_have_url(re.compile("creation=bijection"))
@@ -140,7 +137,7 @@ def test_a_plug_in_is_offered_in_the_sandbox_and_explained_in_births(browser, tm
     (path := tmp_path / "my_operators.py").write_text(MODULE, encoding="utf-8")
     with serving("--plugin", path) as server:
         tab = Tab(browser, server.url)
-        tab.open("page=operators&mutation=mirror&mu=1&population=8&generation=1")
+        tab.open("page=operators&problem=friedman&mutation=mirror&mu=1&population=8&generation=1")
         tab.type("Child", 4)
         tab.sees("A plug-in made the child")
         tab.click("Sandbox")

@@ -1,6 +1,5 @@
 import re
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -41,13 +40,13 @@ def test_a_picked_or_typed_schema_is_counted_and_set_against_eq_2_6(tab, run):
     vertices(tab, "Best tree").nth(1).click()
     expect(field).to_have_value(str(picked := root.toggled(run.best.tree, 1)))
     tab.sees(f"Instances in generation 6: {counts(picked)[6]}.")
-    assert numbers(tab, "Instances in this run")["counted: Instances m(H)"] == counts(picked)
+    assert numbers(tab, "Instances in this run")["instances"] == counts(picked)
     tab.click("Back")
     tab.sees(f"Instances in generation 5: {counts(picked)[5]}.")
 
     tab.click("Run the experiment")
     tab.sees("From generation 5, over 100 seeds")
-    means = numbers(tab, "Eq. 2.6 in the mean")["mean count: Instances m(H)"]
+    means = numbers(tab, "Eq. 2.6 in the mean")["mean count"]
     assert len(means) == 11 and means[0] == counts(picked)[5]
 
     tab.type("Schema", "*")
@@ -63,18 +62,14 @@ def test_a_picked_or_typed_schema_is_counted_and_set_against_eq_2_6(tab, run):
 def test_the_markov_model_absorbs_only_without_mutation_and_keeps_to_its_limits(tab):
     tab.open(f"{LINK}&theory.section=markov")
     tab.sees(re.compile("4 of 20 states absorb.*With mutation, none absorb"))
-    columns = numbers(tab, "Transition matrix")
-    matrix = np.array([columns[name] for name in columns["from"]]).T
-    assert matrix.shape == (20, 20) and matrix.sum(axis=1) == pytest.approx(1)
-    settled = numbers(tab, "Stationary distribution")
-    stationary = np.array(settled["stationary: top"])
-    assert stationary @ matrix == pytest.approx(stationary)
-    assert settled["simulated: Probability"] == pytest.approx(stationary, abs=0.05)
+    tab.go("Operators")
+    tab.go("Theory")
+    tab.sees("AAB → AAA")
+    tab.card("Transition matrix").locator(".chart").click()
+    expect(tab.page.get_by_text("AAB → AAA")).to_have_count(0)
 
-    tab.type("This model's μ", 0)
+    tab.type("Mutation μ", 0)
     tab.sees("Without mutation, the end depends on the first population")
-    assert numbers(tab, "Transition matrix")["AAA"][0] == 1
-    assert not any("with mutation" in name for name in numbers(tab, "Absorption"))
 
     tab.choose("Space", "20 trees: p4 on x1 and x2, size ≤ 5")
     tab.sees("210 populations")

@@ -1,9 +1,8 @@
-import numpy as np
 import pytest
 from scipy.stats import chisquare
 
 from core import Settings
-from core.analysis.generators import Sample, shapes_of_size, uniformity
+from core.analysis.generators import Sample, shapes_of_size
 
 
 def test_shapes_are_counted_by_the_catalan_numbers():
@@ -18,16 +17,10 @@ def test_the_uniform_generators_pass_chi_squared_over_all_small_shapes(creation,
     for size in range(5, 15, 2):
         counts = sample.counts(shapes_of_size(size, max_depth))
         assert counts.sum() == sample.sizes[size] and counts.min() > 0
-        assert uniformity(counts) == pytest.approx(chisquare(counts).pvalue)
-        assert uniformity(counts) > 0.001
+        assert chisquare(counts).pvalue > 0.001
 
 
 @pytest.mark.parametrize("creation", ["ramped", "grow", "full", "prototype"])
 def test_the_same_test_rejects_generators_that_stop_at_a_depth(creation):
     sample = Sample.draw(creation, Settings(initial_depth=2), 2000)
-    assert uniformity(sample.counts(shapes_of_size(7, 12))) < 1e-9
-
-
-def test_no_verdict_is_given_on_too_few_trees():
-    assert uniformity(np.array([3, 0, 1])) is None
-    assert uniformity(np.array([100])) is None
+    assert chisquare(sample.counts(shapes_of_size(7, 12))).pvalue < 1e-9

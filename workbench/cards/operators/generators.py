@@ -1,127 +1,54 @@
 """The tree generators of section 2.4, side by side."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Any, ClassVar
 
 import numpy as np
+from bokeh import models
 
-from core.analysis.generators import Sample, shapes_of_size, uniformity
+from core.analysis.generators import Sample, shapes_of_size
 from core.fields import Spec, specs
-from core.settings import CREATIONS, Settings
-from core.tree import Tree
-from workbench.cards.operators.ridges import NAMES, SHORT, Ridges
-from workbench.pages.sections import Section, Study
+from core.registry import CREATIONS
+from core.settings import Settings
+from workbench.cards.card import Card, Columns
 from workbench.plots import palette
-from workbench.state.jobs import Job
-from workbench.widgets import Buttons, Card, Form, Grid, Table, Text, TreeView
+from workbench.plots.chart import Chart
+from workbench.state.actions import Actions
+from workbench.state.controller import Controller
+from workbench.state.operators.generators import LARGEST, PARAMETERS, Generators
+from workbench.state.tasks import Inputs
+from workbench.widgets import Buttons, Form, JobBar, Table, Text
 
-if TYPE_CHECKING:
-    from workbench.server.visit import Visit
-
-TREES, LARGEST = 10_000, 63
-SHAPING = ("initial_depth", "initial_size", "branch_probability")
+NAMES = list(CREATIONS)
 SHAPE_SIZE = Spec("9", "Size", "", choices={str(size): str(size) for size in range(5, 15, 2)})
-HINT = "Click a row to choose it. Uniformity is judged by a χ² test."
 START = "Start a run"
+Samples = dict[str, Sample]
 
 
-class Generators(Section):
-    title = "Generators"
-    about = f"The ways to draw generation 0 (section 2.4), with {TREES:,} trees from each."
+class GeneratorSettings(Card):
+    title = "Settings"
+    help = (
+        f"Trees stay within the run's caps, and here within {LARGEST} nodes. Starting a run uses "
+        "these settings and the generator marked in the table."
+    )
 
-    def __init__(self, visit: "Visit", typed: dict[str, str]) -> None:
-        super().__init__(visit, typed)
-        self._samples: list[Sample] = []
-        self._chosen, self._shape, self._seed = self.controller.settings.creation, 1, 0
-        self._shapes: list[Tree] = []
-        self._drawn: object = None
-        self._study = Study(visit, _sample, self._take, lambda: self._take([]))
-        self._form = Form({name: specs(Settings)[name] for name in SHAPING})
-        self._form.show(self.controller.settings)
-        self._size, self._table = Form({"size": SHAPE_SIZE}), Table(self._choose)
-        self._tree, self._shape_note = TreeView(label="Shape"), Text(kind="caption")
-        self._sizes, self._depths, self._counts = Ridges("Size"), Ridges("Depth"), Ridges("Shape")
-        self._counts.chart.on_tap(self._pick_shape)
-        self._marker = self._counts.chart.marks(palette.BEST)
+    def __init__(self, generators: Generators, controller: Controller, actions: Actions) -> None:
+        self._generators, self._controller, self._actions = generators, controller, actions
+        fields = {name: specs(Settings)[name] for name in PARAMETERS}
+        form, self._note = Form(fields, generators.parameters.__setitem__), Text(kind="caption")
+        form.show(generators.parameters)
         buttons = Buttons({START: self._start, "Draw again": self._again}, primary=START)
-        self._start_note = Text(kind="caption")
-        scaled = "Each row is scaled to its own tallest bar."
-        self.grid = Grid(
-            Card(
-                "Settings", self._form, buttons, self._start_note, *self._study.box, span=3,
-                help=f"Trees stay within the run's caps, and here within {LARGEST} nodes. Starting "
-                "a run uses these settings and the generator marked in the table.",
-            ),
-            Card("Depths", self._depths.chart, span=4, help=scaled, numbers=self._depths.numbers),
-            Card("Sizes", self._sizes.chart, span=5, help=scaled, numbers=self._sizes.numbers),
-            Card(
-                "Generators", self._table, Text(HINT, "caption"), span=5,
-                help="Shapes counts the different ones drawn. The χ² test asks whether all shapes "
-                "of one size are equally likely; a dash means too few trees of that size.",
-            ),
-            Card(
-                "Shapes of one size", self._size, self._counts.chart, span=4,
-                help="How often each shape was drawn: a uniform generator gives a level row. "
-                "Click a bar to see its shape.",
-                numbers=self._counts.numbers,
-            ),
-            Card(
-                "Shape", self._tree, self._shape_note, span=3,
-                help="A shape is a tree without its alleles; it is drawn with p1 and x1.",
-            ),
-        )  # fmt: skip
+        super().__init__(form, buttons, self._note, JobBar(generators.task, resume="Work it out"))
 
     def draw(self) -> None:
-        run = self.controller.settings
-        capped = Settings(max_size=min(run.max_size, LARGEST), max_depth=run.max_depth)
-        self._study.update(replace(capped, **self._form.values), self._seed)
-        self._start_note.show(f"A new run would use: {CREATIONS[self._chosen]}.")
-        wanted = int(self._size.values["size"]), run.max_depth, self._chosen, self._shape
-        if self._samples and wanted != self._drawn:
-            self._drawn = wanted
-            self._show(*wanted[:2])
-
-    def _take(self, samples: list[Sample]) -> None:
-        self._samples, self._drawn = samples, None
-        if not samples:
-            self._table.show({})
-            for ridges in (self._sizes, self._depths, self._counts):
-                ridges.clear()
-
-    def _show(self, size: int, max_depth: int) -> None:
-        samples, self._shapes = self._samples, shapes_of_size(size, max_depth)
-        counts = [sample.counts(self._shapes) for sample in samples]
-        self._sizes.show((sample.sizes for sample in samples), self._chosen, 1.7)
-        self._depths.show((sample.depths for sample in samples), self._chosen, 0.85)
-        self._counts.show((np.r_[0, each] for each in counts), self._chosen, 0.85)
-        columns = {
-            "Generator": list(SHORT.values()),
-            "Mean size": [round(sample.mean_size, 1) for sample in samples],
-            "Shapes": [len(sample.shapes) for sample in samples],
-            f"Uniform at {size}?": [_verdict(uniformity(each)) for each in counts],
-        }
-        self._table.show(columns, marked=[NAMES.index(self._chosen)])
-        number = max(1, min(self._shape, len(self._shapes)))
-        self._marker.show(x=number)
-        self._tree.show(self._shapes[number - 1] if self._shapes else None)
-        self._shape_note.show(
-            f"Shape {number} of the {len(self._shapes)} of size {size}."
-            if self._shapes
-            else f"No tree of size {size} is within the depth cap."
-        )
-
-    def _choose(self, row: int) -> None:
-        self._chosen = NAMES[row]
-
-    def _pick_shape(self, x: float, y: float) -> None:
-        self._shape = round(x)
+        self._note.show(f"A new run would use: {CREATIONS[self._generators.chosen]}.")
 
     def _again(self) -> None:
-        self._seed += 1
+        self._generators.seed += 1
 
     def _start(self) -> None:
-        controller, changes = self.controller, {"creation": self._chosen, **self._form.values}
-        text = f"Generation 0 is now drawn by: {CREATIONS[self._chosen]}."
+        controller, chosen = self._controller, self._generators.chosen
+        changes = {"creation": chosen, **self._generators.parameters}
 
         def start() -> None:
             if replace(controller.settings, **changes) == controller.settings:
@@ -129,18 +56,120 @@ class Generators(Section):
             else:
                 controller.update(**changes)
 
-        self.visit.do(start, lambda _: self.visit.notify(text))
+        text = f"Generation 0 is now drawn by: {CREATIONS[chosen]}."
+        self._actions.do(start, lambda _: self._actions.notify(text))
 
 
-def _sample(job: Job, settings: Settings, seed: int) -> list[Sample]:
-    samples = []
-    for done, name in enumerate(NAMES):
-        job.report(done / len(NAMES), CREATIONS[name])
-        samples.append(Sample.draw(name, settings, TREES, seed))
-    return samples
+class GeneratorTable(Card):
+    title, help = "Generators", "Shapes counts the different ones drawn, whatever their alleles."
+
+    def __init__(self, generators: Generators) -> None:
+        self._generators = generators
+        self._table = Table(lambda row: setattr(generators, "chosen", NAMES[row]))
+        super().__init__(self._table, Text("Click a row to choose it.", "caption"))
+
+    def read(self) -> Inputs:
+        return self._generators.task.get(), self._generators.chosen
+
+    def draw(self, _: Samples | None, chosen: str) -> None:
+        self._table.show(self.table(), marked=[NAMES.index(chosen)])
+
+    def table(self) -> Columns:
+        if not (samples := self._generators.task.value):
+            return {}
+        return {
+            "Generator": list(CREATIONS.values()),
+            "Draws": [generator.help for generator in CREATIONS.entries.values()],
+            "Mean size": [round(sample.mean_size, 1) for sample in samples.values()],
+            "Shapes": [len(sample.shapes) for sample in samples.values()],
+        }
 
 
-def _verdict(p_value: float | None) -> str | None:
-    if p_value is None:
-        return None
-    return "no, p < 0.001" if p_value < 0.001 else f"plausible, p = {p_value:.2g}"
+class Histograms(Card):
+    """One for each generator, one above the other."""
+
+    help = "Each row is scaled to its own tallest bar."
+    measure: ClassVar[str]
+    bar_width: ClassVar[float] = 0.85
+
+    def __init__(self, generators: Generators) -> None:
+        self._generators = generators
+        self._counts = np.zeros((len(NAMES), 0), int)
+        chart = Chart(self.measure, "", y_range=(-0.1, len(NAMES)))
+        chart.axes["x"].ticker.min_interval = 1
+        names = [name.replace("_", " ").capitalize() for name in reversed(NAMES)]
+        chart.ticks("y", {row + 0.4: name for row, name in enumerate(names)})
+        chart.axes["y"].major_tick_out = 0
+        (baselines,) = chart.figure.center
+        baselines.ticker = models.FixedTicker(ticks=list(range(len(NAMES))))
+        self._bars = chart.bars("colour", bottom="bottom")
+        chart.hover(self._bars, Generator="generator", Trees="trees")
+        super().__init__(*self.controls(), chart)
+
+    def controls(self) -> list[Any]:
+        return []
+
+    def count(self, sample: Sample) -> np.ndarray:
+        """The number of trees at each value of the `measure`, from 0 on."""
+        raise NotImplementedError
+
+    def read(self) -> Inputs:
+        return self._generators.task.get(), self._generators.chosen
+
+    def draw(self, samples: Samples | None, chosen: str, *_: object) -> None:
+        rows = [self.count(sample) for sample in (samples or {}).values()]
+        self._counts = counts = np.zeros((len(NAMES), max(map(len, rows), default=0)), int)
+        for number, row in enumerate(rows):
+            counts[number, : len(row)] = row
+        which, x = np.nonzero(counts)
+        trees, bottom = counts[which, x], len(NAMES) - 1 - which
+        self._bars.show(
+            left=x - self.bar_width / 2,
+            right=x + self.bar_width / 2,
+            bottom=bottom,
+            top=bottom + 0.85 * trees / counts.max(axis=1, initial=1)[which],
+            trees=trees,
+            colour=np.where(which == NAMES.index(chosen), palette.PICKED, palette.POPULATION),
+            generator=np.array(list(CREATIONS.values()))[which],
+        )
+
+    def table(self) -> Columns:
+        drawn = np.flatnonzero(self._counts.any(axis=0))
+        counts = zip(CREATIONS.values(), self._counts[:, drawn], strict=True)
+        return {self.measure: drawn, **dict(counts)}
+
+
+class DrawnDepths(Histograms):
+    title, measure = "Depths", "Depth"
+
+    def count(self, sample: Sample) -> np.ndarray:
+        return sample.depths
+
+
+class DrawnSizes(Histograms):
+    title, measure, bar_width = "Sizes", "Size", 1.7
+
+    def count(self, sample: Sample) -> np.ndarray:
+        return sample.sizes
+
+
+class DrawnShapes(Histograms):
+    title, measure = "Shapes of one size", "Shape"
+    help = (
+        "A shape is a tree without its alleles. The bars show how often each was drawn: a uniform "
+        "generator gives a level row."
+    )
+
+    def __init__(self, generators: Generators, controller: Controller) -> None:
+        self._controller, self._size = controller, Form({"size": SHAPE_SIZE})
+        super().__init__(generators)
+
+    def controls(self) -> list[Any]:
+        return [self._size]
+
+    def read(self) -> Inputs:
+        return *super().read(), self._size.values["size"]
+
+    def count(self, sample: Sample) -> np.ndarray:
+        shapes = shapes_of_size(int(self._size.values["size"]), self._controller.settings.max_depth)
+        return np.r_[0, sample.counts(shapes)]

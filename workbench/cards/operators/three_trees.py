@@ -2,23 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from typing import TYPE_CHECKING
+from functools import partial
 
-from core.analysis.effect import EditScript
+from core.analysis.effect import EditScript, Fit
 from core.analysis.variation import CHANGED, DROPPED, FROM_MATE, Variation
+from core.refusal import Refusal
 from core.tree import Tree
+from workbench.cards.card import Columns
 from workbench.cards.operators import words
-from workbench.pages.sections import sentence
 from workbench.plots import palette
 from workbench.plots.chart import Key
-from workbench.session.latest import Latest
+from workbench.state.controller import Controller
+from workbench.state.operators.births import PARENT, Trees
+from workbench.state.tasks import Background, Task
+from workbench.state.words import sentence
 from workbench.widgets import Row, Stack, Text, TreeView
 
-if TYPE_CHECKING:
-    from workbench.server.visit import Visit
-
-PARENT, CHILD, MATE = range(3)
 QUICK_PAIRS = 1000  # of vertices; so few are mapped within a frame
 ROLES = {
     CHANGED: Key("new or changed", palette.MUTATION),
@@ -31,8 +30,6 @@ CROSSOVER_KEYS = [*ROLES.values(), Key("cut", palette.GREY, "dashed")]
 MUTATION_KEYS = [ROLES[CHANGED], ROLES[DROPPED], Key("mutated locus", palette.PICKED, "ring")]
 MAPPING_KEYS = [RELABELLED, DELETED, INSERTED, Key("a mapped pair", palette.PICKED, "ring")]
 
-Trees = tuple[Tree | None, Tree | None, Tree | None]
-
 
 @dataclass(frozen=True)
 class Marks:
@@ -43,43 +40,51 @@ class Marks:
     cuts: tuple[int, ...] = ()
 
 
-class Trio:
+class ThreeTrees:
     """`on_pick(side, locus)` gets the clicks made while no mapping is shown."""
 
     def __init__(
         self,
-        visit: "Visit",
+        controller: Controller,
+        background: Background,
         labels: Sequence[str],
         on_pick: Callable[[int, int], object] | None = None,
     ) -> None:
-        self._on_pick = on_pick
+        self._controller, self._on_pick = controller, on_pick
         self._views = [TreeView(partial(self._pick, s), label) for s, label in enumerate(labels)]
-        self.captions = [centred() for _ in labels]
-        self.columns = list(map(Stack, self.captions, self._views))
-        self.row = Row(*self.columns, look="grows")
-        self.note = Text(kind="caption")
-        self._controller = visit.controller
-        self._tracer = Latest(visit, _trace, self._take, slow=True)
-        self._traced: tuple[Tree, Tree, EditScript | str] | None = None
-        self._mapped: tuple[Tree, Tree] | None = None
+        self._captions = [Text() for _ in labels]
+        for caption in self._captions:
+            caption.styles = {"text-align": "center"}
+        self._columns = list(map(Stack, self._captions, self._views))
+        self.row, self.note = Row(*self._columns, look="grows"), Text(kind="caption")
+        self._mapped: tuple[Tree, ...] = ()
+        self._mapped_to: int | None = None
         self._script: EditScript | None = None
-        self._other: int | None = None
         self._pair: tuple[int | None, int | None] = None, None
+        self._task = Task(
+            background,
+            _trace,
+            lambda: self._mapped,
+            inline=lambda: self._mapped[0].size * self._mapped[1].size <= QUICK_PAIRS,
+        )
 
     def show(
         self,
         trees: Trees,
+        captions: Sequence[str],
         variation: Variation | None,
         names: Sequence[str] | None,
         mapped_to: int | None,
     ) -> list[Key]:
-        """With `mapped_to`, show the mapping from the parent to that side. Returns the legend."""
-        self._other, self._script = mapped_to, None
-        marks = [Marks({})] * 3
+        """With `mapped_to`, show the mapping from the parent to that side. Returns the legend.
+
+        Call it in every frame, since a mapping may arrive later. A side needs a caption to show.
+        """
+        self._mapped_to, self._script = mapped_to, None
+        marks, note = [Marks({})] * 3, ""
         parent, other = trees[PARENT], None if mapped_to is None else trees[mapped_to]
-        note = ""
         if mapped_to is None and variation:
-            marks = origins(variation)
+            marks = _origins(variation)
         elif mapped_to is not None and parent and other:
             found = self._mapping(parent, other)
             if isinstance(found, EditScript):
@@ -88,52 +93,54 @@ class Trio:
                 note = f"{words.script(found, names)} Click a vertex to see its partner."
             else:
                 note = found
-        for view, tree, mark in zip(self._views, trees, marks, strict=True):
-            view.show(tree, names, mark.colours, mark.picked, mark.cuts)
-        self.note.show(note)
+        for side, mark in enumerate(marks):
+            self._views[side].show(trees[side], names, mark.colours, mark.picked, mark.cuts)
+            self._captions[side].show(captions[side])
+            self._columns[side].visible = bool(captions[side])
+        self.note.show(f"{note} {words.DISTANCE}".lstrip() if parent else "")
         if mapped_to is not None:
             return MAPPING_KEYS
         return [] if variation is None else CROSSOVER_KEYS if variation.mate else MUTATION_KEYS
+
+    def clear(self) -> None:
+        self.show((None, None, None), ("", "", ""), None, None, None)
 
     def _mapping(self, a: Tree, b: Tree) -> EditScript | str:
         """The mapping, or why it is not there."""
         if (a, b) != self._mapped:
             self._mapped, self._pair = (a, b), (None, None)
-        if a.size * b.size <= QUICK_PAIRS:
-            return _trace(a, b)[2]
-        self._tracer.update(a, b)
-        if self._traced and self._traced[:2] == (a, b):
-            return self._traced[2]
-        return "Pause to see the mapping." if self._controller.playing else "Tracing the mapping…"
-
-    def _take(self, traced: tuple[Tree, Tree, EditScript | str]) -> None:
-        self._traced = traced
+        waiting = (
+            "Pause to see the mapping." if self._controller.playing else "Tracing the mapping…"
+        )
+        return self._task.get() or waiting
 
     def _pick(self, side: int, locus: int) -> None:
-        if self._other is None and self._on_pick:
+        if self._mapped_to is None and self._on_pick:
             self._on_pick(side, locus)
         elif self._script and side == PARENT:
             self._pair = locus, self._script.pairs.get(locus)
-        elif self._script and side == self._other:
+        elif self._script and side == self._mapped_to:
             self._pair = {b: a for a, b in self._script.pairs.items()}.get(locus), locus
 
 
-def centred(text: str = "") -> Text:
-    """A caption to stand above a tree."""
-    caption = Text(text)
-    caption.styles = {"text-align": "center"}
-    return caption
+def tree_table(roles: Sequence[str], trees: Trees, fits: Sequence[Fit | None]) -> Columns:
+    """A row for each side, with empty cells where it has no tree."""
+    return {
+        "role": list(roles),
+        "tree": [str(tree) if tree else None for tree in trees],
+        "size": [tree.size if tree else None for tree in trees],
+        "fitness": [fit.fitness if fit else None for fit in fits],
+    }
 
 
-@lru_cache(maxsize=64)
-def _trace(a: Tree, b: Tree) -> tuple[Tree, Tree, EditScript | str]:
+def _trace(a: Tree, b: Tree) -> EditScript | str:
     try:
-        return a, b, EditScript.between(a, b)
-    except ValueError as error:
-        return a, b, sentence(error)
+        return EditScript.between(a, b)
+    except Refusal as error:
+        return sentence(error)
 
 
-def origins(variation: Variation) -> list[Marks]:
+def _origins(variation: Variation) -> list[Marks]:
     own, mates, childs = (
         {locus: ROLES[role].colour for locus, role in enumerate(roles) if role in ROLES}
         for roles in variation.roles

@@ -1,0 +1,1 @@
+"""What the cards of the Operators page share."""

@@ -1,0 +1,85 @@
+"""The chosen schema, and the experiment on eq. 2.6."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from core.analysis.schema import WILDCARD, Schema
+from core.analysis.schema_theorem import SchemaExperiment, generational_trials
+from core.fields import Spec
+from core.generation import Generation
+from core.run import Run
+from workbench.state.controller import Controller
+from workbench.state.jobs import LONG, report
+from workbench.state.tasks import Background, Inputs, Task, same
+from workbench.state.theory.page import TheoryState
+
+ANY = Schema.parse(WILDCARD)
+RATES = {
+    "p_m": Spec(0.2, "Mutation p_m", "The chance of one edit at a uniform locus.", high=1),
+    "p_c": Spec(0.2, "Crossover p_c", "The chance of a cut at a uniform locus.", high=1),
+}
+EXTENT = {
+    "generations": Spec(10, "Generations", "", low=1, high=30),
+    "seeds": Spec(100, "Seeds", "", low=10, high=500),
+}
+
+
+class ChosenSchema:
+    def __init__(self, page: TheoryState, controller: Controller) -> None:
+        self._page, self._controller = page, controller
+        self._suggested = ""
+        self._suggested_for: Inputs = ()
+
+    def get(self) -> Schema:
+        """A suggested schema is replaced with the data or the seed. The user's own stays."""
+        text = self._page.texts["schema"]
+        outdated = text == self._suggested and not same(self._suggested_for, self._search)
+        if outdated or not text.strip():
+            self.suggest()
+        return self._page.parsed("schema", Schema.parse, ANY)
+
+    def suggest(self) -> None:
+        """Take the root of the tree on show."""
+        self._suggested = str(Schema.top(self._controller.shown.tree, 1))
+        self._suggested_for = self._search
+        self._page.enter("schema", self._suggested)
+
+    def toggle(self, locus: int) -> None:
+        """Fix or free a locus of the tree on show."""
+        if locus < (tree := self._controller.shown.tree).size:
+            self._page.enter("schema", str(self.get().toggled(tree, locus)))
+
+    @property
+    def _search(self) -> Inputs:
+        return self._controller.data, self._controller.seed
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What the experiment found from generation `start`, with these `settings`."""
+
+    found: SchemaExperiment
+    start: int
+    settings: dict[str, Any]
+
+
+class Experiment:
+    """It runs only when started. Its outcome stays while the run and the schema do."""
+
+    def __init__(
+        self, schema: ChosenSchema, controller: Controller, background: Background
+    ) -> None:
+        self.settings = {name: spec.default for name, spec in (RATES | EXTENT).items()}
+        self._seconds = controller.options.job_seconds
+        self.task = Task(
+            background,
+            self._run,
+            lambda: (controller.run, schema.get(), controller.generation, dict(self.settings)),
+            subject=2,
+            pool=LONG,
+        )
+
+    def _run(self, _: Run, schema: Schema, start: Generation, settings: dict[str, Any]) -> Outcome:
+        report(0, f"Running {settings['seeds']} seeds")
+        trials = generational_trials(schema, start, **settings, report=report)
+        return Outcome(SchemaExperiment.of(trials, self._seconds), start.number, settings)
