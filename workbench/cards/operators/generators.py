@@ -66,20 +66,21 @@ class GeneratorTable(Card):
     def __init__(self, generators: Generators) -> None:
         self._generators = generators
         self._table = Table(lambda row: setattr(generators, "chosen", NAMES[row]))
-        super().__init__(self._table, Text("Click a row to choose it.", "caption"))
+        self._about = Text(kind="caption")
+        super().__init__(self._table, self._about)
 
     def read(self) -> Inputs:
         return self._generators.task.get(), self._generators.chosen
 
     def draw(self, _: Samples | None, chosen: str) -> None:
         self._table.show(self.table(), marked=[NAMES.index(chosen)])
+        self._about.show(f"{CREATIONS.entries[chosen].help} Click a row to choose another.")
 
     def table(self) -> Columns:
         if not (samples := self._generators.task.value):
             return {}
         return {
             "Generator": list(CREATIONS.values()),
-            "Draws": [generator.help for generator in CREATIONS.entries.values()],
             "Mean size": [round(sample.mean_size, 1) for sample in samples.values()],
             "Shapes": [len(sample.shapes) for sample in samples.values()],
         }

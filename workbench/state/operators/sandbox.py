@@ -96,7 +96,7 @@ def _try(data: Dataset, fitter: Fitter, settings: Settings, request: Request) ->
     try:
         variation = request.variation(settings, data.n_inputs)
         _ = variation.roles  # Slow for a plug-in, so it is cached here rather than in a frame.
-    except Refusal as error:
+    except ValueError as error:  # also when a plug-in returns no proper tree
         refusal = sentence(error)
     trees = request.a, variation.child if variation else None, request.b
     fits = [
