@@ -22,10 +22,7 @@ CHILD_HELP = "Crossover's children are numbered first, then mutation's."
 
 class BirthTrees(Card):
     title = "Parents and child"
-    help = (
-        "An event happens when its uniform draw falls below its probability. The tree distance "
-        "counts the nodes that a shortest edit relabels, deletes or inserts."
-    )
+    help = "An event happens when its uniform draw falls below its probability."
 
     def __init__(self, births: Births, controller: Controller, background: Background) -> None:
         self._births, self._controller = births, controller

@@ -183,8 +183,7 @@ class SandboxFit(Card):
         return (self._task.get(),)
 
     def draw(self, trial: Trial | None) -> None:
-        for series in self._chart.series:
-            series.clear()
+        self._chart.clear()
         self._change.show("")
         if not trial:
             return

@@ -15,7 +15,7 @@ from workbench.plots.chart import Key
 from workbench.state.controller import Controller
 from workbench.state.operators.births import PARENT, Trees
 from workbench.state.tasks import Background, Task
-from workbench.state.words import sentence
+from workbench.state.words import TREE_DISTANCE, sentence
 from workbench.widgets import Row, Stack, Text, TreeView
 
 QUICK_PAIRS = 1000  # of vertices; so few are mapped within a frame
@@ -97,7 +97,7 @@ class ThreeTrees:
             self._views[side].show(trees[side], names, mark.colours, mark.picked, mark.cuts)
             self._captions[side].show(captions[side])
             self._columns[side].visible = bool(captions[side])
-        self.note.show(f"{note} {words.DISTANCE}".lstrip() if parent else "")
+        self.note.show(f"{note} {TREE_DISTANCE}".lstrip() if parent else "")
         if mapped_to is not None:
             return MAPPING_KEYS
         return [] if variation is None else CROSSOVER_KEYS if variation.mate else MUTATION_KEYS

@@ -9,10 +9,6 @@ from core.settings import Settings
 from core.tree import Tree
 
 MOST_NAMED = 4
-DISTANCE = (
-    "Tree distance counts node edits. It is not eq. 2.5's count of mutations, which is at least "
-    "half of it."
-)
 EDITS = {
     "none": "The child is a copy.",
     "insert": "Insert: a new node goes above the subtree at locus {locus}, with a new branch.",

@@ -42,8 +42,7 @@ class Stationary(Card):
 
     def draw(self, found: Findings | None, generation: int) -> None:
         if not found:
-            for series in self._chart.series:
-                series.clear()
+            self._chart.clear()
             self._note.show("")
         else:
             exact = found.chain.distribution(generation)
@@ -103,8 +102,7 @@ class Absorption(Card):
         return (self._model.findings,)
 
     def draw(self, found: Findings | None) -> None:
-        for series in self._chart.series:
-            series.clear()
+        self._chart.clear()
         if not found:
             self._note.show("")
             return

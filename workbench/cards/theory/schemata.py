@@ -84,8 +84,7 @@ class Instances(Card):
 
     def draw(self, counted: Counted | None) -> None:
         if not counted:
-            for series in self._chart.series:
-                series.clear()
+            self._chart.clear()
             self._note.show("Counting.")
             return
         position, counts, bounds = counted

@@ -103,8 +103,7 @@ class ErrorByDepth(Card):
 
     def draw(self, estimate: OrderEstimate | None) -> None:
         if not estimate:
-            for series in self._chart.series:
-                series.clear()
+            self._chart.clear()
             return
         depths, variances = estimate.depths, estimate.variances
         x = np.add.outer(depths, np.linspace(-0.15, 0.15, variances.shape[1]))

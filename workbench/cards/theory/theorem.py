@@ -57,8 +57,7 @@ class ExperimentMeans(Card):
 
     def draw(self, outcome: Outcome | None) -> None:
         if not outcome:
-            for series in self._chart.series:
-                series.clear()
+            self._chart.clear()
             self._verdict.show(INVITATION, "info")
             return
         x, mean, low, high, bound = self.table().values()

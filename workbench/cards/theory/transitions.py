@@ -97,8 +97,7 @@ class TransitionGraph(Card):
 
     def draw(self, found: Findings | None, state: int) -> None:
         if not found:
-            for series in self._chart.series:
-                series.clear()
+            self._chart.clear()
             self._note.show("")
             return
         chain, graph, names = found.chain, found.graph, np.array(state_names(found.chain))
