@@ -76,4 +76,4 @@ def test_the_markov_model_absorbs_only_without_mutation_and_keeps_to_its_limits(
     tab.type("Population n", 12)
     tab.sees("from 2 to 2")
     tab.page.get_by_role("combobox", name="Problem").select_option("curve")
-    tab.sees("3 of 6 states absorb")
+    tab.sees("3 of 10 states absorb")
