@@ -53,7 +53,7 @@ def test_any_birth_is_shown_as_the_engine_recorded_it(tab, run):
     tab.go("Operators")
     chart = tab.card("Ancestry").locator(".chart")
     chart.click(position={"x": 60, "y": 40})
-    tab.sees(f"A birth in generation {drawn[-1]}")
+    tab.sees(f"A birth in generation {drawn[-1]:.0f}")
 
 
 def test_births_follow_play_rewind_and_another_problem(tab):
