@@ -57,7 +57,7 @@ def region(tab, title):
 
 def test_six_cards_fit_one_screen_in_both_type_sizes_with_a_large_tree_and_a_verdict(tab):
     tab.open("problem=waves&mu=0.002&kappa=5&fitness=mse&generation=60")
-    assert tab.page.locator(".board button").count() > 50
+    expect(tab.page.locator(".board button").nth(50)).to_be_visible()
     tab.type("Mutation μ", 0)
     tab.sees(re.compile(r"μ = 0: about \d+ times more error than μ = 0.002, in \d+ of 12 runs"))
     for _ in range(2):
