@@ -7,7 +7,7 @@ from workbench.cards.landscape.diversity import DiversityOverTime, InputsInUse
 from workbench.cards.landscape.neighbours import ChosenTree, Neighbours
 from workbench.cards.landscape.operators import Autocorrelations, MoveOutcomes, ParentAgainstChild
 from workbench.cards.landscape.status import Status
-from workbench.cards.population_map import LandscapeMap
+from workbench.cards.population_map import LandscapeMapWithChoice
 from workbench.cards.rates import Rates
 from workbench.cards.run_controls import RunControls
 from workbench.pages.page import Page, Place
@@ -18,7 +18,7 @@ PAGE = Page(
         Place(MoveOutcomes, 4),
         Place(ParentAgainstChild, 4),
         Place(FitnessAndDistance, 4),
-        Place(LandscapeMap, 6),
+        Place(LandscapeMapWithChoice, 6),
         Place(ChosenTree, 6),
         Place(Neighbours, 12, 1.25),
         Place(DiversityOverTime, 6, 1.1),
