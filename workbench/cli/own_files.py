@@ -24,7 +24,7 @@ _OPENINGS = {
 _ADDITIONS = {
     "python": r'(?s)\n""".*\n(?![\s\]#]|\Z|import numpy as np|[A-Z_]+ = '
     r"|def (predict|in_range|_\w+)\()",
-    "c": r"\n(?![\s{}]|\Z|#include <math|(static )?(double|int) (clip|predict|in_range)\()",
+    "c": r"\n(?![\s{}]|\Z|/\*|#include <math|(static )?(double|int) (clip|predict|in_range)\()",
     "latex": r"\\(chapter|(sub)*section|title|input|include|cite|begin\{(figure|table))",
 }
 # A header's cells joined by NUL, and the first cell of every other row.
