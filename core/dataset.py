@@ -9,14 +9,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.fields import SEED
+from core.frames import default_names
 
 MAX_INPUTS = 10_000
 MIN_TRAINING_ROWS = 2
 LARGEST_VALUE = 1e150  # squares must stay finite
 
 
+def refuse_masked(values: object, name: str) -> None:
+    """Converting a masked array would drop its mask, and bare the values beneath."""
+    parts = values if isinstance(values, list | tuple) else [values]
+    if any(isinstance(part, np.ma.MaskedArray) and np.ma.is_masked(part) for part in parts):
+        raise ValueError(f"{name} has masked values; drop their rows, or fill them")
+
+
 def as_numbers(values: ArrayLike, name: str) -> np.ndarray:
-    """Convert to float64, refusing what is missing, infinite or not a real number."""
+    """Convert to float64, refusing what is missing, masked, infinite or not a real number."""
+    refuse_masked(values, name)
     try:
         if np.iscomplexobj(values):
             raise TypeError("complex numbers are not supported")
@@ -103,7 +112,7 @@ class Dataset:
             raise ValueError(f"X must have from 1 to {MAX_INPUTS:,} columns, not {columns:,}")
         labels: Any = getattr(X, "columns", None) if names is None else names
         if labels is None:
-            labels = [f"x{number}" for number in range(1, columns + 1)]
+            labels = default_names(columns)
         if len(labels) != columns:
             raise ValueError(f"names has {len(labels)} entries for {columns} columns")
         times = None if time is None else _frozen_copy(as_numbers(time, "time"))

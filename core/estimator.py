@@ -1,5 +1,7 @@
 """The fit as a scikit-learn regressor."""
 
+import os
+import warnings
 from typing import Any
 
 import numpy as np
@@ -8,8 +10,11 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from core.dataset import MIN_TRAINING_ROWS, Dataset
+from core import model_file
+from core.data.cells import listed
+from core.dataset import MIN_TRAINING_ROWS, Dataset, refuse_masked
 from core.export import export
+from core.files import write_atomically
 from core.fitting import warm_up
 from core.fitting.budget import Budget
 from core.fitting.fitting import fit_within
@@ -28,7 +33,10 @@ class PNNRegressor(RegressorMixin, BaseEstimator):
         first one reached ends the fit.
     random_state : int, RandomState or None
     guard : bool
-        Clip each input and node to its training range, widened by a tenth on either side.
+        Clip each input and node of a stacked network to its training range, widened by a tenth on
+        either side. A line or a short law that holds on the outermost rows is never clipped.
+    keep_outliers : bool
+        Also fit rows that look like typing errors. By default they are left out, with a warning.
 
     Attributes
     ----------
@@ -43,39 +51,83 @@ class PNNRegressor(RegressorMixin, BaseEstimator):
         generations: int | None = None,
         random_state: Any = None,
         guard: bool = True,
+        keep_outliers: bool = False,
     ) -> None:
         self.max_time = max_time
         self.generations = generations
         self.random_state = random_state
         self.guard = guard
+        self.keep_outliers = keep_outliers
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> "PNNRegressor":
         """Ctrl-C is passed on, so that it stops a grid search, but leaves the best model so far."""
         budget = Budget(self.max_time, self.generations)
         warm_up()
         budget.restart()
-        target = getattr(y, "name", None)
+        target, columns = getattr(y, "name", None), getattr(X, "columns", None)
+        refuse_masked(X, "X")
+        refuse_masked(y, "y")
         X, y = validate_data(
             self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=MIN_TRAINING_ROWS
         )
+        names = columns if hasattr(self, "feature_names_in_") else None
         data = Dataset.from_arrays(
-            X, y, names=getattr(self, "feature_names_in_", None),
-            target=target if isinstance(target, str) else "y",
-        )  # fmt: skip
+            X, y, names=names, target=target if isinstance(target, str) else "y"
+        )
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31 - 1)
-        found = fit_within(budget, data, int(seed), self.guard, whole_front=False)
+        found = fit_within(
+            budget, data, int(seed), self.guard, whole_front=False, keep_outliers=self.keep_outliers
+        )
         self.model_, self.n_weights_ = found.model, found.model.n_weights
         if found.interrupted:
             raise KeyboardInterrupt
+        if found.outliers:
+            warnings.warn(
+                f"The rows at positions {list(found.outliers)} look like typing errors and were "
+                "not fitted; keep_outliers=True fits them.",
+                stacklevel=2,
+            )
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
+        """It warns of rows that lie far beyond a guarded network's data."""
         check_is_fitted(self, "model_")
-        return self.model_.predict(validate_data(self, X, dtype=np.float64, reset=False))
+        model = self.model_
+        refuse_masked(X, "X")
+        if hasattr(X, "columns"):
+            X = model.inputs_of(X)
+        else:
+            X = validate_data(self, X, dtype=np.float64, reset=False)
+        if (far := model.far_outside(X)).any():
+            ranges = [
+                f"{model.names[column]!r} ran from {low:g} to {high:g}"
+                for column, (low, high) in model.input_ranges().items()
+                if far[:, column].any()
+            ]
+            warnings.warn(
+                f"{far.any(axis=1).sum():,} of {len(far):,} rows lie far beyond the training data, "
+                f"where {listed(ranges)}. Their predictions are clipped and mean nothing.",
+                stacklevel=2,
+            )
+        return model.predict(X)
 
     def export(self, language: str = "python") -> str:
         """The model as "python", "excel", "latex", "c", "svg" or "graphml" text."""
         check_is_fitted(self, "model_")
         return export(self.model_, language)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model file that `load` and `pnn-workbench predict` read."""
+        check_is_fitted(self, "model_")
+        write_atomically(path, model_file.to_json(self.model_).encode())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "PNNRegressor":
+        """A fitted estimator, from a model file of `save`, `fit --save` or the Model page."""
+        model = model_file.load(path)[0]
+        estimator = cls(guard=model.guard)
+        estimator.model_, estimator.n_weights_ = model, model.n_weights
+        estimator.n_features_in_ = len(model.names)
+        return estimator

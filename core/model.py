@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 from itertools import compress
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from core.dataset import Dataset, Scaling, as_numbers
+from core.frames import places_of
 from core.kernels.forward import BLOCK, forward
 from core.kernels.records import GENE
 from core.polynomials import POWERS
@@ -23,7 +25,8 @@ class Model:
     `weights[locus]` multiply 1, a, b, ab, a², b² of the left and right child; leaves and absent or
     pruned terms hold 0. With `guard`, the standardised value at each locus, leaf or node, is
     clipped to `bounds[locus]`: its training range widened by a tenth on either side.
-    `ranges[column]` is an input's training range in its own units.
+    A `law` has been seen to hold beyond its data, and is never clipped. `ranges[column]` is an
+    input's training range in its own units.
     """
 
     tree: Tree
@@ -34,6 +37,7 @@ class Model:
     target: str
     guard: bool = True
     ranges: np.ndarray | None = None  # if None, they are read from the leaves' bounds
+    law: bool = False
 
     @classmethod
     def from_weights(
@@ -50,6 +54,10 @@ class Model:
     def n_weights(self) -> int:
         """A constant for each node, and every other weight that is not 0."""
         return len(self.tree.nodes) + int(np.count_nonzero(self.weights[:, 1:]))
+
+    @property
+    def clips(self) -> bool:
+        return self.guard and not self.law
 
     @property
     def used_loci(self) -> list[int]:
@@ -69,11 +77,11 @@ class Model:
     def far_outside(self, X: ArrayLike) -> np.ndarray:
         """Rows × inputs: where a used input is over half its range beyond the training data.
 
-        Without the guard, nowhere.
+        For a law, or without the guard, nowhere.
         """
-        inputs = self._inputs(X)
+        inputs = self.inputs_of(X)
         far = np.zeros(inputs.shape, np.bool_)
-        if self.guard:
+        if self.clips:
             for column, (low, high) in self.input_ranges().items():
                 x, margin = inputs[:, column], FAR * (high - low)
                 far[:, column] = (x < low - margin) | (x > high + margin)
@@ -84,9 +92,9 @@ class Model:
 
     def predict_with_flags(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """The predictions, and for each row whether the guard clipped anything."""
-        inputs = self._inputs(X)
+        inputs = self.inputs_of(X)
         unbounded = np.tile([-np.inf, np.inf], (self.tree.size, 1))
-        bounds = np.array(self.bounds, order="C") if self.guard else unbounded
+        bounds = np.array(self.bounds, order="C") if self.clips else unbounded
         outputs, touched = self._forward(inputs, bounds, widen=False)
         touched &= self.weights[:, 1:].any()  # A constant reads none of its leaves.
         return self.scaling.y_mean + self.scaling.y_scale * outputs, touched
@@ -101,7 +109,15 @@ class Model:
             bounds=self.bounds[span],
         )
 
-    def _inputs(self, X: ArrayLike) -> np.ndarray:
+    def inputs_of(self, X: ArrayLike) -> np.ndarray:
+        """Rows × inputs. A data frame is matched by name, and needs only the inputs in use."""
+        if hasattr(X, "columns"):
+            frame: Any = X
+            used = list(self.input_ranges())
+            if (places := places_of(list(frame.columns), self.names, used)) is not None:
+                columns = frame.iloc if hasattr(frame, "iloc") else frame  # pandas, or Polars
+                X = np.tile(self.scaling.x_mean, (len(frame), 1))
+                X[:, used] = as_numbers(columns[:, places], "X")
         inputs = as_numbers(X, "X")
         if inputs.ndim == 1 and len(self.names) == 1:
             inputs = inputs[:, None]

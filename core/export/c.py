@@ -9,14 +9,19 @@ _FILE = """\
 /* A polynomial network from PNN Workbench.
  * {guard}
  *
- * predict(x) gives "{target}" from
-{inputs}
+ * predict(x) gives "{target}". Of the fitted table's {count} inputs it reads{inputs}
  */
 {clip}
 double predict(const double x[{count}])
 {{
 {body}
     return {result};
+}}
+
+/* 1 if every input lies within the range of the training data, else 0. */
+int in_range(const double x[{count}])
+{{
+    return {in_range};
 }}
 """
 _CLIP = """
@@ -37,11 +42,14 @@ def source(model: Model) -> str:
     ]
     if program[0].column is None:
         body.insert(0, "    (void)x;")
+    ranges = model.input_ranges()
+    tests = [f"{low!r} <= x[{at}] && x[{at}] <= {high!r}" for at, (low, high) in ranges.items()]
     return _FILE.format(
         guard=guard_note(model),
         target=_commented(target),
-        inputs="\n".join(f' *   x[{at}]  "{_commented(name)}"' for at, name in enumerate(names)),
-        clip=_CLIP if model.guard else "",
+        inputs="".join(f'\n *   x[{at}]  "{_commented(names[at])}"' for at in ranges) or " none.",
+        in_range="\n        && ".join(tests) or "(void)x, 1",
+        clip=_CLIP if model.clips else "",
         count=len(names),
         body="\n".join(body),
         result=in_target_units(model, program[-1].name),

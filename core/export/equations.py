@@ -1,9 +1,10 @@
 """A network as polynomials in the user's units: a line for each node, or one multiplied out."""
 
 import math
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import product
 
 import numpy as np
 
@@ -28,6 +29,7 @@ class Operand:
 
 
 Monomial = tuple[tuple[Operand, int], ...]
+Polynomial = dict[tuple[Operand, ...], float]  # the weight of each product of sorted factors
 
 
 @dataclass(frozen=True)
@@ -76,9 +78,8 @@ def nested_equations(model: Model) -> list[Equation]:
     equations = []
     for step in nodes:
         below = [program[name] for name in step.operands] if step.column is None else [step]
-        operands, values = _variables(model, below, centre=True)
-        polynomial = _value(step, values)
-        equations.append(_equation(model, step.node, polynomial, operands))
+        polynomial = _value(step, _variables(model, below, centre=True))
+        equations.append(_equation(model, step.node, polynomial))
     return sorted(equations, key=lambda equation: equation.node)
 
 
@@ -89,10 +90,10 @@ def expanded_equation(model: Model) -> Equation | None:
     if not _stays_short(program):
         return None
     inputs = [step for step in program if step.column is not None]
-    operands, values = _variables(model, inputs, centre=False)
+    values = _variables(model, inputs, centre=False)
     for step in program:
         values[step.name] = _value(step, values)
-    equation = _equation(model, 0, values[program[-1].name], operands)
+    equation = _equation(model, 0, values[program[-1].name])
     return equation if all(math.isfinite(weight) for weight, _ in equation.terms) else None
 
 
@@ -127,39 +128,35 @@ def _operand(model: Model, step: Step, centre: bool) -> Operand:
     return Operand(False, step.column, origin, reach)
 
 
-def _variables(
-    model: Model, given: Sequence[Step], centre: bool
-) -> tuple[list[Operand], dict[str, Any]]:
-    """The operands, and each given step's standardised value as a polynomial in them."""
-    from sympy import RR, ring
-
-    by_step = {step.name: _operand(model, step, centre) for step in given}
-    operands = sorted(set(by_step.values()))
-    polynomials, *symbols = ring([f"v{at}" for at in range(max(1, len(operands)))], RR)
-    values = {"": polynomials.zero}
-    for name, operand in by_step.items():
-        values[name] = symbols[operands.index(operand)]
+def _variables(model: Model, given: Sequence[Step], centre: bool) -> dict[str, Polynomial]:
+    """Each given step's standardised value as a polynomial in its operand."""
+    values: dict[str, Polynomial] = {}
+    for step in given:
+        operand = _operand(model, step, centre)
+        values[step.name] = {(operand,): 1.0}
         if not operand.is_node:
             mean = float(model.scaling.x_mean[operand.index])
             scale = float(model.scaling.x_scale[operand.index])
-            values[name] = (values[name] + (operand.origin - mean)) * (1 / scale)
-    return operands, values
+            values[step.name] = {(): (operand.origin - mean) / scale, (operand,): 1 / scale}
+    return values
 
 
-def _value(step: Step, values: Mapping[str, Any]) -> Any:
+def _value(step: Step, values: Mapping[str, Polynomial]) -> Polynomial:
+    """Multiplied out here, since importing SymPy would take longer than reading a large table."""
     if step.column is not None:
         return values[step.name]
-    products = (math.prod((values[n] for n in names), start=w) for w, names in step.terms)
-    return sum(products, values[""])
+    total: Polynomial = defaultdict(float)
+    for weight, names in step.terms:
+        for terms in product(*(values[name].items() for name in names)):
+            factors = tuple(sorted(operand for operands, _ in terms for operand in operands))
+            total[factors] += math.prod((factor for _, factor in terms), start=weight)
+    return total
 
 
-def _equation(model: Model, node: int, polynomial: Any, operands: list[Operand]) -> Equation:
+def _equation(model: Model, node: int, polynomial: Polynomial) -> Equation:
     scale = 1.0 if node else float(model.scaling.y_scale)
+    weights = {factors: weight * scale for factors, weight in polynomial.items()}
     if not node:
-        polynomial = polynomial * scale + float(model.scaling.y_mean)
-    terms = [
-        (float(weight), tuple((o, n) for o, n in zip(operands, powers, strict=False) if n))
-        for powers, weight in polynomial.terms()
-    ]
-    terms.sort(key=lambda term: [o for o, n in term[1] for _ in range(n)])
+        weights[()] = weights.get((), 0.0) + float(model.scaling.y_mean)
+    terms = ((w, tuple(Counter(factors).items())) for factors, w in sorted(weights.items()) if w)
     return Equation(node, tuple(terms), scale)

@@ -20,7 +20,9 @@ _INSTRUCTIONS = (
     "A polynomial network from PNN Workbench.",
     "Type or paste inputs into the left columns of the sheet Model; the shaded one predicts.",
     "For more rows, fill the shaded column and all to its right downwards.",
+    "The column “in range” says whether every input lies within the range of the training data.",
     "The grey columns are steps: u is a standardised input, z a node of the network.",
+    "A column headed “(not used)” only keeps the inputs in the order of the fitted table.",
 )
 
 
@@ -29,7 +31,7 @@ def source(model: Model) -> str:
     program, text = steps(model), io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     writer.writerow(map(as_text, _header(model, program)))
-    writer.writerow([*model.scaling.x_mean.tolist(), *_formulas(model, program, 2)])
+    writer.writerow([*_means(model), *_formulas(model, program, 2)])
     return text.getvalue()
 
 
@@ -42,9 +44,9 @@ def workbook(model: Model, X: ArrayLike | None = None) -> bytes:
     for column, name in enumerate(_header(model, program), 1):
         cell = sheet.cell(1, column, name)
         cell.data_type, cell.quotePrefix = "s", True  # `=1+1` stays text, also after an edit
-        cell.font = Font(bold=True, color="808080" if column > predicted else "000000")
+        cell.font = Font(bold=True, color="808080" if column > predicted + 1 else "000000")
         sheet.column_dimensions[cell.column_letter].width = min(40, max(12, len(name) + 3))
-    rows = np.atleast_2d(np.asarray(model.scaling.x_mean if X is None else X, float)).tolist()
+    rows = [_means(model)] if X is None else np.atleast_2d(np.asarray(X, float)).tolist()
     for number, row in enumerate(rows, 2):
         sheet.append([*row, *_formulas(model, program, number)])
     for number in range(1, len(rows) + 2):
@@ -56,17 +58,26 @@ def workbook(model: Model, X: ArrayLike | None = None) -> bytes:
     return file.getvalue()
 
 
+def _means(model: Model) -> list[float | None]:
+    used = model.input_ranges()
+    return [mean if at in used else None for at, mean in enumerate(model.scaling.x_mean.tolist())]
+
+
 def _header(model: Model, program: list[Step]) -> list[str]:
     names, target = shown_names(model)
-    return [*names, f"{target} (predicted)", *(step.name for step in program)]
+    return [*names, f"{target} (predicted)", "in range", *(step.name for step in program)]
 
 
 def _formulas(model: Model, program: list[Step], row: int) -> list[str]:
     def cell(column: int) -> str:
         return f"{get_column_letter(column + 1)}{row}"
 
-    places = {step.name: cell(at) for at, step in enumerate(program, len(model.names) + 1)}
-    formulas = [in_target_units(model, places[program[-1].name])]
+    places = {step.name: cell(at) for at, step in enumerate(program, len(model.names) + 2)}
+    tests = [
+        f"ISNUMBER({cell(at)})*({cell(at)}>={low!r})*({cell(at)}<={high!r})"
+        for at, (low, high) in model.input_ranges().items()
+    ]
+    formulas = [in_target_units(model, places[program[-1].name]), f"{'*'.join(tests) or 1}=1"]
     for step in program:
         formula = expression(model, step, cell, "MIN(MAX({},{}),{})", places)
         if step.column is not None:  # a spreadsheet would take an empty cell for 0

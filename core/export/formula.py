@@ -18,7 +18,7 @@ from core.export.equations import (
     input_range,
     nested_equations,
 )
-from core.export.steps import shown_names, steps
+from core.export.steps import LAW_NOTE, shown_names, steps
 from core.formula import node_letter
 from core.model import Model
 
@@ -63,12 +63,34 @@ class Formula:
         return self.written(PRINTED)
 
     @property
+    def validity(self) -> str:
+        """The lines that end a guarded network's formula; empty for any other."""
+        ranges = [" ≤ ".join(parts) for parts in self.valid_ranges(PRINTED)]
+        return "valid for " * bool(ranges) + "\n          ".join(ranges)
+
+    def valid_ranges(self, notation: Notation) -> list[tuple[str, str, str]]:
+        """Lowest value, name and highest value of each input of a guarded network."""
+        names = shown_names(self.model)[0]
+
+        def end(value: float, span: float) -> str:
+            digits = 5 - math.floor(math.log10(span or abs(value) or 1))
+            return notation.minus * (value < 0) + notation.number(abs(round(value, digits)))
+
+        return [
+            (end(low, high - low), notation.name(names[column]), end(high, high - low))
+            for column, (low, high) in self.model.input_ranges().items()
+            if self.model.clips
+        ]
+
+    @property
     def note(self) -> str:
         """To be shown with the formula."""
-        guard = " It leaves out the guard, which acts only beyond the training range."
+        beyond = f" {LAW_NOTE}" * self.model.law
+        if self.model.clips and self.model.input_ranges():
+            beyond = " It leaves out the guard, which acts only beyond the training range."
         return (
             f"Rounded to {self.digits} digits, the formula differs from the model by at most "
-            f"{_rounded_up(self.error)} on {self.checked}.{guard * self.model.guard}"
+            f"{_rounded_up(self.error)} on {self.checked}.{beyond}"
         )
 
     def written(self, notation: Notation) -> str:

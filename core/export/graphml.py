@@ -1,6 +1,7 @@
 """A model's tree as a graph, with all its numbers."""
 
 import io
+import re
 
 import networkx as nx
 
@@ -20,7 +21,7 @@ def source(model: Model) -> str:
         target=target,
         mean=float(scaling.y_mean),
         scale=float(scaling.y_scale),
-        guard=bool(model.guard),
+        guard=model.clips,
     )
     for locus, gene in enumerate(tree.genes):
         vertex = graph.nodes[locus]
@@ -33,4 +34,7 @@ def source(model: Model) -> str:
             column = -1 - gene
             vertex.update(mean=float(scaling.x_mean[column]), scale=float(scaling.x_scale[column]))
     nx.write_graphml_xml(graph, file := io.BytesIO())
-    return file.getvalue().decode()
+    # NetworkX writes Python's spelling, which is not a boolean of XML Schema.
+    text = file.getvalue().decode()
+    (key,) = re.findall(r'<key id="(\w+)" for="graph" attr.name="guard"', text)
+    return re.sub(rf'<data key="{key}">\w+', lambda data: data[0].lower(), text)

@@ -36,8 +36,12 @@ _LATIN_TWINS = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict
 def source(model: Model) -> str:
     formula = readable(model)
     rows = [row for left, terms in formula.lines(_NOTATION) for row in _broken(left, terms)]
-    parts = [_aligned(rows), _escaped(formula.note), guard_note(model)]
-    if model.guard:
+    rows += [
+        rf"\text{{valid for }} {low} &\le {name} \le {high}"
+        for low, name, high in formula.valid_ranges(_NOTATION)
+    ]
+    parts = [_aligned(rows), _escaped(formula.note), guard_note(model) * (not model.law)]
+    if model.clips:
         parts.append(_aligned(_guard_rows(model, {line.node for line in formula.equations})))
     return _DOCUMENT + "\n".join(parts) + "\n\\end{document}\n"
 

@@ -9,6 +9,8 @@ from core.data.cells import label
 from core.model import Model
 from core.polynomials import POWERS
 
+UNUSED = "(not used)"
+LAW_NOTE = "The formula is taken as a law, and is not clipped beyond the training data."
 GUARD_NOTE = (
     "The guard is on: every input and node is clipped to its training range, widened by a tenth."
 )
@@ -78,7 +80,7 @@ def expression(
         value = f"({cell(step.column)}{_signed(-float(mean))}) / {float(scale)!r}"
     else:
         value = _sum(step.terms, places or {})
-    return clip.format(value, *map(repr, step.bounds)) if model.guard else value
+    return clip.format(value, *map(repr, step.bounds)) if model.clips else value
 
 
 def in_target_units(model: Model, root: str) -> str:
@@ -98,11 +100,14 @@ def _signed(number: float) -> str:
 
 
 def guard_note(model: Model) -> str:
-    return GUARD_NOTE if model.guard else NO_GUARD_NOTE
+    return GUARD_NOTE if model.clips else LAW_NOTE if model.law else NO_GUARD_NOTE
 
 
 def shown_names(model: Model) -> tuple[list[str], str]:
-    """The names of the inputs and of the target, each on one line and unlike the others."""
+    """The names of the inputs and of the target, each on one line and unlike the others.
+
+    An input that the formula does not use is not named: its name may be a level, such as a person.
+    """
     inputs = [label(name) or f"x{at + 1}" for at, name in enumerate(model.names)]
     counts = Counter(inputs)
     taken = set(inputs)
@@ -113,4 +118,5 @@ def shown_names(model: Model) -> tuple[list[str], str]:
     target = label(model.target) or "y"
     while target in taken:
         target += "′"
-    return inputs, target
+    used = model.input_ranges()
+    return [name if at in used else UNUSED for at, name in enumerate(inputs)], target

@@ -7,11 +7,13 @@ import numpy as np
 
 from core.dataset import Dataset
 from core.fitting.budget import Budget
+from core.fitting.extrapolation import is_law
 from core.fitting.front import Entry
+from core.fitting.law import Law
 from core.fitting.network import Network, bounds_of
 from core.fitting.prune import pruned
 from core.fitting.refine import EXACT, refine
-from core.fitting.rows import Rows, spaced
+from core.fitting.rows import Rows, spaced, stratified
 from core.fitting.scores import clearly_lower, r_squared
 from core.model import Model
 
@@ -20,19 +22,20 @@ TOLERANCE = 0.01  # A smaller model is preferred if its error is larger by less 
 _PRUNING_ROWS = 1_000
 _SIZE_RATIO = 1.1  # Sizes closer than this share one place on the front.
 _OVERRULING = 2.5  # standard errors: many, since the rival is the luckiest of many
+_RARE_LOSS = 2.0  # A model with so many times the error on the rare levels' rows has lost one.
 
 
 class Candidates:
-    """Of each size, the network that fits `rows` best."""
+    """Of each size, the network that fits `rows` best. `rare` numbers the rare levels' rows."""
 
-    def __init__(self, data: Dataset, rows: Rows, guard: bool) -> None:
+    def __init__(self, data: Dataset, rows: Rows, rare: np.ndarray, guard: bool) -> None:
         self._data, self._rows, self._guard = data, rows, guard
         self._kept: dict[int, tuple[float, Network]] = {}
         self._evolved: list[Network] = []
         self._validated = len(data.validation) > 0
         train = spaced(data.train, MOST_SCORED_ROWS)
         held = spaced(data.validation, MOST_SCORED_ROWS) if self._validated else train
-        self._train, self._held = ((data.X[part], data.y[part]) for part in (train, held))
+        self._train, self._held, self._rare = ((data.X[n], data.y[n]) for n in (train, held, rare))
         self._mean = self._entry(Network.constant(0))
 
     def add(self, network: Network) -> None:
@@ -45,14 +48,16 @@ class Candidates:
         """Let `network` stand beside those that fit better, for validation to choose between."""
         self._evolved.append(network)
 
-    def front(self, chosen: Network, budget: Budget) -> tuple[tuple[Entry, ...], int]:
+    def front(
+        self, chosen: Network, law: Law | None, budget: Budget
+    ) -> tuple[tuple[Entry, ...], int]:
         """The front, as full as time allows, and the place on it of the model to recommend.
 
         That is the search's `chosen`, unless the validation rows prefer a smaller model or
-        clearly prefer a larger.
+        clearly prefer a larger. `law` is the same function, if it was found as one.
         """
-        favourite = self._entry(chosen)
-        if not favourite.train_mse < self._mean.train_mse:
+        favourite = self._entry(chosen, law)
+        if not favourite.train_error < self._mean.train_error:
             favourite = self._mean
         entries = [self._mean, favourite]
         if self._kept and budget.left > 0:
@@ -65,40 +70,58 @@ class Candidates:
                 break
             entries.append(self._entry(network))
             cost = max(cost, left - budget.left) if left < np.inf else 0.0
-        if not self._validated or favourite.train_mse < EXACT * self._data.scaling.y_scale**2:
+        if not self._validated or favourite.train_error < EXACT:
             simpler = [
                 entry
                 for entry in entries
                 if entry.n_weights < favourite.n_weights
-                and entry.validation_mse > favourite.validation_mse
+                and entry.validation_error > favourite.validation_error
             ]
             front = _undominated([*simpler, favourite])
             return front, len(front) - 1
-        front = _undominated(entries)
-        if clearly_lower(self._losses(front[-1]), self._losses(favourite), _OVERRULING):
+        front = _undominated([entry for entry in entries if self._may_stand(entry, favourite)])
+        if self._overrules(front[-1], favourite):
             favourite = front[-1]
         best = [entry for entry in front if entry.n_weights <= favourite.n_weights][-1]
-        enough = (1 + TOLERANCE) * best.validation_mse
-        return front, next(at for at, entry in enumerate(front) if entry.validation_mse <= enough)
+        enough = (1 + TOLERANCE) * best.validation_error
+        return front, next(at for at, entry in enumerate(front) if entry.validation_error <= enough)
+
+    def _may_stand(self, entry: Entry, favourite: Entry) -> bool:
+        """Luck on the validation rows must cost neither a law nor a rare level."""
+        rival = entry is not favourite and entry.n_weights <= favourite.n_weights
+        if not rival or entry.validation_error > (1 + TOLERANCE) * favourite.validation_error:
+            return True
+        loses = favourite.model.law and entry is not self._mean
+        if len(self._rare[1]):
+            own, other = (_losses(e.model, *self._rare).mean() for e in (entry, favourite))
+            loses |= own > _RARE_LOSS * other
+        return not loses or self._overrules(entry, favourite)
+
+    def _overrules(self, entry: Entry, favourite: Entry) -> bool:
+        own, other = (_losses(e.model, *self._held) for e in (entry, favourite))
+        return clearly_lower(own, other, _OVERRULING)
 
     def _add_pruned(self, network: Network, budget: Budget) -> None:
         """Ever smaller versions of `network`, in up to a third of the time left."""
-        rows = self._rows[spaced(np.arange(len(self._rows)), _PRUNING_ROWS)]
+        rows = self._rows[
+            stratified(self._rows.columns.T, np.arange(len(self._rows)), _PRUNING_ROWS)
+        ]
         kept_back, refined = budget.left * 2 / 3, refine(network, rows, 0)
         while budget.left >= kept_back and (smaller := pruned(refined, refined.mse)):
             refined = refine(smaller.network, rows, 1)
             self.add(refined.network)
 
-    def _losses(self, entry: Entry) -> np.ndarray:
-        X, y = self._held
-        return ((entry.model.predict(X) - y) / self._data.scaling.y_scale) ** 2
-
-    def _entry(self, network: Network) -> Entry:
+    def _entry(self, network: Network, law: Law | None = None) -> Entry:
         model = self._model(network)
-        train = held = _mse(model, *self._train)
+        if is_law(network, self._rows, law):
+            # A large table's sample may lack the far rows on which it fails.
+            unclipped = replace(model, law=True)
+            if _losses(unclipped, *self._train).mean() <= _losses(model, *self._train).mean():
+                model = unclipped
+        train = held = float(_losses(model, *self._train).mean())
         if self._validated:
-            held = _mse(model, *self._held)
-        return Entry(model, train, held, r_squared(held, self._held[1]))
+            held = float(_losses(model, *self._held).mean())
+        return Entry(model, train, held, r_squared(held, self._held[1] / model.scaling.y_scale))
 
     def _model(self, network: Network) -> Model:
         """Training rows that it was not fitted to and runs wild on must not widen its guard."""
@@ -113,8 +136,8 @@ class Candidates:
         return replace(model, bounds=bounds_of(values[:, tame])) if tame.any() else model
 
 
-def _mse(model: Model, X: np.ndarray, y: np.ndarray) -> float:
-    return float(np.mean((model.predict(X) - y) ** 2))
+def _losses(model: Model, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return ((model.predict(X) - y) / model.scaling.y_scale) ** 2
 
 
 def _coarse_to_fine(networks: list[Network]) -> list[Network]:
@@ -124,8 +147,8 @@ def _coarse_to_fine(networks: list[Network]) -> list[Network]:
 
 def _undominated(entries: list[Entry]) -> tuple[Entry, ...]:
     front: list[Entry] = []
-    finite = (entry for entry in entries if np.isfinite(entry.validation_mse))
-    for entry in sorted(finite, key=lambda entry: (entry.n_weights, entry.validation_mse)):
-        if not front or entry.validation_mse < front[-1].validation_mse:
+    finite = (entry for entry in entries if np.isfinite(entry.validation_error))
+    for entry in sorted(finite, key=lambda entry: (entry.n_weights, entry.validation_error)):
+        if not front or entry.validation_error < front[-1].validation_error:
             front.append(entry)
     return tuple(front)

@@ -7,7 +7,6 @@ network fitted to the average's answers keeps most of that gain.
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import nnls
 
 from core.fitting.baselines import cheap_ridge
 from core.fitting.folds import FOLDS, Fold, best_stage
@@ -75,6 +74,8 @@ class Committee:
 
 def _shares(guesses: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Stacking: least squares with shares that are at least 0 and sum to at most 1."""
+    from scipy.optimize import nnls  # slow to import, and large tables never get here
+
     errors = np.column_stack((guesses, np.zeros(len(y)))) - y[:, None]
     errors /= np.linalg.norm(errors, axis=0).min() + 1e-30
     system = np.vstack((errors, np.ones(errors.shape[1])))

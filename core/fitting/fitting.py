@@ -2,21 +2,24 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, lru_cache
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from core.dataset import Dataset
 from core.fields import SEED
 from core.fitting import budget as budgets
+from core.fitting.blas import one_thread
 from core.fitting.budget import Budget
 from core.fitting.candidates import Candidates
-from core.fitting.front import Fit, Progress
+from core.fitting.front import Entry, Fit, Progress
 from core.fitting.harvest import Harvest
+from core.fitting.law import TINY
 from core.fitting.network import Network, bounds_of
-from core.fitting.rows import Rows, spaced
-from core.fitting.scores import r_squared
+from core.fitting.outliers import outliers
+from core.fitting.rows import Rows, distinct, rare_rows, spaced, stratified
+from core.fitting.scores import FEWEST_JUDGES, r_squared
 from core.fitting.search import Search
 from core.run import Run
 
@@ -31,32 +34,50 @@ _WATCHED_ROWS = 2_000
 
 
 def fit(
-    data: Dataset, *, max_time: float | None = None, generations: int | None = None, seed: int = 0,
-    guard: bool = True, progress: Listener | None = None,
-) -> Fit:  # fmt: skip
+    data: Dataset,
+    *,
+    max_time: float | None = None,
+    generations: int | None = None,
+    seed: int = 0,
+    guard: bool = True,
+    keep_outliers: bool = False,
+    progress: Listener | None = None,
+) -> Fit:
     """Search for `max_time` seconds or `generations` generations; with neither, for 2 seconds.
 
     A KeyboardInterrupt, also one raised by `progress`, ends the search and keeps its best so far.
+    Score the result on its own `data`: a tiny table gives all its rows to training.
     """
+    if len(data.y) <= TINY and max(len(data.validation), len(data.test)) < FEWEST_JUDGES:
+        every = np.arange(len(data.y))
+        data = replace(data, train=every, validation=every[:0], test=every[:0])
     budget = Budget(max_time, generations)
     warm_up()
     budget.restart()
-    return fit_within(budget, data, seed, guard, progress)
+    return fit_within(budget, data, seed, guard, progress, keep_outliers=keep_outliers)
 
 
 def fit_within(
-    budget: Budget, data: Dataset, seed: int, guard: bool, progress: Listener | None = None,
-    *, whole_front: bool = True,
-) -> Fit:  # fmt: skip
+    budget: Budget,
+    data: Dataset,
+    seed: int,
+    guard: bool,
+    progress: Listener | None = None,
+    *,
+    whole_front: bool = True,
+    keep_outliers: bool = False,
+) -> Fit:
     """`fit`, on a budget whose clock already runs."""
     seed = SEED.check("seed", seed)
     with _reproducibly():
-        rows, more_rows = _samples(data, budget.effort)
-        candidates = _candidates(data, rows, guard, budget, whole_front)
+        data, suspects = (data, ()) if keep_outliers else _without_outliers(data)
+        rows, more_rows, rare = _samples(data, budget.effort)
+        candidates = _candidates(data, rows, rare, guard, budget, whole_front)
         search = Search(rows, more_rows, data.scaling, budget, seed)
         watch = _watcher(data, rows, budget, progress)
         interrupted = _follow(search, budget, watch, candidates if whole_front else None)
-        return _result(candidates, search.chosen, budget, budget.generations, interrupted)
+        front, pick, cut_short = _front(candidates, search, budget)
+        return Fit(front, pick, budget.generations, interrupted or cut_short, data, suspects)
 
 
 def front_of(
@@ -67,12 +88,13 @@ def front_of(
     warm_up()
     budget.restart()
     with _reproducibly():
-        rows = _samples(run.data, budget.effort)[0]
-        candidates = _candidates(run.data, rows, guard, budget, True)
+        rows, _, rare = _samples(run.data, budget.effort)
+        candidates = _candidates(run.data, rows, rare, guard, budget, True)
         candidates.keep(Network.of(run.best.model))
         harvest, watch = Harvest(run, rows), _watcher(run.data, rows, budget, progress)
         interrupted = _follow(harvest, budget, watch, candidates)
-        return _result(candidates, harvest.chosen, budget, run.generation, interrupted)
+        front, pick, cut_short = _front(candidates, harvest, budget)
+        return Fit(front, pick, run.generation, interrupted or cut_short, run.data, ())
 
 
 @cache
@@ -82,34 +104,39 @@ def warm_up() -> None:
     fit_within(Budget(None, 1), Dataset.from_arrays(X, np.exp(X[:, 0] * X[:, 1])), 0, True)
 
 
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
 @contextmanager
 def _reproducibly() -> Iterator[None]:
     """BLAS sums differ by thread count. A trial that overflows is simply rejected."""
-    with _thread_pools().limit(limits=1, user_api="blas"), np.errstate(all="ignore"):
+    with one_thread(), np.errstate(all="ignore"):
         yield
 
 
-def _samples(data: Dataset, effort: float) -> tuple[Rows, Rows]:
-    """Training rows for the folds, and more of them for the last network."""
-    cells = min(_CELLS * effort, _MOST_CELLS)
-    last = min(_LAST_ROWS * effort, _MOST_LAST_ROWS, cells / data.n_inputs)
-    more_rows = Rows.of(data, spaced(data.train, max(int(last), _FEWEST_ROWS)))
-    folded = min(_FOLD_ROWS * effort**0.5, _MOST_FOLD_ROWS, cells / data.n_inputs / 4)
-    return more_rows[spaced(np.arange(len(more_rows)), max(int(folded), _FEWEST_ROWS))], more_rows
+def _without_outliers(data: Dataset) -> tuple[Dataset, tuple[int, ...]]:
+    """Test rows stay, or the test score would flatter."""
+    if len(rows := outliers(data)):
+        train, validation = (np.setdiff1d(part, rows) for part in (data.train, data.validation))
+        data = replace(data, train=train, validation=validation)
+    return data, tuple(rows.tolist())
+
+
+def _samples(data: Dataset, effort: float) -> tuple[Rows, Rows, np.ndarray]:
+    """Training rows for the folds, more of them for the last network, and rare levels' numbers."""
+    cells = min(_CELLS * effort, _MOST_CELLS) / data.n_inputs
+    last = max(int(min(_LAST_ROWS * effort, _MOST_LAST_ROWS, cells)), _FEWEST_ROWS)
+    folded = max(int(min(_FOLD_ROWS * effort**0.5, _MOST_FOLD_ROWS, cells / 4)), _FEWEST_ROWS)
+    more = stratified(data.X, data.train, last)
+    more = more[distinct(data.X[more], data.y[more])]
+    rare = rare_rows(data.X, more, folded)
+    return Rows.of(data, np.union1d(spaced(more, folded), rare)), Rows.of(data, more), rare
 
 
 def _candidates(
-    data: Dataset, rows: Rows, guard: bool, budget: Budget, whole_front: bool
+    data: Dataset, rows: Rows, rare: np.ndarray, guard: bool, budget: Budget, whole_front: bool
 ) -> Candidates:
     """Also start the search's clock, keeping back time to measure models on every row."""
     data.part("train")
     start = budgets.clock()
-    candidates = Candidates(data, rows, guard)
+    candidates = Candidates(data, rows, rare, guard)
     one_node = budgets.clock() - start
     margin = min(budget.seconds, 4) * (0.08 if whole_front else 0.025)
     budget.begin_search(margin + one_node * (25 if whole_front else 12))
@@ -134,15 +161,15 @@ def _follow(
     return False
 
 
-def _result(
-    candidates: Candidates, chosen: Network, budget: Budget, generations: int, interrupted: bool
-) -> Fit:
-    """Ctrl-C while the front is being filled only leaves it shorter."""
+def _front(
+    candidates: Candidates, search: Search | Harvest, budget: Budget
+) -> tuple[tuple[Entry, ...], int, bool]:
+    """The front, its pick, and whether Ctrl-C came while it was filled, which leaves it shorter."""
     try:
-        return Fit(*candidates.front(chosen, budget), generations, interrupted)
+        return *candidates.front(search.chosen, search.law, budget), False
     except KeyboardInterrupt:
         budget.end()
-        return Fit(*candidates.front(chosen, budget), generations, True)
+        return *candidates.front(search.chosen, search.law, budget), True
 
 
 def _watcher(

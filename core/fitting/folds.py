@@ -65,10 +65,13 @@ class Fold:
 
 
 def folds_of(rows: Rows, random: np.random.Generator) -> Iterator[Fold]:
-    """Without end: the rows are dealt anew after each round."""
+    """Without end: the rows are dealt anew after each round, each group to one fold."""
+    labels = np.arange(len(rows))
+    if rows.groups is not None and len(np.unique(rows.groups)) >= FOLDS:
+        labels = np.unique(rows.groups, return_inverse=True)[1]
     while True:
-        for held in np.array_split(random.permutation(len(rows)), FOLDS):
-            yield Fold(rows, held)
+        for held in np.array_split(random.permutation(labels.max() + 1), FOLDS):
+            yield Fold(rows, np.flatnonzero(np.isin(labels, held)))
 
 
 def best_stage(folds: Sequence[Fold]) -> int:

@@ -17,6 +17,8 @@ _ROUNDS, _STEPS = 4, 5  # Each round of Levenberg–Marquardt sets the ridge fro
 class Harvest:
     """Like Search. `chosen` is the network of least MDL, N·ln MSE + W·ln N."""
 
+    law = None
+
     def __init__(self, run: Run, rows: Rows) -> None:
         distinct = {member.tree: member for member in run.population[: 20 * TREES]}
         self._members, self._rows = list(distinct.values())[:TREES], rows

@@ -6,14 +6,14 @@ never cancel to so few terms. This looks for such a law directly.
 
 from dataclasses import dataclass
 from functools import reduce
-from itertools import combinations_with_replacement
-from math import comb
+from itertools import combinations, combinations_with_replacement
+from math import comb, log
 
 import numpy as np
 
 from core.dataset import Scaling
 from core.fitting.network import AA, BB, A, B, Network, tidied
-from core.fitting.rows import Rows
+from core.fitting.rows import Rows, first_alike
 
 MOST_INPUTS = 23  # whose terms of degree 2 are still within _MOST_MONOMIALS
 MOST_TERMS = 10
@@ -21,6 +21,10 @@ _MOST_MONOMIALS, _HIGHEST_DEGREE = 300, 5
 _DETOUR = (
     20  # Terms taken before any is dropped: the first ones often only resemble the right ones.
 )
+TINY = 12  # rows, of which every short subset of the terms is tried
+_TINY_TERMS, _TINY_MONOMIALS = 3, 20
+_LEVEL = 0.05  # of significance
+_COINCIDENCE = 1e-4  # Small whole numbers fit exactly about as often as others fit this well.
 _FLOOR = 1e-11  # Sums of products cannot resolve a smaller share of the variance.
 
 Monomial = tuple[int, ...]  # its factors' columns
@@ -30,6 +34,13 @@ Monomial = tuple[int, ...]  # its factors' columns
 class Law:
     terms: frozenset[Monomial]
     network: Network
+    shift: np.ndarray  # With `scale`, it turns a standardised input into a factor of the terms.
+    scale: np.ndarray
+
+    def basis(self, columns: np.ndarray) -> np.ndarray:
+        """The constant and each term × rows."""
+        x = self.shift[:, None] + self.scale[:, None] * columns
+        return np.array([x[list(term)].prod(axis=0) for term in [(), *sorted(self.terms)]])
 
 
 def law_of(rows: Rows, inputs: list[int], scaling: Scaling) -> Law:
@@ -55,14 +66,58 @@ def law_of(rows: Rows, inputs: list[int], scaling: Scaling) -> Law:
     norms = np.linalg.norm(terms, axis=1) + 1e-12
     terms /= norms[:, None]
     y = rows.y - rows.y.mean()
-    kept = _stepwise(terms @ terms.T, terms @ y / (np.linalg.norm(y) + 1e-300), len(rows))
+    gram, moments = terms @ terms.T, terms @ y / (np.linalg.norm(y) + 1e-300)
+    if len(rows) <= TINY:
+        kept = _best_subset(gram, moments, rows, [len(m) for m in monomials], inputs)
+    else:
+        # A line is one of fewer candidates, so it is charged less than a curve that resembles it.
+        line = slice(len(inputs))
+        kept = min(
+            _stepwise(gram[line, line], moments[line], len(rows)),
+            _stepwise(gram, moments, len(rows)),
+        )[1]
     weights = np.linalg.lstsq(terms[kept].T, y)[0] / norms[kept]
     polynomial = {monomials[at]: float(weight) for at, weight in zip(kept, weights, strict=True)}
     network = _as_network(polynomial, float(rows.y.mean() - weights @ means[kept]))
-    return Law(frozenset(polynomial), tidied(network.of_inputs(shift, scale)))
+    return Law(frozenset(polynomial), tidied(network.of_inputs(shift, scale)), shift, scale)
 
 
-def _stepwise(gram: np.ndarray, moments: np.ndarray, rows: int) -> list[int]:
+def _best_subset(
+    gram: np.ndarray, moments: np.ndarray, rows: Rows, degrees: list[int], inputs: list[int]
+) -> list[int]:
+    """The terms whose fit is least likely by chance, after Bonferroni's correction for their kind.
+
+    A full two-level factorial has no other rows to predict, so it may be fitted exactly.
+    """
+    from scipy.special import betainc
+
+    columns = rows.columns[inputs]
+    factorial = all(len(np.unique(x)) == 2 for x in columns) and (
+        len(np.unique(first_alike(columns.T))) == 2 ** len(inputs)
+    )
+    best = (log(_LEVEL), list[int]())
+    for count in range(1, _TINY_TERMS + 1):
+        spare = len(rows) - 1 - count
+        subsets = np.array([*combinations(range(min(len(gram), _TINY_MONOMIALS)), count)], int)
+        subsets = subsets.reshape(-1, count)
+        systems = gram[subsets[:, :, None], subsets[:, None, :]]
+        regular = np.linalg.det(systems) > 1e-9
+        along = moments[subsets[regular]]
+        weights = np.linalg.solve(systems[regular], along[:, :, None])[:, :, 0]
+        lefts = np.maximum(1 - (along * weights).sum(axis=1), _FLOOR)
+        for kept, left in zip(subsets[regular].tolist(), lefts, strict=True):
+            if factorial and left == _FLOOR:
+                return kept
+            degree = degrees[kept[-1]]
+            tries = log(comb(sum(d <= degree for d in degrees), count) * count * degree**2)
+            if spare > 0:
+                chance = np.log(betainc(spare / 2, count / 2, [left, max(left, _COINCIDENCE)]))
+                if chance[1] + tries < log(_LEVEL):
+                    best = min(best, (chance[0] + tries, kept))
+    return best[1]
+
+
+def _stepwise(gram: np.ndarray, moments: np.ndarray, rows: int) -> tuple[float, list[int]]:
     """Add terms, then drop them one by one; of few terms, exchange any that another beats."""
 
     def extended(kept: list[int]) -> tuple[float, list[int]]:
@@ -95,7 +150,7 @@ def _stepwise(gram: np.ndarray, moments: np.ndarray, rows: int) -> list[int]:
         weakest = int(np.argmin((inverse @ moments[kept]) ** 2 / np.diag(inverse)))
         kept = kept[:weakest] + kept[weakest + 1 :]
         error = left(kept)
-    return best[1]
+    return best
 
 
 def _as_network(polynomial: dict[Monomial, float], constant: float) -> Network:

@@ -6,23 +6,31 @@ import numpy as np
 
 from core.dataset import Dataset
 
+MOST_LEVELS = 200  # An input with more values than this in a sample is continuous.
+ROWS_A_LEVEL = 40
+_DESIGN_LEVELS = 8  # If no input has more values, equal rows are a design's repeats, not copies.
+_AGREEING = 0.9  # of the rows that repeat another's inputs; fewer repeat its target by chance
+
 
 @dataclass(frozen=True, eq=False)
 class Rows:
     columns: np.ndarray  # inputs × rows
     y: np.ndarray
+    groups: np.ndarray | None = None  # as in Dataset
 
     @classmethod
     def of(cls, data: Dataset, numbers: np.ndarray) -> "Rows":
         scaling = data.scaling
         columns = ((data.X[numbers] - scaling.x_mean) / scaling.x_scale).T.copy()
-        return cls(columns, (data.y[numbers] - scaling.y_mean) / scaling.y_scale)
+        groups = None if data.groups is None else data.groups[numbers]
+        return cls(columns, (data.y[numbers] - scaling.y_mean) / scaling.y_scale, groups)
 
     def __len__(self) -> int:
         return len(self.y)
 
     def __getitem__(self, chosen: np.ndarray) -> "Rows":
-        return Rows(np.ascontiguousarray(self.columns[:, chosen]), self.y[chosen])
+        groups = None if self.groups is None else self.groups[chosen]
+        return Rows(np.ascontiguousarray(self.columns[:, chosen]), self.y[chosen], groups)
 
     def mse(self, outputs: np.ndarray) -> float:
         return float(np.mean((outputs - self.y) ** 2))
@@ -41,3 +49,50 @@ def spaced(numbers: np.ndarray, most: int) -> np.ndarray:
     if len(numbers) <= most:
         return numbers
     return np.sort(np.random.default_rng(0).choice(numbers, most, replace=False))
+
+
+def stratified(X: np.ndarray, numbers: np.ndarray, most: int) -> np.ndarray:
+    """Like `spaced`, with more rows for each level of which that would hold too few."""
+    return np.union1d(spaced(numbers, most), rare_rows(X, numbers, most))
+
+
+def rare_rows(X: np.ndarray, numbers: np.ndarray, most: int) -> np.ndarray:
+    """Rows of each level that a sample of `most` would all but miss; at most `most` in all."""
+    if len(numbers) <= most:
+        return numbers[:0]
+    sample, levels = X[spaced(numbers, min(most, 10 * MOST_LEVELS))], []
+    for column in np.flatnonzero([len(np.unique(x)) <= MOST_LEVELS for x in sample.T]):
+        x = X[numbers, column]
+        values, counts = np.unique(x, return_counts=True)
+        rare = values[counts * most < ROWS_A_LEVEL * len(numbers)]
+        rows = np.flatnonzero(np.isin(x, rare))
+        if len(rare) > MOST_LEVELS:  # such as the few amounts in a column of zeros
+            levels.append(numbers[rows])
+        else:
+            levels += [numbers[rows[x[rows] == value]] for value in rare]
+    each = int(np.clip(most // max(len(levels), 1), 1, ROWS_A_LEVEL))
+    return spaced(
+        np.unique(np.concatenate([numbers[:0], *(spaced(n, each) for n in levels)])), most
+    )
+
+
+def distinct(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The places of the rows that are no copy of an earlier one.
+
+    A copy is no new evidence, and would let a fold be judged on rows that it was fitted to.
+    """
+    every = np.arange(len(y))
+    sums = y + sum(x * (at + 2) ** 0.3 for at, x in enumerate(X.T[:5]))  # a quick first look
+    if len(np.unique(sums)) == len(y) or all(len(np.unique(x)) <= _DESIGN_LEVELS for x in X.T):
+        return every
+    original = first_alike(X)
+    repeats = original != every
+    copies = repeats & (y == y[original])
+    return every[~copies] if copies.sum() >= _AGREEING * repeats.sum() else every
+
+
+def first_alike(X: np.ndarray) -> np.ndarray:
+    """For each row, the place of the first row that equals it."""
+    rows = np.ascontiguousarray(X + 0.0).view(f"V{8 * X.shape[1]}")[:, 0]
+    _, first, labels = np.unique(rows, return_index=True, return_inverse=True)
+    return first[labels]

@@ -6,10 +6,12 @@ import numpy as np
 
 from core.dataset import Dataset
 from core.fitting.baselines import baseline
+from core.fitting.rows import distinct, first_alike
 from core.model import Model
 
 PARTS = ("train", "validation", "test")
 LABELS = {"model": "Network", "mean": "Mean", "linear": "Linear", "quadratic": "Degree-2 ridge"}
+FEWEST_JUDGES, FEW_ROWS = 3, 15  # held-out rows for any verdict; or training rows, without them
 _CLEAR = 1.645  # standard errors: one-sided, 5%
 _ROWS = {"train": "training", "validation": "validation", "test": "test"}
 
@@ -47,7 +49,7 @@ def report(model: Model, data: Dataset) -> Report:
     """Score `model` and the baselines, which are fitted to the training rows, on every part."""
     linear, quadratic = baseline(data, 1), baseline(data, 2)
     scores: dict[str, dict[str, Score]] = {who: {} for who in LABELS}
-    touched = {}
+    touched, scale = {}, data.scaling.y_scale  # Squares of the target's own units may underflow.
     parts = [part for part in PARTS if len(getattr(data, part))]
     for part in parts:
         X, y = data.part(part)
@@ -59,16 +61,25 @@ def report(model: Model, data: Dataset) -> Report:
             "linear": linear.predict(data, X) - y,
             "quadratic": quadratic.predict(data, X) - y,
         }
+        errors = {who: error / scale for who, error in errors.items()}
         for who, error in errors.items():
-            mse = float(np.mean(error**2))
-            scores[who][part] = Score(r_squared(mse, y), mse**0.5, float(np.abs(error).mean()))
+            mse, mae = float(np.mean(error**2)), float(np.abs(error).mean())
+            scores[who][part] = Score(r_squared(mse, y / scale), scale * mse**0.5, scale * mae)
 
     judged_on = parts[-1]
-    losses = {who: (error / data.scaling.y_scale) ** 2 for who, error in errors.items()}
-    beats_mean = clearly_lower(losses["model"], losses["mean"])
-    verdict = _verdict(losses, beats_mean, judged_on)
+    judged = getattr(data, judged_on)
+    labels = _units(data, judged)
+    losses = {who: np.bincount(labels, e**2) / np.bincount(labels) for who, e in errors.items()}
+    beats_mean = clearly_lower(losses["model"], losses["mean"]) and _explains(
+        scores["model"][judged_on].r2, errors["model"][np.unique(labels, return_index=True)[1]]
+    )
+    verdict = _verdict(losses, beats_mean, judged_on, len(judged))
+    if len(losses["model"]) < FEWEST_JUDGES or (judged_on == "train" and len(judged) < FEW_ROWS):
+        beats_mean = False
+        verdict = f"With {_rows(len(judged), judged_on)}, nothing can be said about new rows."
     if quadratic.rows < len(data.train):
-        verdict += f" The degree-2 ridge was fitted to a sample of {quadratic.rows:,} rows."
+        both = "The baselines were" if linear.rows < len(data.train) else "The degree-2 ridge was"
+        verdict += f" {both} fitted to a sample of at least {quadratic.rows:,} rows."
     return Report(scores, touched, judged_on, beats_mean, verdict)
 
 
@@ -79,7 +90,32 @@ def clearly_lower(losses: np.ndarray, others: np.ndarray, errors: float = _CLEAR
     return bool(losses.mean() < others.mean() and gains.mean() > doubt + 1e-7)
 
 
-def _verdict(losses: dict[str, np.ndarray], beats_mean: bool, part: str) -> str:
+def _units(data: Dataset, rows: np.ndarray) -> np.ndarray:
+    """A label for each row, counting from 0. Copies share one: they are no new evidence."""
+    X = data.X[rows]
+    if len(distinct(X, data.y[rows])) == len(rows):
+        return np.arange(len(rows))
+    return np.unique(first_alike(X), return_inverse=True)[1]
+
+
+def _explains(r2: float, errors: np.ndarray) -> bool:
+    """Whether R² on these rows is more than a drift that happens to go the right way.
+
+    N errors with a lag-1 autocorrelation ρ count as N·(1 − ρ)/(1 + ρ) in the likelihood ratio.
+    """
+    if not 0 < r2 < 1:
+        return r2 > 0
+    rho = float(errors[1:] @ errors[:-1] / (errors @ errors + 1e-300))
+    if rho < 3 / len(errors) ** 0.5:
+        return True
+    return bool(max(len(errors) * (1 - rho) / (1 + rho), 1) * -np.log1p(-r2) > _CLEAR**2)
+
+
+def _rows(count: int, part: str) -> str:
+    return f"{count:,} {_ROWS[part]} row{'s' * (count != 1)}"
+
+
+def _verdict(losses: dict[str, np.ndarray], beats_mean: bool, part: str, count: int) -> str:
     own, rival = losses["model"], min(("linear", "quadratic"), key=lambda who: losses[who].mean())
     name = "the linear baseline" if rival == "linear" else "the degree-2 ridge"
     if not beats_mean:
@@ -90,6 +126,5 @@ def _verdict(losses: dict[str, np.ndarray], beats_mean: bool, part: str) -> str:
         finding = f"beats the mean, but {name} does better"
     else:
         finding = f"beats the mean, and cannot be told from {name}"
-    rows = f"{len(own):,} {_ROWS[part]} row{'s' * (len(own) != 1)}"
     caution = "" if part == "test" else " There are no test rows, so this flatters the model."
-    return f"On the {rows} the model {finding}.{caution}"
+    return f"On the {_rows(count, part)} the model {finding}.{caution}"

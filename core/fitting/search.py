@@ -11,7 +11,7 @@ from core.fitting.budget import Budget
 from core.fitting.climb import MOST_WEIGHTS, Climb
 from core.fitting.committee import Committee
 from core.fitting.folds import FOLDS, Fold, folds_of
-from core.fitting.law import MOST_INPUTS, Law, law_of
+from core.fitting.law import MOST_INPUTS, TINY, Law, law_of
 from core.fitting.network import NODE, Network, bounds_of
 from core.fitting.refine import EXACT
 from core.fitting.rows import Rows
@@ -26,6 +26,7 @@ FEW_ROWS, FEW_ROWS_AN_INPUT, WIDE_ROWS_AN_INPUT = 600, 30, 5
 ONE_FOLD, ALL_FOLDS, LONE_FOLD = 0.14, 0.35, 0.6
 FEWEST_FOLDS, MOST_FOLDS = 3, 50
 INVENTED_ROWS = 800
+FEWEST_ROWS = 8  # for folds; from fewer, only a law can be learnt
 _START, _START_GENERATIONS = Settings(population=100, max_size=15), 8
 _FEW_INPUTS = 10
 _LAW_BONUS = 0.1  # The least of a fold's many errors flatters the networks.
@@ -45,14 +46,20 @@ class Search:
         self._budget, self._random = budget, np.random.default_rng(seed)
         self._best = Network.constant(0)
         self._simple: Network | None = None  # the mean or a short law, if nothing has beaten it
+        self.law: Law | None = None  # the one that `chosen` is, if any
 
     @property
     def chosen(self) -> Network:
         return self._simple or self._best
 
     def steps(self) -> Iterator[Network]:
-        if len(self._rows) < FOLDS or not self._more_rows.y.any():
+        if not self._more_rows.y.any():
             return
+        if len(self._rows) <= TINY:
+            law = self._law(self._rows)
+            if law.terms or len(self._rows) < FEWEST_ROWS:
+                self._simple, self.law = law.network, law
+                return
         budget, source = self._budget, folds_of(self._rows, self._random)
         first = next(source)
         for network in self._led_by(first):
@@ -63,7 +70,7 @@ class Search:
             return
         law = self._law(self._rows)
         if self._is_exact(law.network):
-            self._simple = law.network
+            self._simple, self.law = law.network, law
             return
         yield law.network
         soon_stalled = first.stalled and budget.share < ONE_FOLD and not self._has_plenty
@@ -101,7 +108,9 @@ class Search:
     def _law(self, rows: Rows) -> Law:
         """In all the inputs, or of many in those that the best network reads most."""
         inputs = list(range(len(rows.columns)))
-        if len(inputs) > _FEW_INPUTS:
+        if len(rows) <= TINY:
+            inputs = sorted(np.argsort(-np.abs(rows.columns @ rows.y))[:_FEW_INPUTS].tolist())
+        elif len(inputs) > _FEW_INPUTS:
             read = Counter(self._best.inputs[self._best.inputs != NODE].tolist())
             inputs = sorted(column for column, _ in read.most_common(MOST_INPUTS))
         return law_of(rows, inputs, self._scaling)
@@ -117,7 +126,7 @@ class Search:
             dissent += self._law(fold.fitted).terms != law.terms
             if dissent > 1 or self._budget.late():
                 return
-        self._simple = law.network
+        self._simple, self.law = law.network, law
 
     def _climb(self, fold: Fold) -> Iterator[Network]:
         """From the best tree of a short IGP run, without end."""

@@ -27,7 +27,8 @@ def test_format_1_still_predicts_what_its_numbers_say():
 
 
 def test_a_model_comes_back_with_every_bit():
-    saved = json.loads(FORMAT_1.read_text()) | {"y_scale": 0.1 + 0.2, "guard": False}
+    saved = json.loads(model_file.to_json(*model_file.load(FORMAT_1)))
+    saved |= {"y_scale": 0.1 + 0.2, "law": True, "positions": [1, 2, 5], "width": 7}
     saved["weights"][1][5] = -1e-300 / 3
     assert json.loads(model_file.to_json(*model_file.from_json(json.dumps(saved)))) == saved
 
@@ -52,7 +53,7 @@ def test_a_foreign_or_cut_off_file_is_refused(content):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "newer pnn-workbench"),
+        ({"format": 3}, "newer pnn-workbench"),
         ({"tree": "p2(p1(x1,x2),x4)"}, "uses input 4 of 3"),
         ({"tree": "p2(x1,x2)"}, "weights must be 1 × 6"),
         ({"x_scale": [1, 0, 1]}, "not positive"),

@@ -40,6 +40,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     search.add_argument(
         "--no-guard", action="store_true", help="let the model extrapolate, and risk a blow-up"
     )
+    search.add_argument(
+        "--keep-outliers", action="store_true", help="also fit rows that look like typing errors"
+    )
     results = parser.add_argument_group("results")
     results.add_argument("--save", metavar="MODEL", help="write a JSON file for `predict`")
     results.add_argument(
@@ -55,9 +58,10 @@ def run(arguments: argparse.Namespace) -> int:
     outputs = [(arguments.save, "model"), *exports.items()]
     check_outputs(outputs, [arguments.file], arguments.overwrite)
     prepared = prepared_from(arguments)
-    data = prepared.data
-    fit = _search(data, arguments)
-    pick = fit.pick
+    fit = _search(prepared.data, arguments)
+    data, pick = fit.data, fit.pick
+    if fit.outliers:
+        tell([f"{fitting.outlier_note(fit, prepared.rows)} See --keep-outliers."])
     while pick and fit.front[pick].n_weights > (arguments.max_weights or float("inf")):
         pick -= 1
     model = fit.front[pick].model
@@ -72,7 +76,8 @@ def run(arguments: argparse.Namespace) -> int:
             print_json(_numbers(data, fit, formula, report))
         else:
             print_text(_text(data, formula, report))
-        if (touched := model.predict_with_flags(data.X)[1]).any():
+        if any(report.touched.values()):
+            touched = model.predict_with_flags(data.X)[1]
             tell([guard_notice(sorted(prepared.rows[touched].tolist()))])
     return INTERRUPTED if fit.interrupted else 0
 
@@ -94,6 +99,7 @@ def _search(data: Dataset, arguments: argparse.Namespace) -> fitting.Fit:
         fit = fitting.fit(
             data, max_time=arguments.max_time, generations=arguments.generations,
             seed=arguments.seed, guard=not arguments.no_guard, progress=progress,
+            keep_outliers=arguments.keep_outliers,
         )  # fmt: skip
         if not fit.interrupted:
             show(1, counted(fit.generations, "generation"))
@@ -107,6 +113,7 @@ def _numbers(
 ) -> dict[str, Any]:
     """Nothing here depends on how the file was laid out."""
     model = formula.model
+    ranges = model.input_ranges() if model.clips else {}
     r2 = {part: score.r2 for part, score in report.scores["model"].items()}
     return {
         "target": data.target,
@@ -114,6 +121,7 @@ def _numbers(
         "rows": len(data.y),
         "split": {part: len(getattr(data, part)) for part in _PARTS},
         "formula": formula.written(TYPED),
+        "valid_ranges": {data.names[at]: ends for at, ends in ranges.items()},
         "formula_error": formula.error,
         "tree": str(model.tree),
         "n_weights": model.n_weights,
@@ -122,6 +130,7 @@ def _numbers(
         "beats_mean": report.beats_mean,
         "verdict": report.verdict,
         "guard": model.guard,
+        "law": model.law,
         "guarded_rows": sum(report.touched.values()),
         "front": [{"n_weights": e.n_weights, "validation_r2": e.validation_r2} for e in fit.front],
         "generations": fit.generations,
@@ -139,7 +148,7 @@ def _text(data: Dataset, formula: Formula, report: fitting.Report) -> str:
     for who, scores in report.scores.items():
         r2 = (f"{s.r2:.4f}" if s.r2 > -1000 else f"{s.r2:.2g}" for s in scores.values())
         table.append([labels[who], *r2, f"{scores[report.judged_on].rmse:.4g}"])
-    lines = [formula.text, "", formula.note, ""]
+    lines = [f"{formula.text}\n{formula.validity}".strip(), "", formula.note, ""]
     lines += [(f"{row[0]:22}" + "".join(f"{c:>16}" for c in row[1:])).rstrip() for row in table]
     lines += ["", report.verdict]
     return "\n".join(lines) + "\n"

@@ -13,7 +13,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from core import Tree
+from core import Tree, model_file
 from core.export import LANGUAGES, export, file_content
 from core.export.excel import workbook
 
@@ -33,23 +33,23 @@ def by_python(model, X, folder):
     )
 
 
-def by_c(model, X, folder):
+def by_c(model, X, folder, function="predict"):
     rows = ",".join("{" + ",".join(map(repr, row)) + "}" for row in X.tolist())
     main = f"""#include <stdio.h>
         int main(void) {{
             const double X[][{X.shape[1]}] = {{{rows}}};
-            for (int i = 0; i < {len(X)}; i++) printf("%.17g ", predict(X[i]));
+            for (int i = 0; i < {len(X)}; i++) printf("%.17g ", {function}(X[i]));
         }}"""
     flags = ("-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror")
     run("gcc", *flags, "-x", "c", "-", "-o", folder / "formula", text=export(model, "c") + main)
     return [float(word) for word in run(folder / "formula").split()]
 
 
-def by_workbook(model, X, folder):
+def by_workbook(model, X, folder, column=1):
     (folder / "formula.xlsx").write_bytes(workbook(model, X))
     book = ironcalc.load_from_xlsx(str(folder / "formula.xlsx"), "en", "UTC")
     book.evaluate()
-    return [book.get_cell_value(0, row + 2, X.shape[1] + 1) for row in range(len(X))]
+    return [book.get_cell_value(0, row + 2, X.shape[1] + column) for row in range(len(X))]
 
 
 def pasted(model):
@@ -79,6 +79,7 @@ def pruned(model, locus, terms):
 CASES = {
     "guarded": lambda model: model,
     "unguarded": lambda model: replace(model, guard=False),
+    "a law": lambda model: replace(model, law=True),
     "a branch pruned away": lambda model: pruned(model, 0, [1, 3, 4]),
     "a constant": lambda model: pruned(model, 0, slice(None)),
 }
@@ -102,10 +103,72 @@ def test_python_keeps_the_names_and_matches_a_data_frame_by_them(awkward, fitted
     frame = pd.DataFrame(np.random.default_rng(0).random((20, 2)), columns=["a", "b"])
     exec(export(fitted("p1(x1,x2)", frame, frame.a - frame.b), "python"), module)
     np.testing.assert_allclose(module["predict"](frame[["b", "a"]]), frame.a - frame.b)
-    with pytest.raises(ValueError, match=r"lacks the columns \['a'\]"):
-        module["predict"](frame[["b", "a"]].rename(columns={"a": "A"}))
     with pytest.raises(ValueError, match=r"shape \(rows, 2\)"):
         module["predict"](np.ones((4, 3)))
+
+
+def predictors(model):
+    exec(export(model, "python"), module := {})
+    return model.predict, module["predict"]
+
+
+@pytest.mark.parametrize("which", range(2))
+def test_a_frame_is_matched_by_name_or_refused(fitted, which):
+    frame = pd.DataFrame(np.random.default_rng(0).random((20, 3)), columns=["a", "idle", "b c"])
+    y = frame.a - 2 * frame["b c"]
+    predict = predictors(fitted("p1(x1,x3)", frame, y))[which]
+    shouted = frame.rename(columns=str.upper).iloc[:, ::-1]
+    for X in (shouted, frame[["b c", "a"]], frame.assign(more="text"), pd.DataFrame(frame.values)):
+        np.testing.assert_allclose(predict(X), y)
+    for names in (["p", "q", "r"], ["b c", "q", "r"], ["A", "A", "b c"]):
+        with pytest.raises(ValueError, match=r"lacks the columns \['a'"):
+            predict(frame.set_axis(names, axis=1))
+
+
+@pytest.mark.parametrize("which", range(2))
+def test_names_that_differ_only_in_case_are_not_mixed_up(fitted, which):
+    frame = pd.DataFrame(np.random.default_rng(0).random((20, 3)), columns=["t", "T", "p"])
+    predict = predictors(fitted("p1(x1,x3)", frame, frame.t - frame.p))[which]
+    np.testing.assert_allclose(predict(frame.iloc[:, ::-1]), frame.t - frame.p)
+    with pytest.raises(ValueError, match="lacks"):
+        predict(frame[["T", "p"]])
+
+
+@pytest.mark.parametrize("which", range(2))
+@pytest.mark.parametrize("names", [["p", "q", "r"], ["x0", "x1", "x2"]])
+def test_a_model_of_unnamed_inputs_takes_a_frame_by_position(fitted, names, which):
+    X = np.random.default_rng(0).random((20, 3))
+    predict = predictors(fitted("p1(x1,x2)", X, X[:, 0] - X[:, 1]))[which]
+    np.testing.assert_allclose(predict(pd.DataFrame(X, columns=names)), X[:, 0] - X[:, 1])
+
+
+def test_python_gives_no_number_for_a_masked_value(awkward):
+    X = np.ma.array(awkward[1][:2])
+    X[0, 0] = np.ma.masked
+    assert np.isnan(predictors(awkward[0])[1](X)).tolist() == [True, False]
+
+
+def test_each_computing_export_tells_which_rows_are_in_range(fitted, tmp_path):
+    grid = np.array([[a, 0.5, b] for a in (-0.1, 3, 7e22) for b in (1, 2)])
+    model = fitted("p1(x1,x3)", grid, grid[:, 2])
+    X, expected = np.array([[-0.1, 99, 2], [7e22, 0, 1], [-0.2, 0, 1], [0, 0, 2.01]]), [1, 1, 0, 0]
+    exec(export(model, "python"), module := {})
+    assert module["in_range"](X).tolist() == module["in_range"](X[:, ::2]).tolist() == expected
+    assert by_c(model, X, tmp_path, "(double)in_range") == expected
+    assert by_workbook(model, X, tmp_path, column=2) == expected
+
+
+@pytest.mark.parametrize("constant", [False, True])
+def test_nothing_written_names_an_unused_input(fitted, constant):
+    X = np.random.default_rng(0).random((20, 3))
+    model = fitted("p1(x2,x1)", X, X[:, 1], names=["who=Ann", "dose", "who=Bob"])
+    model = pruned(model, 0, slice(1 if constant else 2, None))
+    book = openpyxl.load_workbook(io.BytesIO(file_content(model, "excel")))
+    texts = [export(model, language) for language in LANGUAGES]
+    for text in (*texts, model_file.to_json(model), str([*book["Model"].values])):
+        assert ("who" in text, "dose" in text) == (False, not constant)
+    loaded = model_file.from_json(model_file.to_json(model))[0]
+    np.testing.assert_array_equal(loaded.predict_with_flags(X), model.predict_with_flags(X))
 
 
 def test_names_stay_text_in_a_spreadsheet(awkward):

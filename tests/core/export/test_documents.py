@@ -19,6 +19,7 @@ def test_latex_of_a_short_formula_with_its_error_and_guard(fitted):
     assert rf"\text{{y}} &= 3 - 2 \times 10^{{-6}} \cdot {product}" in text
     assert "differs from the model by at most" in text
     assert r"\text{[rain\_\%]} &\in [-1,\ 11]" in text
+    assert r"\text{valid for } 0 &\le \text{[rain\_\%]} \le 10" in text
     assert r"\in" not in export(replace(model, guard=False), "latex")
 
 
@@ -48,6 +49,13 @@ def test_svg_shows_every_vertex_as_text_without_overlap(awkward):
         for box in svg.findall(f"{SVG}g/{SVG}rect")
     )
     assert all(a[0] < b[0] or a[1] + a[2] < b[1] for a, b in pairwise(leaves))
+
+
+def test_graphml_spells_truth_as_xml_does(awkward):
+    for guard in (True, False):
+        text = export(replace(awkward[0], guard=guard), "graphml")
+        assert f">{str(guard).lower()}<" in text
+        assert nx.parse_graphml(text).graph["guard"] is guard
 
 
 def test_graphml_holds_all_that_a_prediction_needs(awkward):

@@ -6,6 +6,7 @@ import runpy
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,6 +17,8 @@ from workbench.cli import main
 
 A, B, NOISE = np.random.default_rng(0).uniform(1, 5, (3, 120)).round(3)
 Y = 3 + 2 * A * B
+CURVED = np.sin(2 * A) + B
+INPUTS = Path(__file__).parents[2] / "inputs"
 
 
 def text(separator=",", **columns):
@@ -91,27 +94,54 @@ def test_the_report_names_baselines_noise_and_guarded_rows(command, folder):
     (folder / "noise.csv").write_text(text(a=A, b=B, y=NOISE))
     out = command("fit noise.csv --generations 5")[1]
     assert all(words in out for words in ("Linear", "Degree-2 ridge", "no better than the mean"))
-    (folder / "far.csv").write_text(text(a=[*A, 90], b=[*B, 2], y=[*Y, 363]))
+    (folder / "far.csv").write_text(text(a=[*A, 90], b=[*B, 2], y=[*CURVED, 2]))
     line = "fit far.csv --generations 5 --split chronological"
-    assert "training range in row 122." in command(line)[2]
+    _, out, err = command(line)
+    assert "training range in row 122." in err
+    assert f"valid for {A[:73].min()} ≤ a ≤ {A[:73].max()}\n" in out
     assert json.loads(command(f"{line} --json")[1])["guarded_rows"] == 1
     assert "guard" not in command(f"{line} --no-guard")[2]
 
 
 def test_a_saved_model_and_its_exports_predict_another_file(fit, command, folder):
     exports = " ".join(f"--export out{language.suffix}" for language in LANGUAGES.values())
-    fit(f"clean.csv --save model.json {exports}")
+    (folder / "curved.csv").write_text(text(a=A, b=B, y=CURVED))
+    fit(f"curved.csv --save model.json {exports}")
     assert all((folder / f"out{language.suffix}").stat().st_size for language in LANGUAGES.values())
-    (folder / "new.csv").write_text("B;note;A\n2,5;x;2\n;y;3\n2;z;50\n")
+    (folder / "new.csv").write_text("B;note;A\n2,5;x;2\n;y;3\n2;z;6\n")
     status, out, err = command("predict model.json new.csv")
     rows = list(csv.DictReader(io.StringIO(out)))
     assert (status, [row["guarded"] for row in rows]) == (0, ["0", "0", "1"])
-    exported = runpy.run_path("out.py")["predict"]([[2, 2.5], [50, 2]])
+    exported = runpy.run_path("out.py")["predict"]([[2, 2.5], [6, 2]])
     assert [float(rows[at]["y (predicted)"]) for at in (0, 2)] == pytest.approx(exported, rel=1e-9)
     assert all(words in err for words in ("Predicting: 100%", "Dropped row 3", "guard"))
     result = json.loads(command("predict model.json new.csv --no-guard --json --output p.csv")[1])
-    assert result["predictions"] == [pytest.approx(13), None, pytest.approx(203, rel=1e-4)]
+    first, lacking, unclipped = result["predictions"]
+    assert (first, lacking) == (pytest.approx(exported[0]), None)
+    assert unclipped != pytest.approx(exported[1])
     assert (folder / "p.csv").read_text().splitlines()[2] == "3,,0"
+
+
+def test_a_line_is_predicted_as_it_is_printed(fit, command):
+    assert fit(f"{INPUTS}/line.csv --save model.json")["formula"] == "stretch = 2 + 3*load"
+    result = json.loads(command(f"predict model.json {INPUTS}/line-new.csv --json")[1])
+    assert result["predictions"] == pytest.approx([17, 62, 302])
+
+
+@pytest.mark.parametrize(("name", "law"), [("xor", "y = a - 2*a*b + b"), ("six-rows", "y = 1 + x")])
+def test_a_tiny_table_gives_its_law_and_no_claim(fit, name, law):
+    result = fit(f"{INPUTS}/{name}.csv")
+    assert (result["formula"], result["beats_mean"], result["test_r2"]) == (law, False, None)
+    assert "nothing can be said about new rows" in result["verdict"]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_typo_is_named_and_does_not_bend_the_formula(command, seed):
+    err = command(f"fit {INPUTS}/one-typo.csv --generations 20 --seed {seed} --save model.json")[2]
+    assert "row 9, far off" in err
+    corners = np.array([[1, 1], [1, 5], [5, 1], [5, 5]])
+    predicted = model_file.load("model.json")[0].predict(corners)
+    assert predicted == pytest.approx(corners @ [2, 1], abs=0.15)
 
 
 def test_a_series_is_forecast_one_step_past_its_end(fit, command, folder):

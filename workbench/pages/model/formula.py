@@ -76,6 +76,6 @@ class FormulaCard:
         formula = wanted or self._formulas.get("nested")
         self._warning.show(TOO_LONG if formula and not wanted else "")
         write = _plain if self._form.values["plain"] else _laid_out
-        self._text.show(write(formula) if formula else "")
+        self._text.show(f"{write(formula)}\n{formula.validity}".strip() if formula else "")
         self._text.styles = {"font-size": "1.25em" if formula and _is_short(formula) else "1em"}
         self._note.show(formula.note if formula else "The formula will appear here.")

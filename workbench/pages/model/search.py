@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from core.data.cells import counted
 from core.dataset import Dataset
 from core.fields import SEED, Spec
-from core.fitting import Fit, Progress, fit, front_of
+from core.fitting import Fit, Progress, fit, front_of, outlier_note
 from core.run import Run
 from workbench.pages.model.assessment import choosing_part
 from workbench.pages.parts import PARTS, part_sizes
@@ -97,7 +99,9 @@ class Search:
                 return
             self.fit = found
             cancelled = " Cancelled: these are the best so far." * found.interrupted
-            self._origin.show(f"From {origin}.{cancelled}")
+            table = self._controller.table
+            note = outlier_note(found, table.rows if table else np.arange(len(found.data.y)) + 1)
+            self._origin.show(f"From {origin}.{cancelled} {note}".strip())
 
         self._bar.start(work, take)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from core.data.cells import numbered
+from core.dataset import Dataset
 from core.fields import Spec
 from core.model import Model
 from core.prediction import guard_notice
@@ -26,8 +27,8 @@ if TYPE_CHECKING:
 
 GUARD = Spec(
     True, "Guard against blow-up",
-    "Clips each input and node to its training range, widened by a tenth on either side. It "
-    "changes no training row. Switch it off to extrapolate, at the risk of wild values.",
+    "Clips a stacked network's inputs and nodes to their training ranges, widened by a tenth. A "
+    "short law is not clipped. Switch it off to extrapolate, at the risk of wild values.",
 )  # fmt: skip
 UPPER, LOWER = 1.07, 0.8  # With the verdict above them, two rows of cards fill the screen.
 
@@ -61,7 +62,7 @@ class View(Page):
 
     def draw(self) -> None:
         self._search.draw()
-        self._front.show(self._search.fit, self.controller.data)
+        self._front.show(self._search.fit, self._fitted_data())
         if (asked := (self._front.picked, self._guard.values["guard"])) != self._asked:
             self._asked = asked
             self._assess(*asked)
@@ -74,6 +75,9 @@ class View(Page):
                 "Searching for a formula…" if self._search.running else scoring, "info"
             )
 
+    def _fitted_data(self) -> Dataset:
+        return self._search.fit.data if self._search.fit else self.controller.data
+
     def _assess(self, picked: Model | None, guard: bool) -> None:
         # Nothing may be saved or predicted with the model that is about to be replaced.
         self._replaced = True
@@ -83,7 +87,7 @@ class View(Page):
             self._bar.cancel()
             self._show(None)
             return
-        data, asked = self.controller.data, self._asked
+        data, asked = self._fitted_data(), self._asked
 
         def show(found: Assessment) -> None:
             if asked is self._asked:
