@@ -8,8 +8,8 @@ from core.dataset import Dataset
 from core.fitting.rows import Rows, spaced, stratified
 
 MOST_UNKNOWNS = 1_500  # With more terms than this, the ridge is solved over as many rows instead.
-_MOST_PRODUCTS = 2e9  # rows × terms², which limits the rows used
-_MOST_ROWS, _ROWS_A_TERM = 50_000, 10
+_MOST_PRODUCTS = 3e10  # rows × terms², which limits the rows used
+_MOST_ROWS = 20_000
 _CHEAP_UNKNOWNS, _CHEAP_INPUTS = 400, 300
 _BLOCK = 4_096
 _RIDGES = np.logspace(-9, 3, 49)  # for each row
@@ -39,9 +39,8 @@ class Quadratic:
 def baseline(data: Dataset, degree: int) -> Quadratic:
     """The ridge on the training rows, or on a sample of them if all would be slow."""
     terms = _terms(data.n_inputs, degree)
-    most = min(max(int(_MOST_PRODUCTS / terms**2), _ROWS_A_TERM * terms), _MOST_ROWS)
-    if terms > MOST_UNKNOWNS:
-        most = MOST_UNKNOWNS
+    affordable = min(int(_MOST_PRODUCTS / terms**2), _MOST_ROWS)
+    most = MOST_UNKNOWNS if terms > MOST_UNKNOWNS else affordable
     return ridge(Rows.of(data, stratified(data.X, data.train, most)), degree)
 
 

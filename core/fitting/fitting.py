@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, lru_cache
+from importlib import import_module
 
 import numpy as np
 
@@ -53,6 +54,8 @@ def fit(
         data = replace(data, train=every, validation=every[:0], test=every[:0])
     budget = Budget(max_time, generations)
     warm_up()
+    if len(data.train) <= 2 * _MOST_FOLD_ROWS:  # The committee's import must not use up the time.
+        import_module("scipy.optimize")
     budget.restart()
     return fit_within(budget, data, seed, guard, progress, keep_outliers=keep_outliers)
 
