@@ -7,6 +7,7 @@ wide collinear and log-normal ones. Every fit is `PNNRegressor(max_time=2)`.
 
 import argparse
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -129,6 +130,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.cpu_time:
         budget.clock = time.process_time
+    warnings.filterwarnings("ignore", ".* rows lie far beyond")  # as the log-normal tails do
     warm_up()
     with threadpool_limits(1):
         if arguments.folder:
