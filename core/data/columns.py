@@ -29,7 +29,7 @@ TEXT = np.dtypes.StringDType()
 _SAMPLE = 1_000
 _VOTES = 50
 _OPEN = ".,"
-_DATE_NAME = re.compile(r"date|datum|fecha|timestamp|datetime")
+_DATE_NAME = re.compile(r"date|day|datum|fecha|timestamp|datetime")
 _SERIAL_DATES = (20_000, 80_000)  # 1954 to 2119 as a spreadsheet counts days
 
 

@@ -42,38 +42,47 @@ def refuse_second_table(columns: Sequence[Column], rows: np.ndarray) -> None:
 def summary_rows(columns: Sequence[Column], rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """Which rows hold totals or the like, and notes. Their numbers decide, not a label alone."""
     numeric = [column.values for column in columns if column.kind == "number"]
-    summary = np.zeros(len(rows), dtype=bool)
-    foot = range(max(1, len(rows) - _FOOT_ROWS), len(rows))
-    start = 0  # of the group that a subtotal would cover
-    statistics, notes = [], []
-    for at in sorted({*foot, *(at for column in columns[:1] for at in _labelled_sums(column))}):
-        cells = (column.cell(at) for column in columns if np.isnan(column.values[at]))
-        name = next(filter(None, cells), "")
-        is_sum, is_statistic = _SUM.fullmatch(name), _STATISTIC.fullmatch(name)
+    summary = _subtotals(columns[0], numeric) if numeric else np.zeros(len(rows), dtype=bool)
+    statistics, notes, last = [], [], len(rows) - 1
+    for at in range(max(1, len(rows) - _FOOT_ROWS), len(rows)):
+        name = next(filter(None, (c.cell(at) for c in columns if np.isnan(c.values[at]))), "")
         filled = [values for values in numeric if abs(values[at]) > 0]
-        if is_sum or is_statistic:
-            for first in {start, 0} if at in foot else {start}:
-                above = first + np.flatnonzero(~summary[first:at])
-                agree = sum(_summarises(values[at], values[above], name) for values in filled)
-                telling = agree > 1 or len(above) >= _FEWEST_ROWS
-                summary[at] |= agree > 0 if is_sum else telling and 2 * agree > len(filled)
-        elif at == foot[-1] >= _FEWEST_ROWS and len(filled) > 1:
-            summary[at] = all(_near(v[at], np.nansum(v[:at]), 1e-9) for v in filled)
-        if is_statistic and summary[at]:
+        if summary[at] or not filled:
+            continue
+        above = np.flatnonzero(~summary[:at])
+        if _STATISTIC.fullmatch(name):
+            agree = sum(_summarises(values[at], values[above], name) for values in filled)
+            summary[at] = 2 * agree > len(filled) and (agree > 1 or len(above) >= _FEWEST_ROWS)
             statistics.append(at)
-        elif filled and not (summary[at] or is_statistic):
+        elif _SUM.fullmatch(name):
+            summary[at] = any(_summarises(values[at], values[above], "") for values in filled)
+            statistics += [at] if summary[at] else []
+            if at == last and not summary[at]:
+                notes.append(f"Row {rows[at]} says {quoted(name)} but holds no totals; it is kept.")
+        elif at == last >= _FEWEST_ROWS and len(filled) > 1:
+            summary[at] = all(_near(v[at], np.nansum(v[above]), 1e-9) for v in filled)
+        if not (summary[at] or at in statistics):
             summary[statistics] = False  # data below an 'average' show it to be a level
-        if is_sum and filled and not summary[at] and at == foot[-1]:
-            notes.append(f"Row {rows[at]} says {quoted(name)} but holds no totals, so it is kept.")
-        start = at + 1 if is_sum else start
     if summary.any():
         notes.append(f"Left out {numbered(rows[summary].tolist())} as totals below the table.")
     return summary, notes
 
 
-def _labelled_sums(column: Column) -> list[int]:
-    named = (np.strings.find(column.texts, word) >= 0 for word in ("otal", "OTAL"))
-    return column.text_at[np.logical_or(*named)].tolist()
+def _subtotals(labels: Column, numeric: list[np.ndarray]) -> np.ndarray:
+    """Rows called total that sum the rows since the last one. If most do not, it is a level."""
+    summary = np.zeros(len(labels.values), dtype=bool)
+    named = [np.strings.find(labels.texts, word) >= 0 for word in ("otal", "OTAL")]
+    start = lead = 0
+    for at in labels.text_at[np.any(named, axis=0)].tolist():
+        filled = [values for values in numeric if abs(values[at]) > 0]
+        agree = sum(_near(v[at], np.nansum(v[start:at]), 1e-3) for v in filled)
+        telling = _SUM.fullmatch(labels.cell(at)) and max(agree, at - start) > 1
+        summary[at] = bool(telling) and 2 * agree > len(filled)
+        lead += 1 if summary[at] else -1
+        start = at + 1
+        if lead < -_FOOT_ROWS:
+            break
+    return summary & (lead > 0)
 
 
 def _summarises(value: float, above: np.ndarray, name: str) -> bool:

@@ -107,7 +107,7 @@ def read_table(
     if isinstance(file, TextFile):
         notes += [_WESTERN] * (reading.encoding == AUTO and file.encoding == "cp1252")
     else:
-        for at in sorted(file.durations):
+        for at in sorted(at for at, row in file.durations.items() if row >= start):
             columns[at] = replace(columns[at], unit="s")
             notes.append(f"Column {quoted(names[at])} holds durations, read as seconds.")
     if header is not None and head.has_row_names(header) and columns[0].kind == "number":
@@ -201,6 +201,8 @@ class _Body:
                 "separator.",
                 "separator",
             )
+        elif len(row) == 1 and max(head.numeric, default=0) and not re.search(r"\d", str(row[0])):
+            why = "as a comment"  # a footnote: not even the separators are there
         elif head.separator == " " and len(row) <= max(head.numeric, default=0):
             why = "with too few cells: spaces do not show which one is missing"
         else:

@@ -94,7 +94,8 @@ class TextFile:
         for number, text in enumerate(lines, 1):
             if '"' in text and opens(text):
                 first = self._shape(text)
-                while opens(text):
+                line = text
+                while '"' not in line or opens(text):
                     line = next(lines, "")
                     stray = '"' in line.replace('""', "") and not ends(line)
                     swallowed = any(first) and self._shape(line) == first

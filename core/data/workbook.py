@@ -66,22 +66,17 @@ class Workbook:
         carried: dict[int, tuple[Cell, int]] = {}
         with _as_damage():
             for at, cells in enumerate(self._cells.iter_rows()):
-                row = [c if type(c) is float else self._plain(c, n) for n, c in enumerate(cells)]
+                row = [cell if type(cell) is float else _plain(cell) for cell in cells]
+                self.durations |= {n: at for n, c in enumerate(cells) if type(c) is timedelta}
                 carried |= {column: (row[column], end) for column, end in merged.get(at, ())}
                 for column, (cell, end) in carried.items():
                     row[column] = cell if at <= end else row[column]
                 yield row
 
-    def _plain(self, cell: Any, column: int) -> Cell:
-        if isinstance(cell, timedelta):
-            self.durations.add(column)
-            return cell.total_seconds()
-        return float(cell) if type(cell) is int else str(cell)
-
     def _open(self, sheet: str) -> None:
         if sheet != self.sheet:
             self.sheet = sheet
-            self.durations: set[int] = set()  # the columns that have any
+            self.durations: dict[int, int] = {}  # the columns that have any, with the last row
             self._cells = _load(lambda: self._book.get_sheet_by_name(sheet), self._tick)
 
     def _named(self, sheet: str) -> str:
@@ -103,6 +98,12 @@ class Workbook:
             if heights[name] >= _TABLE_ROWS:
                 break
         return max(heights, key=heights.__getitem__)
+
+
+def _plain(cell: Any) -> Cell:
+    if isinstance(cell, timedelta):
+        return cell.total_seconds()
+    return float(cell) if type(cell) is int else str(cell)
 
 
 @contextmanager

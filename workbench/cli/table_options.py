@@ -1,6 +1,7 @@
 """The flags that say how a file is read and prepared, shared by the commands."""
 
 import argparse
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,6 +14,8 @@ from core.data.table import Table, read_table
 from core.fields import specs
 from workbench.cli.flags import add_flag, from_flags
 from workbench.cli.progress import progress_bar
+
+_QUICKLY_READ = 5_000_000  # bytes; a larger file gets its progress bar at once
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +43,8 @@ def add_table_arguments(parser: argparse.ArgumentParser) -> None:
 
 def table_from(arguments: argparse.Namespace, expected_decimal: str = "") -> Table:
     reading = from_flags(arguments, Reading)
-    with naming_the_flag(), progress_bar("Reading", delay=0.5) as progress:
+    large = os.path.isfile(arguments.file) and os.path.getsize(arguments.file) > _QUICKLY_READ
+    with naming_the_flag(), progress_bar("Reading", delay=1e-6 if large else 1) as progress:
         return read_table(
             arguments.file,
             reading,

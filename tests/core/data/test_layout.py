@@ -66,6 +66,7 @@ def test_no_house_is_taken_for_a_total(file):
         "good,80\npoor,160\naverage,120\n",
         "good,1\npoor,2\ngood,3\npoor,4\ngood,5\naverage,3\npoor,9\n",
         "Shell,4\nBP,5\nEsso,7\nTotal,6\n",
+        "Shell,2\nBP,3\nTotal,5\nBP,7\nShell,1\nTotal,6\nBP,4\nTotal,9\nBP,1\n",
     ],
 )
 def test_a_label_or_a_chance_makes_no_total(rows):

@@ -69,7 +69,9 @@ SAME = {
     "spelt-out units": f"{HEADER}\ncelsius,feet,whatever\n{BODY}",
     "types": f"{HEADER}\nfloat,double,int\n{BODY}",
     "statistics": CLEAN + "Average,200254,5\nMax,1000000,7\nStd dev,447072,1.58\n",
-    "subtotals": CLEAN.replace("\n4,", "\nSubtotal,1262,12\n4,") + "Grand total,1001270,25\n",
+    "subtotals": CLEAN.replace("\n4,", "\nSubtotal,1262,12\n4,")
+    + "Subtotal,1000008,13\nTotal,1001270,25\n",
+    "fenced": f"```csv\n{CLEAN}```\n",
     "row names": HEADER + "".join(f'\n"{9 - n}",{r}' for n, r in enumerate(BODY.split())),
     "utf-8 mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
