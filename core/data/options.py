@@ -111,7 +111,7 @@ class Preparation(Checked):
         AUTO,
         "Split",
         "Hold out random rows or the latest ones. Automatic holds out the latest if there are "
-        "lags or a time column is named.",
+        "lags, a time column is named, or neighbouring rows depend on each other.",
         choices=_choices("random", "chronological"),
     )
     validation: float = setting(
@@ -129,9 +129,13 @@ class Preparation(Checked):
     dates: str = setting(
         AUTO,
         "Dates",
-        "How to read 01/02/2024 when ordering a series. Ignore keeps the file's order.",
+        "How to read 01/02/2024 when ordering a series. Ignore keeps the file's order, and "
+        "lags then count rows.",
         choices=_choices("day-first", "month-first", "ignore"),
     )
     max_levels: int = setting(
         12, "Most levels", "Text with more different values is not a category.", low=2, high=200
+    )
+    keep_codes: bool = setting(
+        False, "Keep codes such as −999", "Take them as measurements, not as missing values."
     )

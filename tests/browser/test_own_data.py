@@ -58,9 +58,8 @@ def test_a_workbook_becomes_a_formula_whose_downloads_predict_a_second_file(tab,
     second = "VALVE;Speed\r\n2,5;2\r\n;3\r\n2;50\r\n".encode("utf-16")
     give(tab, "new.csv", second, "Predict new rows")
     tab.sees("new.csv: predicted 2 of 3 rows")
-    tab.sees("beyond the training range in row 4")
     saved = saved_predictions(tab)
-    assert saved.guarded.tolist() == [0, 0, 1]
+    assert saved.guarded.tolist() == [0, 0, 0]  # a law is not clipped
     predicted, rows = saved["flow (predicted)"].dropna(), [[2, 2.5], [50, 2]]
 
     model, _ = model_file.from_json(tab.download(tab.button("Model file")))
@@ -75,9 +74,7 @@ def test_a_workbook_becomes_a_formula_whose_downloads_predict_a_second_file(tab,
     np.testing.assert_allclose(sheet.get_cell_value(0, 2, 3), predicted[2], rtol=1e-9)
     assert files == {name: file_content(model, name) for name in files}
 
-    tab.page.get_by_role("checkbox", name="Guard against blow-up").uncheck()
     expect(tab.card("Predict new rows").get_by_role("cell", name="203", exact=True)).to_be_visible()
-    assert predicted[2] < 100
 
     chart = tab.card("Size against error").locator(".bk-Plot")
     chart.click(position={"x": 60, "y": 15})  # the mean alone is at the top left
@@ -85,6 +82,17 @@ def test_a_workbook_becomes_a_formula_whose_downloads_predict_a_second_file(tab,
     tab.sees("no better than the mean")
     tab.click("Recommended")
     expect(formula).to_contain_text("flow = 3 + 2·speed·valve")
+
+
+def test_a_row_far_beyond_a_network_gets_a_number_only_without_the_guard(tab):
+    tab.open("page=data")
+    give(tab, "curved.csv", pd.DataFrame({"a": A, "b": B, "y": np.sin(2 * A) + B + 0.05 * NOISE}))
+    find_formula(tab)
+    give(tab, "new.csv", "a,b\n2,2\n8,2\n", "Predict new rows")
+    tab.sees("predicted 1 of 2 rows")
+    tab.sees("No prediction for row 3: 'a' is far outside its training range")
+    tab.page.get_by_role("checkbox", name="Guard against blow-up").uncheck()
+    tab.sees("predicted 2 of 2 rows")
 
 
 def test_a_file_that_cannot_be_used_leaves_the_run_as_it_was(tab):

@@ -12,7 +12,7 @@ from core.prediction import predict_table
 # Never regenerate this file: every release must read it.
 FORMAT_1 = Path(__file__).with_name("model-format-1.json")
 NEW_ROWS = """valve;DAY;Flow;temp (°C)
-open;2024-01-03;;90
+open;2024-01-03;;45
 closed;2024-01-01;120;10
 OPEN;2024-01-02;80;30
 """
@@ -21,7 +21,7 @@ OPEN;2024-01-02;80;30
 def test_format_1_still_predicts_what_its_numbers_say():
     result = predict_table(*model_file.load(FORMAT_1), read_table(NEW_ROWS.encode()))
     second_day = 100 + 4 * ((0.25 + 1 + 2 * 1 * 1) + 0.5 * 1)
-    third_day = 100 + 4 * ((0.25 + 2 + 2 * 2 * 1) + 0.5 * -1)  # 90 °C is clipped to 40
+    third_day = 100 + 4 * ((0.25 + 2 + 2 * 2 * 1) + 0.5 * -1)  # 45 °C is clipped to 40
     np.testing.assert_array_equal(result.predicted, [third_day, np.nan, second_day])
     assert result.guarded.tolist() == [True, False, False]
 

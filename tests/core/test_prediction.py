@@ -32,7 +32,7 @@ def test_only_the_columns_of_the_formula_are_needed_and_in_any_order(model):
 
 
 def test_every_row_keeps_its_place_and_the_notes_name_the_odd_ones(model):
-    result = predicted(model, "a,b,=y\n1,1,6\n2,,7\n2,3,14\n500,1,\n")
+    result = predicted(model, "a,b,=y\n1,1,6\n2,,7\n2,3,14\n13,1,\n")
     assert result.predicted[:3] == pytest.approx([5, np.nan, 15], nan_ok=True)
     assert result.r2 == pytest.approx(1 - 1 / 16)
     assert result.notes[0].startswith("Dropped row 3, ")
@@ -56,3 +56,15 @@ def test_blocks_of_rows_join_up(model, monkeypatch):
     result = predict_table(model, None, table, progress=shares.append)
     assert result.predicted == pytest.approx(3 + 4 * np.arange(1, 9))
     assert shares == [3 / 8, 6 / 8, 1]
+
+
+def test_a_row_far_beyond_the_data_gets_no_number_and_its_input_is_named(model):
+    result = predicted(model, "a,unused,b\n1,900,1\n500,1,1\n1,1,-6\n")
+    assert result.predicted == pytest.approx([5, np.nan, np.nan], nan_ok=True)
+    assert result.guarded.tolist() == [False, True, True]
+    low, high = model.input_ranges()[0]
+    assert (
+        f"row 3: 'a' is far outside its training range, {low:.6g} to {high:.6g}." in result.notes[0]
+    )
+    assert "row 4: 'b'" in result.notes[1]
+    assert len(result.notes) == 2

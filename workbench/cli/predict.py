@@ -2,13 +2,17 @@
 
 import argparse
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from core import model_file
+from core.data.options import Reading
+from core.data.table import Table
 from core.export.csv import to_csv
 from core.files import write_atomically
-from core.prediction import predict_table
+from core.prediction import predict_table, read_new_rows
+from workbench.cli.flags import from_flags
 from workbench.cli.output import add_overwrite_flag, check_outputs, print_json, print_text
 from workbench.cli.progress import progress_bar
 from workbench.cli.table_options import add_reading_arguments, naming_the_flag, table_from, tell
@@ -33,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
     model, recipe = model_file.load(arguments.model)
     if arguments.no_guard:
         model = replace(model, guard=False)
-    table = table_from(arguments)
+    table = _table(arguments, recipe.decimal)
     # A refusal comes before the first share is reported, and so before the bar is drawn.
     with naming_the_flag(), progress_bar("Predicting", delay=1e-6) as progress:
         result = predict_table(model, recipe, table, progress=progress)
@@ -59,3 +63,13 @@ def run(arguments: argparse.Namespace) -> int:
             }
         )
     return 0
+
+
+def _table(arguments: argparse.Namespace, expected_decimal: str) -> Table:
+    def read(decimal: str) -> Table:
+        flags = argparse.Namespace(**vars(arguments) | {"decimal": decimal})
+        return table_from(flags, expected_decimal)
+
+    decimal = from_flags(arguments, Reading).decimal
+    # A pipe can be read only once.
+    return read_new_rows(read, decimal) if Path(arguments.file).is_file() else read(decimal)

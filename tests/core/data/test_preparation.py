@@ -7,13 +7,16 @@ from core.data.options import Ambiguous, Limits, Preparation
 from core.data.preparation import prepare
 from core.data.recipe import Recipe
 from core.data.table import read_table
+from tests.reference.tables import INPUTS, table
 
+A, B, NOISE = np.random.default_rng(0).normal(size=(3, 80)).round(3)
 COLOURS = ["red", "green", "Blue", "red", "RED ", "blue.", "green", "red", "Blue", "red"]
 
 
-def table(**columns):
-    lines = [columns, *zip(*columns.values(), strict=True)]
-    return read_table("\n".join(",".join(map(str, line)) for line in lines).encode())
+def saved_and_loaded(recipe):
+    restored = Recipe.from_dict(json.loads(json.dumps(recipe.to_dict())))
+    assert restored == recipe
+    return restored
 
 
 def series(dates, /, **settings):
@@ -147,8 +150,7 @@ def test_lags_count_against_the_limits():
 
 def test_a_second_file_is_matched_by_name_through_a_saved_recipe():
     recipe = prepare(table(a=np.arange(10) ** 2, c=COLOURS, y=range(10))).recipe
-    restored = Recipe.from_dict(json.loads(json.dumps(recipe.to_dict())))
-    assert restored == recipe
+    restored = saved_and_loaded(recipe)
     matched = restored.apply(table(other=[0, 0, 0], C=["GREEN", "pink", "blue"], A=[7, 8, 9]))
     assert matched.X.tolist() == [[7, 0, 1, 0], [9, 1, 0, 0]]
     assert (matched.y, matched.rows.tolist()) == (None, [2, 4])
@@ -177,3 +179,130 @@ def test_a_recipe_of_some_inputs_tells_nothing_of_the_other_columns():
     assert part.names == ("c=red", "c=Blue")
     assert not any(word in json.dumps(part.to_dict()) for word in ("patient", "Ann", "Bob"))
     assert part.apply(table(c=["green", "red"])).X.tolist() == [[0, 0], [1, 0]]
+
+
+def test_a_constant_or_a_counter_at_the_end_is_not_the_target():
+    assert prepare(table(a=A, y=B, id=range(80), version=[2] * 80)).data.target == "y"
+
+
+def test_gappy_columns_that_nobody_asked_for_cost_no_rows():
+    source = read_table(INPUTS / "gappy-extras.csv")
+    data = prepare(source).data
+    assert (data.names, len(data.y)) == (("a", "b"), 80)
+    assert data.y == pytest.approx(data.X @ [2, 1])
+    assert len(prepare(source, inputs=["a", "spare1"]).rows) == 44
+
+
+@pytest.mark.parametrize("y", [A + 0.3 * B + 0.1 * NOISE, A * B, A + B**2])
+def test_a_gappy_column_that_matters_is_kept(y):
+    b, spare = (np.where(np.arange(80) % 4 == at, "", x) for at, x in enumerate((B, NOISE[::-1])))
+    prepared = prepare(table(a=A, b=b, spare=spare, y=y))
+    assert (prepared.data.names, len(prepared.rows)) == (("a", "b"), 60)
+    without = prepare(table(a=A, y=y))
+    assert set(prepared.rows[prepared.data.test]) <= set(without.rows[without.data.test])
+
+
+def test_a_blank_is_a_level_in_old_and_new_rows():
+    prepared = prepare(table(c=["x", "", "z", "n/a"] * 20, flag=["", "", "", "yes"] * 20, y=A))
+    assert prepared.data.names == ("c=(blank)", "c=x", "c=z", "flag=yes")
+    assert prepared.data.X.sum(axis=0).tolist() == [40, 20, 20, 20]
+    new = saved_and_loaded(prepared.recipe).apply(table(c=["", "z"], flag=["yes", ""]))
+    assert new.X.tolist() == [[1, 0, 0, 1], [0, 0, 1, 0]]
+
+
+def test_a_level_of_format_1_that_is_now_a_blank_keeps_its_meaning():
+    item = {"name": "region=NA", "column": "region", "level": "NA", "lag": 0}
+    saved = Recipe.plain([], "y").to_dict() | {"inputs": [item], "levels": {"region": ["EU", "NA"]}}
+    assert Recipe.from_dict(saved).apply(table(region=["NA", "eu"])).X.tolist() == [[1], [0]]
+
+
+def test_spellings_that_the_target_tells_apart_stay_apart():
+    prepared = prepare(read_table(INPUTS / "genotypes.csv"))
+    data = prepared.data
+    assert data.names == (*(f"genotype={level}" for level in ("AA", "Aa", "aa", "Bb")), "x")
+    assert data.y == pytest.approx(data.X @ [20, 10, 0, 50, 1])
+    new = saved_and_loaded(prepared.recipe).apply(table(genotype=["aa", "BB", "aA"], x=[0, 0, 0]))
+    assert new.X.tolist() == [[0, 0, 1, 0, 0], [0, 0, 0, 1, 0]]
+
+
+def test_a_stray_spelling_joins_the_level_that_it_behaves_like():
+    c = np.array(["AA", "aa", "AA", "aa", "aa."] * 16)
+    prepared = prepare(table(c=c, a=A, y=50 * A + (c == "AA") + 0.1 * NOISE))
+    assert prepared.recipe.levels == {"c": ("AA", "aa")}
+    new = saved_and_loaded(prepared.recipe).apply(table(c=["aa.", "AA"], a=[0, 0]))
+    assert new.X[:, 0].tolist() == [1, 0]
+
+
+def test_the_test_rows_do_not_decide_about_spellings():
+    c = np.array(["on", "ON", "off", "off"] * 20)
+    y = A + 0.1 * NOISE + 1000 * (c == "ON") * (np.arange(80) >= 44)
+    for test, levels in ((0.45, 2), (0, 3)):
+        how = Preparation(split="chronological", validation=0, test=test)
+        assert len(prepare(table(c=c, a=A, y=y), preparation=how).recipe.levels["c"]) == levels
+
+
+def test_a_code_for_missing_is_no_value_in_old_or_new_rows():
+    source = read_table(INPUTS / "missing-code.csv")
+    prepared = prepare(source)
+    assert len(prepared.rows) == 24
+    assert prepared.data.y == pytest.approx(prepared.data.X @ [2, 1])
+    assert "−200 in column 'y'" in prepared.notes[0]
+    new = saved_and_loaded(prepared.recipe).apply(table(a=[-200, 1], b=[1, 1], y=[3, -200]))
+    assert (new.rows.tolist(), np.isnan(new.y).tolist()) == ([3], [True])
+    assert len(prepare(source, preparation=Preparation(keep_codes=True)).rows) == 30
+
+
+@pytest.mark.parametrize(
+    "codes", [[-999], [-99.99] * 3, [9999], [999.9] * 2, [-99, -99, -999], [-9999] * 30, [-32768]]
+)
+def test_customary_codes_are_recognised(codes):
+    a = [*codes, *A[len(codes) :]]
+    assert len(prepare(table(a=a, y=B), inputs=["a"]).rows) == 80 - len(codes)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [-200, -100, 0, 100, 200],
+        [-200, 20, 100, 300],
+        [9, 99, 999, 9999],
+        [9.99, 19.99, 49.99, 99.99, 299.99, 999],
+        [0, *range(100, 110)],
+        [*range(90, 100)],
+        [*range(-9, 9)],
+    ],
+)
+def test_real_values_that_look_like_codes_are_kept(values):
+    assert len(prepare(table(a=np.resize(values, 80), y=B)).rows) == 80
+
+
+def test_an_extreme_that_another_column_bears_out_is_no_code():
+    a = np.append(A, 333)
+    assert len(prepare(table(a=a, y=3 * a)).rows) == 81
+
+
+def test_new_rows_are_held_to_the_units():
+    source = table(m=[f"{n} kg" for n in range(80)], p=[f"{n}%" for n in range(80)], b=A, y=B)
+    recipe = saved_and_loaded(prepare(source).recipe)
+    same = {"m": ["20 kg"], "p": ["5%"], "b": [1]}
+    for change in ({}, {"m": [20]}):
+        assert recipe.apply(table(**same | change)).X.tolist() == [[20, 0.05, 1]]
+    for change in ({"m": ["20 g"]}, {"p": [5]}, {"b": ["1%"]}):
+        with pytest.raises(ValueError, match=f"Column '{next(iter(change))}' has .* was fitted on"):
+            recipe.apply(table(**same | change))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"decimal": ";"},
+        {"units": {"a": 1}},
+        {"missing": {"a": ["x"]}},
+        {"spellings": {"a": {"x": "z"}}},
+        {"spacing": {"step": -1, "weekdays": "1111111", "within": []}},
+        {"spacing": {"step": 1, "weekdays": "0000000", "within": []}},
+    ],
+)
+def test_damage_to_what_format_2_adds_is_refused(change):
+    with pytest.raises(ValueError, match="damaged"):
+        Recipe.from_dict(Recipe.plain(["a"], "y").to_dict() | change)

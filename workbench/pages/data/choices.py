@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from core.data.options import Preparation, Reading
+from core.data.order import holds_dates
 from core.fields import Spec, specs
 from workbench.pages.data.draft import Outcome
 from workbench.widgets import Buttons, Form, More, Several, Stack, Text
 from workbench.widgets.form import Field
 
-_RARE = ("seed", "max_levels")
+_RARE = ("seed", "max_levels", "keep_codes")
 _BEFORE_A_FILE = (
     "Once a file is read, choose here the column to predict, the inputs, the split and any lags."
 )
@@ -63,10 +64,11 @@ class Choices:
         fields = {name: spec for name, spec in self._rows_fields.items() if name not in _RARE}
         self._rows.set_fields(fields | {"time": time})
         series = how.split == "chronological" or how.lags > 0 or bool(draft.time)
+        series |= bool(outcome.prepared and outcome.prepared.recipe.time)
         shown = {
             "lag_inputs": how.lags > 0,
             "time": series,
-            "dates": series and (how.dates != "auto" or any(c.kind == "date" for c in columns)),
+            "dates": how.dates != "auto" or (series and any(map(holds_dates, columns))),
         }
         hidden = [
             name for name, is_shown in shown.items() if not (is_shown or name == outcome.option)

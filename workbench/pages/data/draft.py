@@ -6,7 +6,8 @@ from pathlib import PurePath
 from typing import Any
 
 from core.data.options import Ambiguous, Limits, Preparation, Reading
-from core.data.preparation import Prepared, default_target, prepare, why_unusable, why_unused
+from core.data.preparation import Prepared, prepare
+from core.data.roles import default_target, why_unusable, why_unused
 from core.data.table import Table, read_table
 from core.fields import specs
 

@@ -110,7 +110,7 @@ class Overview:
         self.columns = widgets.Card(
             "Columns", self._columns, span=5, height=lower,
             help="Gaps are cells without a usable value. A row with a gap in the target or an "
-            "input is dropped.",
+            "input of numbers is dropped; in a category, a blank is a level.",
         )  # fmt: skip
 
     def show(self, summary: Summary | None) -> None:

@@ -1,6 +1,6 @@
 """Predictions for a second file, which follow the model that is shown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from core.data.table import read_table
 from core.export.csv import to_csv
 from core.fields import Spec, specs
 from core.model import Model
-from core.prediction import Predictions, predict_table
+from core.prediction import Predictions, predict_table, read_new_rows
 from workbench.session.jobs import Job
 from workbench.widgets import (
     Buttons,
@@ -44,6 +44,7 @@ class _Source:
     reading: Reading
     sheet: str | None = None
     table: File | None = None  # once a worker has read it
+    decimal: str = ""  # the model's mark, with which it was read
 
 
 def _first_rows(found: Predictions) -> dict[str, Any]:
@@ -51,7 +52,8 @@ def _first_rows(found: Predictions) -> dict[str, Any]:
     if found.actual is not None:
         columns |= {"Actual": found.actual, "Residual": found.actual - found.predicted}
     shown = {heading: values[:PREVIEW_ROWS] for heading, values in columns.items()}
-    return shown | {"Guard": np.where(found.guarded[:PREVIEW_ROWS], "clipped", "")}
+    guard = np.where(np.isnan(shown["Predicted"]), "out of range", "clipped")
+    return shown | {"Guard": np.where(found.guarded[:PREVIEW_ROWS], guard, "")}
 
 
 class NewRows:
@@ -109,14 +111,25 @@ class NewRows:
             self._summary.show(f"{source.name} waits for a model." if source else EMPTY, "caption")
             return
 
+        recipe = prepared.recipe if prepared else None
+        if source.decimal != (decimal := recipe.decimal if recipe else ""):
+            source.decimal, source.table = decimal, None
+
         def work(job: Job) -> Predictions | ValueError:
-            try:
-                source.table = source.table or read_table(
-                    source.content, source.reading, sheet=source.sheet, limits=self._limits,
+            def read(setting: str) -> File:
+                return read_table(
+                    source.content,
+                    replace(source.reading, decimal=setting),
+                    sheet=source.sheet,
+                    limits=self._limits,
+                    expected_decimal=decimal,
                     progress=lambda share: job.report(share, "Reading"),
-                )  # fmt: skip
+                )
+
+            try:
+                source.table = source.table or read_new_rows(read, source.reading.decimal)
                 return predict_table(
-                    model, prepared.recipe if prepared else None, source.table, self._limits,
+                    model, recipe, source.table, self._limits,
                     lambda share: job.report(share, "Predicting"),
                 )  # fmt: skip
             except ValueError as refusal:
