@@ -12,7 +12,7 @@ from core.prediction import predict_table
 # Never regenerate this file: every release must read it.
 FORMAT_1 = Path(__file__).with_name("model-format-1.json")
 NEW_ROWS = """valve;DAY;Flow;temp (°C)
-open;2024-01-03;;90
+open;2024-01-03;;45
 closed;2024-01-01;120;10
 OPEN;2024-01-02;80;30
 """
@@ -21,13 +21,14 @@ OPEN;2024-01-02;80;30
 def test_format_1_still_predicts_what_its_numbers_say():
     result = predict_table(*model_file.load(FORMAT_1), read_table(NEW_ROWS.encode()))
     second_day = 100 + 4 * ((0.25 + 1 + 2 * 1 * 1) + 0.5 * 1)
-    third_day = 100 + 4 * ((0.25 + 2 + 2 * 2 * 1) + 0.5 * -1)  # 90 °C is clipped to 40
+    third_day = 100 + 4 * ((0.25 + 2 + 2 * 2 * 1) + 0.5 * -1)  # 45 °C is clipped to 40
     np.testing.assert_array_equal(result.predicted, [third_day, np.nan, second_day])
     assert result.guarded.tolist() == [True, False, False]
 
 
 def test_a_model_comes_back_with_every_bit():
-    saved = json.loads(FORMAT_1.read_text()) | {"y_scale": 0.1 + 0.2, "guard": False}
+    saved = json.loads(model_file.to_json(*model_file.load(FORMAT_1)))
+    saved |= {"y_scale": 0.1 + 0.2, "law": True, "positions": [1, 2, 5], "width": 7}
     saved["weights"][1][5] = -1e-300 / 3
     assert json.loads(model_file.to_json(*model_file.from_json(json.dumps(saved)))) == saved
 
@@ -52,7 +53,7 @@ def test_a_foreign_or_cut_off_file_is_refused(content):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "newer pnn-workbench"),
+        ({"format": 3}, "newer pnn-workbench"),
         ({"tree": "p2(p1(x1,x2),x4)"}, "uses input 4 of 3"),
         ({"tree": "p2(x1,x2)"}, "weights must be 1 × 6"),
         ({"x_scale": [1, 0, 1]}, "not positive"),
