@@ -9,7 +9,8 @@ from core.fitting.rows import Rows
 from core.polynomials import POWERS
 
 MOST_WEIGHTS = 16  # of a quadratic that is not exact and was not found as a short law
-MOST_TERMS = 4  # of a short law: more can imitate any smooth function
+# Of a short law: more terms, or a few of high degree, can imitate any smooth function.
+MOST_TERMS, MOST_TERMS_AND_DEGREE = 4, 7
 OUTER = 0.25  # the share of the rows that is held out at each end of an input
 _MOST_ENDS = 24  # that are tried: those of the longest tails
 _LONG_TAIL = 2.5  # standard deviations; a line is doubted only at an end that lies further out
@@ -28,7 +29,7 @@ def is_law(network: Network, rows: Rows, law: Law | None = None) -> bool:
     degree, *degrees = _degrees(network, columns)
     exact = rows.mse(network.values(rows.columns)[0]) < EXACT
     small = degree == 1 or (degree == 2 and network.n_weights <= MOST_WEIGHTS)
-    short = law is not None and len(law.terms) <= MOST_TERMS
+    short = law is not None and len(law.terms) <= min(MOST_TERMS, MOST_TERMS_AND_DEGREE - degree)
     # With a weight for nearly every row, anything can be fitted exactly.
     if not degree or not (short or small or (exact and len(rows) > 2 * network.n_weights)):
         return False

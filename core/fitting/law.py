@@ -44,7 +44,7 @@ class Law:
 
 
 def law_of(rows: Rows, inputs: list[int], scaling: Scaling) -> Law:
-    """The monomials of `inputs` with the least N·ln MSE + k·(ln N + 2·ln M), for k out of M."""
+    """The k of M monomials of `inputs` with the least (N − k − 1)·ln MSE + k·(ln N + 2·ln M)."""
     degrees = [
         degree
         for degree in range(1, _HIGHEST_DEGREE + 1)
@@ -145,7 +145,8 @@ def _stepwise(gram: np.ndarray, moments: np.ndarray, rows: int) -> tuple[float, 
                 lower, exchanged = extended([other for other in kept if other != term])
                 if lower < error * (1 - 1e-6):
                     error, kept = lower, exchanged
-            best = min(best, (rows * np.log(error) + charge * len(kept), kept))
+            spare = rows - 1 - len(kept)
+            best = min(best, (spare * np.log(error) + charge * len(kept), kept))
         inverse = np.linalg.inv(gram[np.ix_(kept, kept)])
         weakest = int(np.argmin((inverse @ moments[kept]) ** 2 / np.diag(inverse)))
         kept = kept[:weakest] + kept[weakest + 1 :]
