@@ -5,18 +5,13 @@ from importlib import import_module
 from core.fields import Spec
 from workbench.pages.page import Page
 
-PAGES = {
-    "evolve": "Evolve",
-    "timeline": "Timeline",
-    "operators": "Operators",
-    "landscape": "Landscape",
-    "tune": "Tune",
-    "theory": "Theory",
-    "data": "Data",
-    "model": "Model",
-    "semantic": "Semantic",
-    "lessons": "Lessons",
+GROUPS = {
+    "Watch": ("evolve", "timeline"),
+    "Understand": ("operators", "landscape", "theory", "semantic"),
+    "Your data": ("data", "model", "tune"),
+    "Learn": ("lessons",),
 }
+PAGES = {name: name.capitalize() for names in GROUPS.values() for name in names}
 PAGE_NAME = Spec("evolve", "Page", "", choices=PAGES)
 
 _loaded: dict[str, Page] = {}

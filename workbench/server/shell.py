@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from workbench.cards.lessons import CurrentLesson
 from workbench.lessons.course import Course
-from workbench.pages.catalogue import PAGES
+from workbench.pages.catalogue import GROUPS, PAGES
 from workbench.server.transport import Transport
 from workbench.state import links
 from workbench.state.actions import Actions
@@ -15,10 +15,13 @@ from workbench.state.workspace import Workspace
 from workbench.widgets import Form, More, Stack, Text
 from workbench.widgets.base import Widget
 
+ESSENTIAL = ("problem", "mu", "kappa")  # A phone's folded sidebar keeps the forms that have these.
+
 
 class _Header(Widget):
     def __init__(self, actions: Actions) -> None:
-        super().__init__("header", pages=list(PAGES.items()), page="", query="", caveat="")
+        groups = [(title, [(n, PAGES[n]) for n in names]) for title, names in GROUPS.items()]
+        super().__init__("header", groups=groups, page="", query="", caveat="")
         self._actions = actions
 
     def receive(self, message: Any) -> None:
@@ -31,11 +34,12 @@ class Shell:
         self._actions, self._course = workspace.actions, workspace.get(Course)
         self._header, self._transport = _Header(self._actions), Transport(self._actions)
         self._notices, self._lesson = Widget("notices", notices=[]), CurrentLesson(self._course)
+        self._drawer = Widget("drawer", shown=False, open=False)
         self._sidebar = Stack(look="sidebar", visible=False)
         self._main = Stack(Text("Preparing the run…", "caption"), look="main")
         self._shown: object = None
-        parts = self._header, self._transport, self._sidebar, self._main, self._notices
-        self.root = Stack(*parts, look="shell")
+        bars = self._header, self._transport, self._drawer
+        self.root = Stack(*bars, self._sidebar, self._main, self._notices, look="shell")
 
     def show(self, sidebar: Sequence[Stack], main: Stack) -> None:
         lesson = self._course.current
@@ -45,7 +49,11 @@ class Shell:
         self._shown = shown
         for part in sidebar:
             _restrict(part, lesson.controls if lesson else None)
+            for form in part.select(Form):
+                form.put(essential=form.has_any(ESSENTIAL))
         parts = [self._lesson.box, *sidebar] if lesson else list(sidebar)
+        # A lesson has few controls, and a page with nothing to play begins with its controls.
+        self._drawer.put(shown=bool(parts), open=bool(lesson) or self._actions.player is None)
         if self._sidebar.objects != parts:
             self._sidebar.param.update(objects=parts, visible=bool(parts))
         if self._main.objects != [main]:
@@ -59,9 +67,9 @@ class Shell:
             page=page, query=urlencode(query, safe=":,()"), caveat=links.caveat(controller)
         )
 
-    def draw_bars(self) -> None:
+    def draw_bars(self, has_page: bool) -> None:
         """These may be drawn while a command has the run."""
-        self._transport.draw()
+        self._transport.draw(has_page)
         self._notices.put(notices=self._actions.notices)
 
 

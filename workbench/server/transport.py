@@ -13,11 +13,12 @@ class Transport(Widget):
     def __init__(self, actions: Actions) -> None:
         super().__init__("transport", speeds=list(SPEEDS))
         self._actions = actions
-        self.draw()
+        self.draw(has_page=False)
 
-    def draw(self) -> None:
+    def draw(self, has_page: bool) -> None:
+        """While a page is on its way only Pause works, which stops a link's replay."""
         player, controller = self._actions.player, self._actions.controller
-        self.put(shown=player is not None)
+        self.put(shown=player is not None, enabled=has_page)
         if player is None:
             return
         is_run, working = player is controller, self._actions.commands.busy and not player.playing

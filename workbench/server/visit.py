@@ -30,6 +30,7 @@ class Visit:
         self._pages: dict[str, OpenPage] = {}
         self._states: dict[str, PageState] = {}  # of the pages that were opened or linked to
         self._page_name = ""
+        self._opening = False  # whether a page is on its way
         self._answers_user = True  # whether the next frame does, rather than the clock
         self.shell = Shell(self._workspace)
         actions.attempt(lambda: self._follow(links.opening(query)))
@@ -42,6 +43,7 @@ class Visit:
         self._frames.close()
 
     def _open(self, name: str) -> None:
+        self._opening = True
         self._actions.do(
             lambda: load_page(name),
             lambda _: self._show(name),
@@ -69,6 +71,7 @@ class Visit:
                 self._actions.notify(f"From the link: {problems}. The rest was kept.", "warning")
 
         self._actions.pause()
+        self._opening = True
         self._actions.do(restore, arrive, slow=not (links.is_quick(link) and is_loaded(name)))
 
     def _show(self, name: str) -> None:
@@ -78,6 +81,7 @@ class Visit:
         if before and before is not page.player:
             before.pause()
         self._page_name, self._states[name], self._actions.player = name, page.state, page.player
+        self._opening = False
 
     def _act(self, action: Callable[[], object] | None) -> None:
         if action:
@@ -109,7 +113,8 @@ class Visit:
                 actions.attempt(self._draw_page)
             self._answers_user = False
             commands.start_next()
-        self.shell.draw_bars()
+        self._opening &= not commands.idle  # It may have failed.
+        self.shell.draw_bars(has_page=bool(self._page_name) and not self._opening)
 
     def _draw_page(self) -> None:
         player = self._actions.player

@@ -35,6 +35,7 @@ widgets.buttons = (send, host) => {
     build(labels)
     node.classList.toggle("tabs", !!tabs)
     host.toggleAttribute("data-empty", !labels.length)
+    host.toggleAttribute("data-essential", !!tabs)
     labels.forEach((label, at) => Object.assign(node.children[at], {
       disabled: disabled.includes(label), className: label === primary ? "primary" : "",
       ariaPressed: tabs ? String(label === primary) : null,
@@ -53,7 +54,7 @@ widgets.toggle = (send) => {
 }
 
 widgets.heading = (send, host) => {
-  const [title, keys, note] = [h("h2"), h("div", {class: "keys"}), h("span")]
+  const [title, keys, note] = [h("h2"), h("div", {class: "keys"}), h("span", {class: "help"})]
   const save = iconButton("save", "Save these numbers as CSV", () => send("csv"))
   const card = () => host.getRootNode().host
   const expand = iconButton("expand", "Enlarge or shrink", () => card().toggleAttribute("data-expanded"))
@@ -74,7 +75,7 @@ widgets.heading = (send, host) => {
     keys.children[focused]?.focus()
     if (card()) Object.assign(card(), {role: "region", ariaLabel: state.title})
   }
-  const bar = h("div", {class: "title"}, title, note, h("span", {class: "space"}), save, expand)
+  const bar = h("div", {class: "title"}, title, note, h("span", {class: "space"}), h("span", {class: "tools"}, save, expand))
   return {node: h("div", {}, bar, keys), draw}
 }
 

@@ -1,4 +1,8 @@
 const SETTLE_MS = 700  // A control just touched ignores the server's echoes of its older values.
+const KEY_RUN_MS = 500  // Presses on a slider that follow within this time make one change.
+const SLIDER_KEYS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Home", "End"]
+
+let releaseSlider = () => {}  // sends the value of the slider that is being moved, if one is
 
 // A logarithmic slider has 20 stops to a decade, and one more for 0 if that is allowed.
 function sliderScale({low, high, log_from, whole}) {
@@ -23,6 +27,8 @@ function textBox(label, change, inputmode) {
     onchange: ({target}) => { target.typing = false; change(target.value) },
     oninput: ({target}) => { target.typing = true },
     onblur: ({target}) => { target.typing = false },
+    // Leaving the box sends its text, and frees the keys for the run.
+    onkeydown: ({target, key, isComposing}) => key === "Enter" && !isComposing && target.blur(),
   })
 }
 
@@ -44,13 +50,34 @@ const controls = {
   slider(field, change) {
     const {min, max, step, toValue, toStop} = sliderScale(field)
     const box = textBox(`${field.label} value`, change, "decimal")
-    const oninput = () => {
-      slider.ariaValueText = toValue(slider.value)
-      fill(box, toValue(slider.value))
-      change(box.value, true)
+    let moved = false, byKey = false, timer
+    const release = () => {
+      clearTimeout(timer)
+      if (moved) change(String(toValue(slider.value)))
+      moved = byKey = false
     }
-    const slider = h("input", {type: "range", "aria-label": field.label, min, max, step, oninput})
-    slider.onchange = () => change(box.value)
+    const slider = h("input", {
+      type: "range", "aria-label": field.label, min, max, step,
+      oninput() {
+        moved = true
+        releaseSlider = release
+        slider.ariaValueText = toValue(slider.value)
+        fill(box, toValue(slider.value))
+        change(String(toValue(slider.value)), true)
+      },
+      onkeydown({key}) {
+        clearTimeout(timer)
+        if (SLIDER_KEYS.includes(key)) byKey = true
+        else release()
+      },
+      onkeyup() {
+        clearTimeout(timer)
+        if (byKey) timer = setTimeout(release, KEY_RUN_MS)
+      },
+      onchange: () => byKey || release(),
+      onpointerup: release,  // A drag that ends where it began has no change event.
+      onblur: release,
+    })
     return [[box, slider], (value) => {
       fill(box, value)
       slider.ariaValueText = value
@@ -82,14 +109,20 @@ widgets.form = (send, host) => {
   let rows = [], latest
 
   function makeRow(field) {
-    let settling = null, told = null
-    const tell = throttled(120, (value, held) => send({name: field.name, value, held}))
+    let settling = null, dragged = null, told = null
+    const tell = (value, held) => {
+      told = held ? value : null
+      send({name: field.name, value, held})
+    }
+    const tellDragged = throttled(120, () => dragged !== null && tell(dragged, true))
     const refresh = () => settling || show(latest.values[field.name])
     const [elements, show] = controls[field.kind](field, (value, held = false) => {
       clearTimeout(settling)
       settling = held || setTimeout(() => { settling = null; refresh() }, SETTLE_MS)
-      if (field.kind !== "slider" || latest.on_release || held || value !== told) tell(value, held)
-      told = held ? value : null
+      dragged = held ? value : null
+      if (held) tellDragged()
+      else if (latest.on_release || value !== told) tell(value, false)
+      else told = null
     })
     const name = h("span", {class: "name"}, field.label, field.help ? helpButton(field.help) : [])
     const note = h("span", {class: "note"})
@@ -106,6 +139,7 @@ widgets.form = (send, host) => {
   const draw = (state) => {
     latest = state
     node.className = state.inline ? "form inline" : "form"
+    host.toggleAttribute("data-essential", !!state.essential)
     build(state.fields)
     for (const {field, element, refresh, note} of rows) {
       Object.assign(note, {textContent: state.notes[field.name] ?? "", hidden: !state.notes[field.name]})

@@ -10,6 +10,12 @@ function repaintPlots() {
   }
 }
 
+// An address that names a theme goes on naming the one in use.
+function setAddress(query) {
+  const themed = new URLSearchParams(location.search).has("theme")
+  history.replaceState(null, "", `?${query}${themed ? `&theme=${encodeURIComponent(page.dataset.theme)}` : ""}`)
+}
+
 function toggleTheme() {
   page.dataset.theme = page.dataset.theme === "dark" ? "light" : "dark"
   localStorage.setItem("theme", page.dataset.theme)
@@ -26,27 +32,41 @@ const KEYS = `Space: play or pause
 ← or Page Up: one step back
 Home: rewind to the start
 P: large type for presenting
-Tab: move between the controls`
+Esc: shrink an enlarged card
+Tab: move between the controls
+
+A control reached with Tab keeps its own keys until Enter. Page Down and Page Up always step.`
 
 widgets.header = (send, host) => {
   const nav = h("nav", {"aria-label": "Pages"})
   let state
   // Browsers refuse to rewrite the address more than a few times a second.
-  const address = onChange(throttled(400, (query) => history.replaceState(null, "", `?${query}`)))
-  const build = onChange((pages) => nav.replaceChildren(...pages.map(([name, label]) => h("a", {
+  const address = onChange(throttled(400, setAddress))
+  const links = new Map()
+  const link = ([name, label]) => links.set(name, h("a", {
     href: `?page=${name}`,
+    class: name === "lessons" && "invites",
     onclick(event) {
       event.preventDefault()
       send(name)
     },
-  }, label))))
+  }, label)).get(name)
+  const build = onChange((groups) => nav.replaceChildren(...groups.map(([title, pages]) => h(
+    "div", {role: "group", "aria-label": title}, h("small", {"aria-hidden": "true"}, title), pages.map(link)))))
 
-  const scrollUp = onChange(() => {
-    for (const part of host.getRootNode().querySelectorAll(".main, .sidebar")) {
+  let arrived = false
+  const arrive = onChange((name) => {
+    const root = host.getRootNode(), main = root.querySelector(".main")
+    scrollTo(0, 0)
+    for (const part of root.querySelectorAll(".main, .sidebar")) {
       part.scrollTo(0, 0)
       // Panel restores the last position that it heard of, and a redrawn box reports none.
       part.dispatchEvent(new Event("scroll"))
     }
+    // With a negative tabIndex, Tab would skip all that is in its shadow root.
+    if (main) Object.assign(main, {role: "main", ariaLabel: links.get(name).textContent, tabIndex: 0})
+    if (arrived) main?.focus({preventScroll: true})
+    arrived = true
   })
 
   function share() {
@@ -61,14 +81,30 @@ widgets.header = (send, host) => {
   const node = h("header", {}, h("h1", {}, icon("logo"), h("span", {}, "PNN Workbench")), nav,
     iconButton("link", "Copy a link to this run", share),
     iconButton("present", "Presentation mode", togglePresentation),
-    iconButton("theme", "Light or dark", toggleTheme),
+    iconButton("theme", "Light or dark", () => {
+      toggleTheme()
+      draw(state)
+    }),
     helpButton(KEYS, "Keys"))
   const draw = (next) => {
     state = next
-    build(state.pages)
-    state.pages.forEach(([name], at) => { nav.children[at].ariaCurrent = name === state.page ? "page" : null })
-    scrollUp(state.page, new URLSearchParams(state.query).get("lesson"))
-    if (state.query) address(state.query)
+    build(state.groups)
+    for (const [name, link] of links) link.ariaCurrent = name === state.page ? "page" : null
+    if (!state.page) return
+    arrive(state.page, new URLSearchParams(state.query).get("lesson"))
+    address(state.query, page.dataset.theme)
+  }
+  return {node, draw}
+}
+
+// On a phone it folds the sidebar, down to the widgets marked `data-essential`.
+widgets.drawer = (send, host) => {
+  const unfold = (open) => { node.ariaExpanded = String(host.toggleAttribute("data-open", open)) }
+  const node = button({class: "fold"}, () => unfold(!host.hasAttribute("data-open")), icon("fold"), "All controls")
+  const begin = onChange(unfold)
+  const draw = ({shown, open}) => {
+    host.toggleAttribute("data-empty", !shown)
+    begin(open)
   }
   return {node, draw}
 }
