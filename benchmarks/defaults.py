@@ -9,8 +9,9 @@ from contextlib import closing
 
 import numpy as np
 
-from core.data.problems import PROBLEMS, ProblemChoice, load
-from core.settings import Settings
+from core import Dataset
+from core.data.problems import PROBLEMS, ProblemChoice
+from core.evolve.settings import Settings
 from core.tuning.findings import Findings
 from core.tuning.pool import LocalPool
 from core.tuning.study import carry_out
@@ -48,7 +49,7 @@ def main() -> None:
     with closing(LocalPool()) as pool:
         for name, problem in PROBLEMS.items():
             results: dict = {}
-            deque(carry_out(sweep, load(ProblemChoice(name)), pool, results), maxlen=0)
+            deque(carry_out(sweep, Dataset.builtin(ProblemChoice(name)), pool, results), maxlen=0)
             maps.append(found := Findings.of(sweep, results))
             best, ours = found.best, found.cells[default]
             print(

@@ -9,9 +9,10 @@ from collections.abc import Callable
 import numpy as np
 from edist.ted import standard_ted
 
-from core import Settings, Tree, operators, tree_distance
-from core.distance import pair_distances
-from core.tree import pack, unpack
+from core import Settings, Tree, tree_distance
+from core.evolve import operators
+from core.model.distance import pair_distances
+from core.model.tree import pack, unpack
 
 TARGET = 3
 PAIRS = 300

@@ -18,7 +18,7 @@ from sklearn.metrics import r2_score
 from threadpoolctl import threadpool_limits
 
 from core import Dataset, Run, Settings
-from core.fitter import Fitter
+from core.evolve.evaluator import Evaluator
 from core.kernels.node_fit import fit_node, write_output
 
 ROWS, INPUTS, POPULATION, MAX_SIZE = 1000, 10, 200, 31
@@ -46,7 +46,7 @@ def engine_round(seeds: range, scores: list[float]) -> Tally:
             run.step(10)
         tally.seconds += time.process_time() - start
         tally.evaluations += run.evaluations
-        tally.node_fits += run.current.fitter.node_fits
+        tally.node_fits += run.current.evaluator.node_fits
         generations = map(run.at, range(run.generation + 1))
         tally.distinct += len({row.tobytes() for each in generations for row in each.genes})
         scores.append(r2_score(TEST_Y, run.best.predict(TEST_X)))
@@ -55,10 +55,16 @@ def engine_round(seeds: range, scores: list[float]) -> Tally:
 
 def operon_round(seed: int, scores: list[float]) -> Tally:
     model = SymbolicRegressor(
-        allowed_symbols="add,sub,mul,constant,variable", population_size=POPULATION,
-        pool_size=POPULATION, generations=BUDGET // POPULATION, max_length=MAX_SIZE,
-        optimizer_iterations=3, max_evaluations=10**9, n_threads=1, random_state=seed,
-    )  # fmt: skip
+        allowed_symbols="add,sub,mul,constant,variable",
+        population_size=POPULATION,
+        pool_size=POPULATION,
+        generations=BUDGET // POPULATION,
+        max_length=MAX_SIZE,
+        optimizer_iterations=3,
+        max_evaluations=10**9,
+        n_threads=1,
+        random_state=seed,
+    )
     start = time.process_time()
     model.fit(X, y)
     tally = Tally(time.process_time() - start, model.stats_["evaluation_count"])
@@ -68,8 +74,8 @@ def operon_round(seed: int, scores: list[float]) -> Tally:
 
 def bare_seconds(calls: int = 50_000) -> tuple[float, float]:
     """A node's fit and the writing of its output, in a compiled loop on the same columns."""
-    fitter = Fitter(Dataset.from_arrays(X, y))
-    columns, nodes, state = fitter._columns, fitter._nodes, fitter._state
+    evaluator = Evaluator(Dataset.from_arrays(X, y))
+    columns, nodes, state = evaluator._columns, evaluator._nodes, evaluator._state
 
     @njit(_nrt=False)
     def repeat(columns: np.ndarray, nodes: np.ndarray, state: np.ndarray, write: bool) -> None:

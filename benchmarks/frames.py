@@ -18,8 +18,7 @@ from playwright.sync_api import expect
 
 from benchmarks.classroom import cpu_seconds
 from benchmarks.visitor import Visitor
-from core import Run
-from core.data import problems
+from core import Dataset, Run
 from tests.browser.driving import ROOT, Tab, chromium, serving
 from workbench.state.links import FIRST_PROBLEM
 
@@ -73,7 +72,7 @@ async def frame_ms(url: str, server: psutil.Process, problem: str) -> float:
     await visitor.pause()
     frames, spent = visitor.frames - frames, cpu_seconds(server) - spent
     visitor.leave()
-    run = Run(problems.load(problems.ProblemChoice.named(problem)))
+    run = Run(Dataset.builtin(problem))
     run.step()
     started = time.thread_time()
     run.step(visitor.transport["position"] - 1)

@@ -18,10 +18,11 @@ import numpy as np
 import psutil
 from sklearn.datasets import make_friedman1
 
-from core import Dataset, Run, Settings, operators, tree_distance
-from core.cancelling import CancelToken
-from core.fields import specs
-from core.settings import CREATIONS
+from core import Dataset, Run, Settings, tree_distance
+from core.evolve import operators
+from core.evolve.settings import CREATIONS
+from core.support.cancelling import CancelToken
+from core.support.fields import specs
 
 GENERATIONS = 40
 HISTORY = 10_000
@@ -37,7 +38,7 @@ def load_kernels() -> float:
     run = Run(friedman(100, 5))
     run.step()
     run.best.predict(run.data.X)
-    run.current.fitter.outputs(run.current.genes, run.settings)
+    run.current.evaluator.outputs(run.current.genes, run.settings)
     tree_distance(run.best.tree, run.best.tree)
     return time.process_time() - start
 
@@ -65,13 +66,16 @@ def evolve(rows: int, inputs: int, population: int) -> dict[str, float]:
             run.step(GENERATIONS)
         seconds += time.process_time() - start
         runs, evaluations = runs + 1, evaluations + run.evaluations
-        fits += run.current.fitter.node_fits
+        fits += run.current.evaluator.node_fits
         wait = max(wait, np.diff(asked).max())
         asked.clear()
     return {
-        "run": seconds / runs, "evaluation": seconds / evaluations, "fits": fits / evaluations,
-        "wait": wait, "peak": peak_megabytes(),
-    }  # fmt: skip
+        "run": seconds / runs,
+        "evaluation": seconds / evaluations,
+        "fits": fits / evaluations,
+        "wait": wait,
+        "peak": peak_megabytes(),
+    }
 
 
 def history() -> str:

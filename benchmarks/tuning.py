@@ -7,8 +7,9 @@ import argparse
 import time
 from contextlib import closing
 
-from core.data.problems import ProblemChoice, load
-from core.settings import Settings
+from core import Dataset
+from core.data.problems import ProblemChoice
+from core.evolve.settings import Settings
 from core.tuning.findings import Findings
 from core.tuning.pool import LocalPool
 from core.tuning.study import carry_out
@@ -22,7 +23,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, nargs="+", default=[2, 1])
     workers = parser.parse_args().jobs
-    data = load(ProblemChoice("friedman", rows=1333))  # 1,000 of them train
+    data = Dataset.builtin(ProblemChoice("friedman", rows=1333))  # 1,000 of them train
     sweep = Sweep(Settings(), seeds=10, evaluations=5000)
     warm_up()
 

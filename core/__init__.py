@@ -5,23 +5,23 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from core import gsgp, plugins
-    from core.dataset import Dataset
-    from core.distance import tree_distance
-    from core.estimator import PNNRegressor
-    from core.run import Run
-    from core.settings import Settings
-    from core.tree import Tree
+    from core.data.dataset import Dataset
+    from core.evolve.run import Run
+    from core.evolve.settings import Settings
+    from core.fitting.estimator import PNNRegressor
+    from core.model.distance import tree_distance
+    from core.model.tree import Tree
 
 __all__ = ["Dataset", "PNNRegressor", "Run", "Settings", "Tree", "gsgp", "plugins", "tree_distance"]
 
 # Each name is imported when first used, so that nobody waits for scikit-learn or SciPy in vain.
 _HOMES = {
-    "Dataset": "dataset",
-    "PNNRegressor": "estimator",
-    "Run": "run",
-    "Settings": "settings",
-    "Tree": "tree",
-    "tree_distance": "distance",
+    "Dataset": "data.dataset",
+    "PNNRegressor": "fitting.estimator",
+    "Run": "evolve.run",
+    "Settings": "evolve.settings",
+    "Tree": "model.tree",
+    "tree_distance": "model.distance",
 }
 
 

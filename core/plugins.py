@@ -10,8 +10,9 @@ from importlib.util import module_from_spec
 from pathlib import Path
 from typing import TypeVar
 
+from core.evolve.registry import MUTATIONS, SELECTIONS, Operator, Registry
 from core.kernels import records
-from core.registry import MUTATIONS, SELECTIONS, Operator, Registry
+from core.support.refusal import Refusal
 
 __all__ = ["mutation", "selection"]
 
@@ -55,7 +56,7 @@ def load(source: str) -> None:
 
 def _import_file(path: Path) -> None:
     if not path.is_file():
-        raise ValueError(f"there is no plug-in file {path}")
+        raise Refusal(f"there is no plug-in file {path}")
     # Under a name of its own, so that a student's `random.py` hides nothing.
     name = f"pnn_plugin_{len(loaded)}_{path.stem}"
     loader = SourceFileLoader(name, str(path))
@@ -78,9 +79,9 @@ def _import_module(name: str) -> None:
 
 def _registrar(name: str, registry: Registry, code: int) -> Callable[[F], F]:
     if not (isinstance(name, str) and re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,39}", name)):
-        raise ValueError(f"an operator's name is up to 40 letters, digits, _ or -, not {name!r}")
+        raise Refusal(f"an operator's name is up to 40 letters, digits, _ or -, not {name!r}")
     if name in registry and registry.entries[name].function is None:
-        raise ValueError(f"{name!r} is a built-in operator; choose another name")
+        raise Refusal(f"{name!r} is a built-in operator; choose another name")
 
     def register(function: F) -> F:
         summary = " ".join((inspect.getdoc(function) or "A plug-in.").split("\n\n")[0].split())

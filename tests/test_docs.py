@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from core.fields import specs
-from core.settings import Settings
+from core.evolve.settings import Settings
+from core.support.fields import specs
 from workbench.lessons.files import catalogue
 
 ROOT = Path(__file__).parents[1]

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from core.operators import within_caps
-from core.settings import Settings
-from core.tree import Tree
+from core.evolve.operators import within_caps
+from core.evolve.settings import Settings
+from core.model.tree import Tree
 
 
 def edits_at(tree: Tree, locus: int, settings: Settings, n_inputs: int) -> dict[str, list[Tree]]:

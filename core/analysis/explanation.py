@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.model import Model
+from core.model.model import Model
 
 MOST_ROWS = 2000
 DEPENDENCE_ROWS = 300

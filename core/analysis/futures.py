@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from core.fields import SEED
-from core.run import Run
+from core.evolve.run import Run
+from core.support.fields import SEED
 
 MEASURES = {"validation": "Validation error", "training": "Training error"}
 

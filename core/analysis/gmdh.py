@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.cancelling import check_cancelled
-from core.dataset import Dataset
+from core.data.dataset import Dataset
+from core.support.cancelling import check_cancelled
 
 WIDTH = 8  # nodes that survive in each layer
 MOST_LAYERS, MOST_INPUTS, MOST_ROWS = 12, 24, 3000

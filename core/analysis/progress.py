@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.dataset import Dataset
-from core.distance import pair_distances
-from core.generation import Generation
+from core.data.dataset import Dataset
+from core.evolve.generation import Generation
+from core.evolve.run import Run
 from core.kernels import records
-from core.run import Run
-from core.tree import pack, unpack
+from core.model.distance import pair_distances
+from core.model.tree import pack, unpack
 
 BASELINE_ROWS = 20_000
 MOST_BIRTHS = 24  # of a generation, whose distances are measured
@@ -71,11 +71,11 @@ def parent_to_child(before: Generation, after: Generation, measure: str) -> list
         old, new = before.members["fitness"][parents], after.members["fitness"][children]
         if len(old) and before.settings != after.settings:  # The fitness may be another one.
             trees = list(map(unpack, before.genes[parents]))
-            old = after.fitter.score(trees, after.settings)["fitness"]
+            old = after.evaluator.score(trees, after.settings)["fitness"]
         sample = slice(None, None, 2 * len(parents) // MOST_BIRTHS + 1)
         if measure == "fitness":
             errors = as_error(
-                np.array([old, new]), after.settings.fitness, len(after.fitter.data.train)
+                np.array([old, new]), after.settings.fitness, len(after.evaluator.data.train)
             )
             steps = np.diff(np.log10(np.clip(errors, 1e-30, 1e30)), axis=0)[0]
         else:
@@ -97,5 +97,5 @@ def _distances(
     genes = np.concatenate((parents, children))
     if measure == "tree":
         return pair_distances(genes, np.arange(count), count + np.arange(count))
-    outputs = like.fitter.outputs(genes, like.settings, OUTPUT_ROWS)
+    outputs = like.evaluator.outputs(genes, like.settings, OUTPUT_ROWS)
     return np.sqrt(np.mean((outputs[:count] - outputs[count:]) ** 2, axis=1))

@@ -6,11 +6,11 @@ from itertools import product
 
 import numpy as np
 
-from core import operators
 from core.analysis.edits import mutation_probabilities
-from core.refusal import Refusal
-from core.settings import Settings
-from core.tree import Tree
+from core.evolve import operators
+from core.evolve.settings import Settings
+from core.model.tree import Tree
+from core.support.refusal import Refusal
 
 MOST_TREES = 2000
 

@@ -1,8 +1,8 @@
 """The limits on trees and schemata that a user types."""
 
-from core.refusal import Refusal
-from core.settings import MAX_DEPTH
-from core.tree import Tree, TreeSyntaxError
+from core.evolve.settings import MAX_DEPTH
+from core.model.tree import Tree, TreeSyntaxError
+from core.support.refusal import Refusal
 
 LONGEST_TEXT = 4000
 LARGEST_TREE = 255  # The splice of two such trees is within the highest size cap.

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from core.fields import SEED, Checked, setting
+from core.support.fields import SEED, Checked, setting
+from core.support.refusal import Refusal
 
 AUTO = "auto"
 ENCODINGS = {
@@ -30,7 +31,7 @@ SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": 
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 
 
-class Ambiguous(ValueError):
+class Ambiguous(Refusal):
     """The file can be read in more than one way; the setting named `option` settles it."""
 
     def __init__(self, message: str, option: str = "") -> None:
@@ -61,7 +62,7 @@ class Limits(Checked):
 
     def check_size(self, size: int, what: str = "The file") -> None:
         if size > self.bytes:
-            raise ValueError(f"{what} is larger than the limit of {self.megabytes:g} MB.")
+            raise Refusal(f"{what} is larger than the limit of {self.megabytes:g} MB.")
 
     def check_shape(self, rows: int, columns: int, what: str = "The table") -> None:
         for count, limit, unit in (
@@ -70,7 +71,7 @@ class Limits(Checked):
             (rows * columns, self.cells, "cells"),
         ):
             if count > limit:
-                raise ValueError(f"{what} has more than the limit of {limit:,} {unit}.")
+                raise Refusal(f"{what} has more than the limit of {limit:,} {unit}.")
 
 
 def _choices(*names: str) -> dict[str, str]:
@@ -97,9 +98,13 @@ class Reading(Checked):
         choices=ENCODINGS,
     )
     header_row: int = setting(
-        0, "Header row", "The row that holds the names; 0 finds it.", low=0, high=10_000,
+        0,
+        "Header row",
+        "The row that holds the names; 0 finds it.",
+        low=0,
+        high=10_000,
         log_from=1,
-    )  # fmt: skip
+    )
     no_header: bool = setting(False, "No header", "The file has no names; call them x1, x2, …")
 
 
@@ -122,9 +127,13 @@ class Preparation(Checked):
     )
     seed: int = setting(0, SEED.label, SEED.help, low=SEED.low, high=SEED.high)
     lags: int = setting(
-        0, "Lags", "How many earlier values of the target become inputs.", low=0, high=500,
+        0,
+        "Lags",
+        "How many earlier values of the target become inputs.",
+        low=0,
+        high=500,
         log_from=1,
-    )  # fmt: skip
+    )
     lag_inputs: bool = setting(False, "Lag the inputs too", "Also add earlier values of inputs.")
     dates: str = setting(
         AUTO,

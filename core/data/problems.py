@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 from importlib.resources import files
 from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from core.dataset import Dataset
-from core.fields import Checked, setting
+from core.support.fields import Checked, setting
 
 VALIDATION, NOISE, LOW_NOISE = 0.25, 0.1, 0.03
 SUNSPOT_LAGS = 12
@@ -222,11 +220,10 @@ class ProblemChoice(Checked):
         return cls(problem, noise=PROBLEMS[cls(problem).problem].noise)
 
 
-@lru_cache(maxsize=16)
-def load(choice: ProblemChoice) -> Dataset:
+def arrays(choice: ProblemChoice) -> Parts:
     problem, rng = PROBLEMS[choice.problem], np.random.default_rng(0)
     parts = {"validation": VALIDATION} | problem.build(choice.rows, rng)
     if problem.synthetic:
         y = np.asarray(parts["y"])
         parts["y"] = y + choice.noise * y.std() * rng.standard_normal(len(y))
-    return Dataset.from_arrays(**parts, title=problem.title, credit=problem.credit)  # type: ignore[arg-type]
+    return parts | {"title": problem.title, "credit": problem.credit}

@@ -3,8 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
+from core.support.refusal import Refusal
+
 if TYPE_CHECKING:
-    from core.model import Model
+    from core.model.model import Model
 
 
 class Language(NamedTuple):
@@ -39,5 +41,5 @@ def file_content(model: "Model", language: str) -> bytes:
 
 def _known(language: str) -> str:
     if (name := str(language).strip().lower()) not in LANGUAGES:
-        raise ValueError(f"language must be one of {', '.join(LANGUAGES)}, not {language!r:.60}")
+        raise Refusal(f"language must be one of {', '.join(LANGUAGES)}, not {language!r:.60}")
     return name

@@ -2,8 +2,8 @@
 
 import re
 
-from core.export.steps import expression, guard_note, in_target_units, shown_names, steps
-from core.model import Model
+from core.model.model import Model
+from core.model.steps import expression, guard_note, in_target_units, shown_names, steps
 
 _FILE = """\
 /* A polynomial network from PNN Workbench.

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from core.support.refusal import Refusal
+
 _FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r\n]")
 _PLAIN_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
 _ROWS_AT_ONCE = 10_000
@@ -21,7 +23,7 @@ def to_csv(columns: Mapping[str, Sequence[Any] | np.ndarray]) -> str:
     """
     lengths = {len(values) for values in columns.values()}
     if len(lengths) > 1:
-        raise ValueError(f"columns must be equally long, but their lengths are {sorted(lengths)}")
+        raise Refusal(f"columns must be equally long, but their lengths are {sorted(lengths)}")
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(_cell(str(name)) for name in columns)

@@ -13,8 +13,8 @@ from openpyxl.styles import Font, PatternFill
 from openpyxl.utils import get_column_letter
 
 from core.export.csv import as_text
-from core.export.steps import Step, expression, guard_note, in_target_units, shown_names, steps
-from core.model import Model
+from core.model.model import Model
+from core.model.steps import Step, expression, guard_note, in_target_units, shown_names, steps
 
 _INSTRUCTIONS = (
     "A polynomial network from PNN Workbench.",

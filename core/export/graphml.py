@@ -5,9 +5,9 @@ import re
 
 import networkx as nx
 
-from core.export.steps import shown_names
-from core.layout import tree_graph
-from core.model import Model
+from core.model.layout import tree_graph
+from core.model.model import Model
+from core.model.steps import shown_names
 
 _WEIGHTS = ("w_1", "w_a", "w_b", "w_ab", "w_aa", "w_bb")
 

@@ -3,11 +3,11 @@
 import re
 import unicodedata
 
-from core.export.equations import input_range
-from core.export.formula import Notation, readable, spell_number
-from core.export.steps import guard_note, shown_names, steps
-from core.formula import node_letter
-from core.model import Model
+from core.model.equations import input_range
+from core.model.formula import Notation, readable, spell_number
+from core.model.model import Model
+from core.model.node_text import node_letter
+from core.model.steps import guard_note, shown_names, steps
 
 _DOCUMENT = r"""% Names in scripts other than Latin and Greek need xelatex and a font that has them.
 \documentclass{article}
@@ -19,15 +19,35 @@ _DOCUMENT = r"""% Names in scripts other than Latin and Greek need xelatex and a
 """
 _LINE_WIDTH = 70  # characters that show
 _ESCAPES = {letter: f"\\{letter}" for letter in "#$%&_{}"} | {
-    "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
-    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}",
-}  # fmt: skip
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\textquotedbl{}",
+}
 _MATHEMATICS = {
-    "−": "-", "′": "'", "″": "''", "≤": r"\le", "≥": r"\ge", "≈": r"\approx", "≠": r"\ne",
-    "∆": r"\Delta", "∂": r"\partial", "∞": r"\infty", "√": r"\surd", "∑": r"\Sigma",
-    "⋅": r"\cdot", "∅": r"\emptyset", "⌀": r"\emptyset", "ς": r"\varsigma", "ϑ": r"\vartheta",
-    "ϕ": r"\phi", "ϵ": r"\epsilon",
-}  # fmt: skip
+    "−": "-",
+    "′": "'",
+    "″": "''",
+    "≤": r"\le",
+    "≥": r"\ge",
+    "≈": r"\approx",
+    "≠": r"\ne",
+    "∆": r"\Delta",
+    "∂": r"\partial",
+    "∞": r"\infty",
+    "√": r"\surd",
+    "∑": r"\Sigma",
+    "⋅": r"\cdot",
+    "∅": r"\emptyset",
+    "⌀": r"\emptyset",
+    "ς": r"\varsigma",
+    "ϑ": r"\vartheta",
+    "ϕ": r"\phi",
+    "ϵ": r"\epsilon",
+}
 _SHIFTS = {"<sub>": r"\textsubscript", "<super>": r"\textsuperscript"}
 _GREEK = re.compile(r"GREEK (SMALL|CAPITAL) LETTER (\w+)")
 _LATIN_TWINS = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))  # TeX has no commands

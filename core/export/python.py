@@ -1,8 +1,8 @@
 """A model as a Python module that needs only NumPy."""
 
-from core.export.steps import expression, guard_note, in_target_units, steps
-from core.frames import default_names, unlike
-from core.model import Model
+from core.data.named_columns import default_names, unlike
+from core.model.model import Model
+from core.model.steps import expression, guard_note, in_target_units, steps
 
 _MODULE = '''\
 """A polynomial network from PNN Workbench.
@@ -46,12 +46,12 @@ def _inputs(X):
         ranks = [columns[:at].count(columns[at]) for at, in found]  # among columns of one name
         return np.array([v[:, n] for v, n in zip(values, ranks)]).reshape(len(found), len(X)).T
     if any(found){strict}:
-        raise ValueError(f"X lacks the columns {{lacking}}, or has them twice")
+        raise Refusal(f"X lacks the columns {{lacking}}, or has them twice")
     X = np.ma.asarray(X, dtype=float).filled(np.nan)
     if X.ndim == 1 and 1 in (len(INPUTS), _WIDTH):
         X = X[:, None]
     if X.ndim != 2 or X.shape[1] not in (len(INPUTS), _WIDTH):
-        raise ValueError(f"X must have the shape (rows, {{_WIDTH}}), not {{X.shape}}")
+        raise Refusal(f"X must have the shape (rows, {{_WIDTH}}), not {{X.shape}}")
     return X[:, [position for _, position, *_ in _INPUTS]] if X.shape[1] == _WIDTH else X
 
 

@@ -3,11 +3,11 @@
 import unicodedata
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from core.export.steps import shown_names
-from core.formula import node_letter
-from core.layout import tidy_positions
-from core.model import Model
-from core.polynomials import describe
+from core.model.layout import tidy_positions
+from core.model.model import Model
+from core.model.node_text import node_letter
+from core.model.polynomials import describe
+from core.model.steps import shown_names
 
 _FONT, _LETTER = 13, 8.0  # in a monospaced font, a label's width is known without measuring it
 _LEVEL, _RADIUS, _GAP, _MARGIN = 64, 18, 12, 30
@@ -31,10 +31,13 @@ def source(model: Model) -> str:
     width = max(x + width / 2 for x, width in spans) + _MARGIN - left
     top, height = -2 * _MARGIN, max(ys) + 3 * _MARGIN
     svg = Element(
-        "svg", xmlns="http://www.w3.org/2000/svg", width=f"{width:g}", height=f"{height:g}",
+        "svg",
+        xmlns="http://www.w3.org/2000/svg",
+        width=f"{width:g}",
+        height=f"{height:g}",
         viewBox=f"{left:g} {top:g} {width:g} {height:g}",
         style=f"font: {_FONT}px monospace; text-anchor: middle",
-    )  # fmt: skip
+    )
     _add(svg, "title", f"A polynomial network for {target}")
     _add(svg, "rect", x=left, y=top, width=width, height=height, fill="white")
     _add(svg, "text", _shortened(target), x=xs[0], y=-_RADIUS - _GAP)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.dataset import Dataset
+from core.data.dataset import Dataset
 from core.fitting.rows import Rows, spaced, stratified
 
 MOST_UNKNOWNS = 1_500  # With more terms than this, the ridge is solved over as many rows instead.

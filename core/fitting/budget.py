@@ -3,7 +3,7 @@
 import time
 from math import inf
 
-from core.fields import Spec
+from core.support.fields import Spec
 
 SECONDS = 2.0
 STEPS_A_GENERATION = 5

@@ -5,7 +5,7 @@ from math import log
 
 import numpy as np
 
-from core.dataset import Dataset
+from core.data.dataset import Dataset
 from core.fitting.budget import Budget
 from core.fitting.extrapolation import is_law
 from core.fitting.front import Entry
@@ -15,7 +15,7 @@ from core.fitting.prune import pruned
 from core.fitting.refine import EXACT, refine
 from core.fitting.rows import Rows, spaced, stratified
 from core.fitting.scores import clearly_lower, r_squared
-from core.model import Model
+from core.model.model import Model
 
 MOST_SCORED_ROWS = 20_000  # of each part
 TOLERANCE = 0.01  # A smaller model is preferred if its error is larger by less than this share.

@@ -22,9 +22,16 @@ class Climb:
     """
 
     def __init__(
-        self, start: Network, rows: Rows, random: np.random.Generator, late: Callable[[], bool],
-        *, charge: float, most: int = MOST_WEIGHTS, noise: float = 0.0,
-    ) -> None:  # fmt: skip
+        self,
+        start: Network,
+        rows: Rows,
+        random: np.random.Generator,
+        late: Callable[[], bool],
+        *,
+        charge: float,
+        most: int = MOST_WEIGHTS,
+        noise: float = 0.0,
+    ) -> None:
         self._rows, self._random, self._late = rows, random, late
         self._charge, self._most, self._noise = charge, most, noise
         first = refine(tidied(start), rows, 0)

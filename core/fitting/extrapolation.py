@@ -6,7 +6,7 @@ from core.fitting.law import Law
 from core.fitting.network import NODE, Network
 from core.fitting.refine import EXACT, linearised
 from core.fitting.rows import Rows
-from core.polynomials import POWERS
+from core.model.polynomials import POWERS
 
 MOST_WEIGHTS = 16  # of a quadratic that is not exact and was not found as a short law
 # Of a short law: more terms, or a few of high degree, can imitate any smooth function.

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.data.cells import numbered
-from core.dataset import Dataset
-from core.model import Model
+from core.data.dataset import Dataset
+from core.data.reading.cells import numbered
+from core.model.model import Model
 
 
 @dataclass(frozen=True, eq=False)

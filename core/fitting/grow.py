@@ -17,10 +17,20 @@ PRODUCTS = COPIES = 3  # second children that are not bare inputs
 _BLUR, _LUCK = 0.7, 0.3  # Log-normal noise on the shortlist and on the choice varies the search.
 _FIRST_STEP = 0.3  # of the way to the linear view's optimum; refinement goes on from there
 # Which of b, ab, a², b² a move may bring. Only an old node may get ab or b² alone.
-_CHOICES = np.array([
-    [1, 0, 0, 0], [1, 1, 0, 0], [1, 0, 0, 1], [1, 1, 0, 1], [1, 1, 1, 0], [1, 1, 1, 1],
-    [0, 0, 1, 0], [0, 1, 0, 0], [0, 0, 0, 1],
-], bool)  # fmt: skip
+_CHOICES = np.array(
+    [
+        [1, 0, 0, 0],
+        [1, 1, 0, 0],
+        [1, 0, 0, 1],
+        [1, 1, 0, 1],
+        [1, 1, 1, 0],
+        [1, 1, 1, 1],
+        [0, 0, 1, 0],
+        [0, 1, 0, 0],
+        [0, 0, 0, 1],
+    ],
+    bool,
+)
 _FOR_NEW_NODES = np.arange(len(_CHOICES)) < 7
 
 
@@ -30,10 +40,12 @@ def grown(refined: Refined, noise: float, random: np.random.Generator) -> Networ
     donors, outputs = _donors(refined, random)
     loci, partners = _shortlist(refined, outputs, random)
     nodes = random.permutation(network.nodes)[:OLD_NODES]
-    moves = np.concatenate((
-        np.column_stack((loci, loci, len(network.inputs) + partners)),
-        np.column_stack((nodes, nodes + 1, network.rights[nodes])),
-    ))  # fmt: skip
+    moves = np.concatenate(
+        (
+            np.column_stack((loci, loci, len(network.inputs) + partners)),
+            np.column_stack((nodes, nodes + 1, network.rights[nodes])),
+        )
+    )
     gains, new_weights, shadows = _gains(refined, noise, moves, outputs)
 
     counts = _CHOICES.sum(axis=1)

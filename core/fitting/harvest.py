@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from core.evolve.run import Run
 from core.fitting.network import Network, tidied
 from core.fitting.prune import pruned
 from core.fitting.refine import EXACT, refine
 from core.fitting.rows import Rows
-from core.run import Run
 
 TREES = 5
 _ROUNDS, _STEPS = 4, 5  # Each round of Levenberg–Marquardt sets the ridge from the error so far.

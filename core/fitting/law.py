@@ -11,7 +11,7 @@ from math import comb, log
 
 import numpy as np
 
-from core.dataset import Scaling
+from core.data.dataset import Scaling
 from core.fitting.network import AA, BB, A, B, Network, tidied
 from core.fitting.rows import Rows, first_alike
 

@@ -5,11 +5,11 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from core.dataset import Scaling
+from core.data.dataset import Scaling
 from core.fitting.kernels import passes
-from core.model import Model, widened
-from core.polynomials import POLYNOMIALS, TERMS
-from core.tree import Tree
+from core.model.model import Model, widened
+from core.model.polynomials import POLYNOMIALS, TERMS
+from core.model.tree import Tree
 
 NODE = -1
 ONE, A, B, AB, AA, BB = range(6)

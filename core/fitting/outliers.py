@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from core.dataset import Dataset
+from core.data.dataset import Dataset
 from core.fitting.rows import spaced, stratified
 
 FEWEST_ROWS = 10  # for training

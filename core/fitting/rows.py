@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.dataset import Dataset
+from core.data.dataset import Dataset
 
 MOST_LEVELS = 200  # An input with more values than this in a sample is continuous.
 ROWS_A_LEVEL = 40

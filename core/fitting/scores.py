@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.dataset import Dataset
+from core.data.dataset import Dataset
 from core.fitting.baselines import baseline
 from core.fitting.rows import distinct, first_alike
-from core.model import Model
+from core.model.model import Model
 
 PARTS = ("train", "validation", "test")
 LABELS = {"model": "Network", "mean": "Mean", "linear": "Linear", "quadratic": "Degree-2 ridge"}

@@ -6,7 +6,9 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from core.dataset import Dataset, Scaling
+from core.data.dataset import Dataset, Scaling
+from core.evolve.run import Run
+from core.evolve.settings import Settings
 from core.fitting.budget import Budget
 from core.fitting.climb import MOST_WEIGHTS, Climb
 from core.fitting.committee import Committee
@@ -15,8 +17,6 @@ from core.fitting.law import MOST_INPUTS, TINY, Law, law_of
 from core.fitting.network import NODE, Network, bounds_of
 from core.fitting.refine import EXACT
 from core.fitting.rows import Rows
-from core.run import Run
-from core.settings import Settings
 
 CHARGE = 3.0  # for each weight, on N·ln MSE
 PUPIL_CHARGE = 0.04  # far less, since the committee's answers hold little noise
@@ -186,9 +186,13 @@ class Search:
         lowest = np.inf
         for start in cycle(starts or [Network.constant(0)]):
             climb = Climb(
-                start, lessons, self._random, self._budget.late,
-                charge=PUPIL_CHARGE * len(lessons) / real, noise=committee.noise,
-            )  # fmt: skip
+                start,
+                lessons,
+                self._random,
+                self._budget.late,
+                charge=PUPIL_CHARGE * len(lessons) / real,
+                noise=committee.noise,
+            )
             idle, own_best = 0, climb.best
             while idle < _PUPIL_PATIENCE:
                 # Judged under the real rows' guard, which upsets nodes that cancel each other.

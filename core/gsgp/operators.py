@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core.dataset import as_numbers
-from core.fields import Spec
+from core.data.dataset import as_numbers
 from core.gsgp.bases import SEQUENCES, low_discrepancy
 from core.gsgp.kernels.evolve import blend
 from core.gsgp.problem import Problem, decompose, length, singular_factors
-from core.refusal import Refusal
+from core.support.fields import Spec
+from core.support.refusal import Refusal
 
 MUTATIONS = {"semantic": "Semantic", "coefficient": "Coefficient", "surrogate": "Surrogate"}
 

@@ -5,11 +5,11 @@ from math import comb
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core.dataset import LARGEST_VALUE, Dataset, as_numbers
-from core.fields import SEED, Spec
+from core.data.dataset import LARGEST_VALUE, Dataset, as_numbers
 from core.gsgp.bases import BASES, Basis
 from core.gsgp.targets import SAMPLINGS, TARGETS, target_values, unit_samples
-from core.refusal import Refusal
+from core.support.fields import SEED, Spec
+from core.support.refusal import Refusal
 
 MAX_SIZE = 1000  # of m, and of the number of inputs
 MAX_CELLS = 10_000_000  # of G

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core.fields import SEED, Spec
 from core.gsgp.kernels.evolve import NOT_YET, STATE, Rule, evolve
 from core.gsgp.operators import Mutation, design_mutation
 from core.gsgp.problem import ROUNDING, Problem, length
+from core.support.fields import SEED, Spec
 
 DEFAULT_C = 0.817
 PERIODS = {"rank": "r mutations", "samples": "k mutations"}
@@ -149,9 +149,17 @@ class Search:
         chunk = _WORK_PER_CALL // (problem.m * (problem.k + problem.m) + 100)
         while left > 0 and not (halt and (self.stalled or self.reached_at is not None)):
             evolve(
-                self._rng, problem._columns, problem.optimum, self._mutation.directions,
-                self._members, self._distances, self._state, self._rule, min(left, chunk), halt,
-            )  # fmt: skip
+                self._rng,
+                problem._columns,
+                problem.optimum,
+                self._mutation.directions,
+                self._members,
+                self._distances,
+                self._state,
+                self._rule,
+                min(left, chunk),
+                halt,
+            )
             left -= chunk
 
 

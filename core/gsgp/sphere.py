@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core.dataset import as_numbers
-from core.fields import Spec
+from core.data.dataset import as_numbers
+from core.support.fields import Spec
 
 _DIMENSION = Spec(1, "r", "", low=1, high=10_000)
 

@@ -54,9 +54,13 @@ def _bijection(
 
 @kernel
 def _derive(
-    out: np.ndarray, stack: np.ndarray, stream: np.ndarray, rules: Any, nodes: int,
+    out: np.ndarray,
+    stack: np.ndarray,
+    stream: np.ndarray,
+    rules: Any,
+    nodes: int,
     shapes: np.ndarray,
-) -> int:  # fmt: skip
+) -> int:
     """Expand T → x | p T T, weighting each split by its derivations: shapes[depth, nodes]."""
     size, top = 0, 2
     stack[0], stack[1] = nodes, rules.max_depth
@@ -120,9 +124,12 @@ def _grown_tree(
 
 @kernel
 def create(
-    genes: np.ndarray, rule_set: np.ndarray, shapes: np.ndarray, stack: np.ndarray,
+    genes: np.ndarray,
+    rule_set: np.ndarray,
+    shapes: np.ndarray,
+    stack: np.ndarray,
     stream: np.ndarray,
-) -> None:  # fmt: skip
+) -> None:
     """RandomTrees of Table 2.3: fill each zeroed row of `genes`."""
     rules = rule_set[0]
     for slot in range(len(genes)):

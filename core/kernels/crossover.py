@@ -21,9 +21,14 @@ def _cut(size: int, stream: np.ndarray, rules: Any) -> tuple[float, float, int]:
 
 @kernel
 def cross(
-    out: np.ndarray, own: np.ndarray, mate: np.ndarray, second: bool, birth: Any,
-    stream: np.ndarray, rules: Any,
-) -> int:  # fmt: skip
+    out: np.ndarray,
+    own: np.ndarray,
+    mate: np.ndarray,
+    second: bool,
+    birth: Any,
+    stream: np.ndarray,
+    rules: Any,
+) -> int:
     """Write the child of `own`. Both children of a pair read one stream, in the same order."""
     one = _cut(len(mate) if second else len(own), stream, rules)
     two = _cut(len(own) if second else len(mate), stream, rules)

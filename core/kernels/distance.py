@@ -1,4 +1,4 @@
-"""Unit-cost ordered tree edit distance (eq. 2.5), by Zhang and Shasha's algorithm.
+"""Unit-cost ordered tree edit distance, by Zhang and Shasha's algorithm.
 
 It is computed as a saving: pairing two nodes saves a deletion and an insertion, 2, less 1 if
 their labels differ. The distance is both sizes less the greatest saving. Savings are whole
@@ -91,9 +91,14 @@ def _lay_out(
 
 @kernel
 def _forests(
-    a: np.ndarray, i: int, labels: np.ndarray, strip: np.ndarray, width: int, trees: np.ndarray,
+    a: np.ndarray,
+    i: int,
+    labels: np.ndarray,
+    strip: np.ndarray,
+    width: int,
+    trees: np.ndarray,
     forests: np.ndarray,
-) -> None:  # fmt: skip
+) -> None:
     """Savings between the prefixes of the subtree at key root `i` and those in the strip."""
     first, nodes, backs, results = i + 1 - a[SIZE, i], strip[NODE], strip[BEFORE], strip[RESULT]
     for x in range(a[SIZE, i]):
@@ -122,9 +127,13 @@ def _is_key_root(table: np.ndarray, place: int, count: int) -> bool:
 
 @kernel
 def _distance(
-    one: np.ndarray, two: np.ndarray, tables: np.ndarray, strip: np.ndarray, trees: np.ndarray,
+    one: np.ndarray,
+    two: np.ndarray,
+    tables: np.ndarray,
+    strip: np.ndarray,
+    trees: np.ndarray,
     forests: np.ndarray,
-) -> int:  # fmt: skip
+) -> int:
     # Equal roots with an equal child add nothing, and relatives share a lot.
     while one[0] == two[0] and one[0] > 0:
         x, y = subtree_end(one, START + 1), subtree_end(two, START + 1)
@@ -156,9 +165,15 @@ def _distance(
 
 @kernel
 def distances(
-    out: np.ndarray, genes: np.ndarray, firsts: np.ndarray, seconds: np.ndarray,
-    tables: np.ndarray, strip: np.ndarray, trees: np.ndarray, forests: np.ndarray,
-) -> None:  # fmt: skip
+    out: np.ndarray,
+    genes: np.ndarray,
+    firsts: np.ndarray,
+    seconds: np.ndarray,
+    tables: np.ndarray,
+    strip: np.ndarray,
+    trees: np.ndarray,
+    forests: np.ndarray,
+) -> None:
     """The distance between rows firsts[k] and seconds[k] of `genes`, for each k."""
     for pair in range(len(out)):
         one, two = genes[firsts[pair]], genes[seconds[pair]]

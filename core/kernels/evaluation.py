@@ -93,9 +93,16 @@ def _hash_subtrees(genes: np.ndarray, salt: Any, scratch: np.ndarray) -> None:
 
 @kernel
 def _fit_subtree(
-    genes: np.ndarray, locus: int, ridge: float, columns: np.ndarray, owners: np.ndarray,
-    nodes: np.ndarray, buckets: np.ndarray, cache: Any, scratch: np.ndarray,
-) -> int:  # fmt: skip
+    genes: np.ndarray,
+    locus: int,
+    ridge: float,
+    columns: np.ndarray,
+    owners: np.ndarray,
+    nodes: np.ndarray,
+    buckets: np.ndarray,
+    cache: Any,
+    scratch: np.ndarray,
+) -> int:
     """Descend to the kept outputs and compute what lies above them; return the node at `locus`."""
     rows, top = cache.rows, 0
     y = columns[0, :rows]
@@ -153,10 +160,18 @@ def _fitness(kind: int, mse: float, node: Any, rows: int, ridge: float) -> float
 
 @kernel
 def evaluate(
-    genes: np.ndarray, members: np.ndarray, fitness: int, ridge: float, weights: np.ndarray,
-    columns: np.ndarray, owners: np.ndarray, nodes: np.ndarray, buckets: np.ndarray,
-    caches: np.ndarray, scratch: np.ndarray,
-) -> int:  # fmt: skip
+    genes: np.ndarray,
+    members: np.ndarray,
+    fitness: int,
+    ridge: float,
+    weights: np.ndarray,
+    columns: np.ndarray,
+    owners: np.ndarray,
+    nodes: np.ndarray,
+    buckets: np.ndarray,
+    caches: np.ndarray,
+    scratch: np.ndarray,
+) -> int:
     """Score the members whose fitness is NaN, and count them.
 
     Unless `weights` is empty, weights[member, locus] gets those of each node.

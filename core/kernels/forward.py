@@ -19,9 +19,17 @@ def _apply(left: np.ndarray, right: np.ndarray, w: np.ndarray, count: int) -> No
 
 @kernel
 def forward(
-    out: np.ndarray, touched: np.ndarray, X: np.ndarray, x_mean: np.ndarray, x_scale: np.ndarray,
-    genes: np.ndarray, weights: np.ndarray, bounds: np.ndarray, widen: bool, stack: np.ndarray,
-) -> None:  # fmt: skip
+    out: np.ndarray,
+    touched: np.ndarray,
+    X: np.ndarray,
+    x_mean: np.ndarray,
+    x_scale: np.ndarray,
+    genes: np.ndarray,
+    weights: np.ndarray,
+    bounds: np.ndarray,
+    widen: bool,
+    stack: np.ndarray,
+) -> None:
     """Write the root's standardised output, clipping each locus to its (low, high) in `bounds`.
 
     With `widen`, nothing is clipped and `bounds` grows to hold every value.
@@ -55,9 +63,13 @@ def forward(
 
 @kernel
 def sample_outputs(
-    outputs: np.ndarray, genes: np.ndarray, weights: np.ndarray, columns: np.ndarray,
-    rows: np.ndarray, stack: np.ndarray,
-) -> None:  # fmt: skip
+    outputs: np.ndarray,
+    genes: np.ndarray,
+    weights: np.ndarray,
+    columns: np.ndarray,
+    rows: np.ndarray,
+    stack: np.ndarray,
+) -> None:
     """Each packed tree's output on some `rows` of the standardised `columns`, unguarded."""
     for index in range(len(genes)):
         top = 0

@@ -26,10 +26,19 @@ def _outcome(child: np.ndarray, parent: np.ndarray, stack: np.ndarray, rules: An
 
 @kernel
 def breed(
-    children: np.ndarray, newborn: np.ndarray, births: np.ndarray, genes: np.ndarray,
-    members: np.ndarray, parents: np.ndarray, crossovers: int, rule_set: np.ndarray,
-    generation: int, draft: np.ndarray, stack: np.ndarray, stream: np.ndarray,
-) -> None:  # fmt: skip
+    children: np.ndarray,
+    newborn: np.ndarray,
+    births: np.ndarray,
+    genes: np.ndarray,
+    members: np.ndarray,
+    parents: np.ndarray,
+    crossovers: int,
+    rule_set: np.ndarray,
+    generation: int,
+    draft: np.ndarray,
+    stack: np.ndarray,
+    stream: np.ndarray,
+) -> None:
     """CrossTrees on the first parents, in pairs, and MutateTrees on the rest: a child each.
 
     `children` and `births` come zeroed. A copy or a rejected child is its parent again.
@@ -101,10 +110,16 @@ def rank(order: np.ndarray, members: np.ndarray, spare: np.ndarray) -> None:
 
 @kernel
 def replace_worst(
-    genes: np.ndarray, members: np.ndarray, order: np.ndarray, replaying: bool,
-    old_genes: np.ndarray, old_members: np.ndarray, children: np.ndarray, newborn: np.ndarray,
+    genes: np.ndarray,
+    members: np.ndarray,
+    order: np.ndarray,
+    replaying: bool,
+    old_genes: np.ndarray,
+    old_members: np.ndarray,
+    children: np.ndarray,
+    newborn: np.ndarray,
     spare: np.ndarray,
-) -> None:  # fmt: skip
+) -> None:
     """Line the children up behind the survivors, rank the line, and write it out in that order."""
     survivors = len(members) - len(newborn)
     if not replaying:
@@ -120,9 +135,13 @@ def replace_worst(
 
 @kernel
 def summarise(
-    summaries: np.ndarray, size_counts: np.ndarray, generation: int, members: np.ndarray,
-    births: np.ndarray, evaluations: int,
-) -> None:  # fmt: skip
+    summaries: np.ndarray,
+    size_counts: np.ndarray,
+    generation: int,
+    members: np.ndarray,
+    births: np.ndarray,
+    evaluations: int,
+) -> None:
     """Fill the zeroed row `generation` of both logs. Size s counts in column s // 2."""
     row, count = summaries[generation], len(members)
     row.best_fitness, row.best_mse = members[0].fitness, members[0].mse

@@ -41,9 +41,13 @@ def _delete(out: np.ndarray, genes: np.ndarray, locus: int) -> int:
 
 @kernel
 def _edit_one_locus(
-    out: np.ndarray, genes: np.ndarray, birth: Any, stack: np.ndarray, stream: np.ndarray,
+    out: np.ndarray,
+    genes: np.ndarray,
+    birth: Any,
+    stack: np.ndarray,
+    stream: np.ndarray,
     rules: Any,
-) -> int:  # fmt: skip
+) -> int:
     """Draw a locus, then one of the edits that it allows."""
     hierarchical = rules.mutation == r.HIERARCHICAL
     locus = below(stream, len(genes))
@@ -80,9 +84,13 @@ def replace_alleles(genes: np.ndarray, stream: np.ndarray, rules: Any) -> None:
 
 @kernel
 def mutate(
-    out: np.ndarray, genes: np.ndarray, birth: Any, stack: np.ndarray, stream: np.ndarray,
+    out: np.ndarray,
+    genes: np.ndarray,
+    birth: Any,
+    stack: np.ndarray,
+    stream: np.ndarray,
     rules: Any,
-) -> int:  # fmt: skip
+) -> int:
     """Size-biased mutation, eq. 2.3: at most once, with p_m = min(1, μ|g|²)."""
     birth.operator = r.MUTATION
     birth.probability = min(1.0, rules.mu * len(genes) ** 2)

@@ -101,9 +101,17 @@ def _solve(weights: np.ndarray, system: np.ndarray, polynomial: int, ridge: floa
 
 @fused_kernel
 def fit_node(
-    node: Any, left: Any, right: Any, target: Any, a: np.ndarray, b: np.ndarray, y: np.ndarray,
-    polynomial: int, ridge: float, cache: Any,
-) -> None:  # fmt: skip
+    node: Any,
+    left: Any,
+    right: Any,
+    target: Any,
+    a: np.ndarray,
+    b: np.ndarray,
+    y: np.ndarray,
+    polynomial: int,
+    ridge: float,
+    cache: Any,
+) -> None:
     """Fit `node` to `y` on the outputs `a` and `b` of its children, whose sums are known."""
     ab, a2b, ab2, a2b2, a3b, ab3, aby = _cross_sums(a, b, y)
     sa, sb, s, w = left.sums, right.sums, cache.matrix, node.weights

@@ -16,9 +16,18 @@ RAMPED, GROW, FULL, MODIFIED_GROW, PROTOTYPE, BIJECTION, GRAMMAR = range(7)
 OPERATORS = ("crossover", "mutation", "injection")
 CROSSOVER, MUTATION, INJECTION = range(3)
 EDITS = (
-    "none", "insert", "delete", "substitute", "swap", "graft", "piece", "splice", "redraw",
-    "replace", "custom",
-)  # fmt: skip
+    "none",
+    "insert",
+    "delete",
+    "substitute",
+    "swap",
+    "graft",
+    "piece",
+    "splice",
+    "redraw",
+    "replace",
+    "custom",
+)
 NO_EDIT, INSERT, DELETE, SUBSTITUTE, SWAP, GRAFT, PIECE, SPLICE, REDRAW, REPLACE, CUSTOM = range(11)
 OUTCOMES = ("new", "copy", "rejected")
 NEW, COPY, REJECTED = range(3)
@@ -29,47 +38,111 @@ def _record(**fields: object) -> np.dtype:
 
 
 RULES = _record(
-    seed="u8", mu="f8", kappa="f8", ridge="f8", truncation="f8", replacement_rate="f8",
-    branch_probability="f8", max_size="i8", max_depth="i8", initial_depth="i8", initial_size="i8",
-    tournament="i8", fitness="i8", selection="i8", mutation="i8", creation="i8", n_inputs="i8",
-    n_polynomials="i8", polynomials=("i2", (16,)), kappa_cuts="?", replace_after_crossover="?",
-)  # fmt: skip
+    seed="u8",
+    mu="f8",
+    kappa="f8",
+    ridge="f8",
+    truncation="f8",
+    replacement_rate="f8",
+    branch_probability="f8",
+    max_size="i8",
+    max_depth="i8",
+    initial_depth="i8",
+    initial_size="i8",
+    tournament="i8",
+    fitness="i8",
+    selection="i8",
+    mutation="i8",
+    creation="i8",
+    n_inputs="i8",
+    n_polynomials="i8",
+    polynomials=("i2", (16,)),
+    kappa_cuts="?",
+    replace_after_crossover="?",
+)
 
 # A NaN fitness asks for evaluation. `born` and `slot` name the birth that last changed the tree.
 MEMBER = _record(fitness="f8", mse="f8", size="i4", n_weights="i4", born="i4", slot="i4")
 
 BIRTH = _record(
-    probability="f8", draw="f8", mate_probability="f8", mate_draw="f8", parent="i4", mate="i4",
-    locus="i2", mate_locus="i2", operator="i1", edit="i1", outcome="i1",
-)  # fmt: skip
+    probability="f8",
+    draw="f8",
+    mate_probability="f8",
+    mate_draw="f8",
+    parent="i4",
+    mate="i4",
+    locus="i2",
+    mate_locus="i2",
+    operator="i1",
+    edit="i1",
+    outcome="i1",
+)
 
 SUMMARY = _record(
-    best_fitness="f8", median_fitness="f8", best_mse="f8", mean_size="f8", evaluations="i8",
-    best_size="i4", mutations="i4", mutated="i4", crossovers="i4", kept_whole="i4", new="i4",
+    best_fitness="f8",
+    median_fitness="f8",
+    best_mse="f8",
+    mean_size="f8",
+    evaluations="i8",
+    best_size="i4",
+    mutations="i4",
+    mutated="i4",
+    crossovers="i4",
+    kept_whole="i4",
+    new="i4",
     rejected="i4",
-)  # fmt: skip
+)
 
 # One fitted subtree. `sums` are Σz, Σz², Σz³, Σz⁴, Σzy and Σz²y of its output z, once `summed`.
 NODE = _record(
-    key="i8", next="i4", column="i4", n_weights="i4", pins="u1", used="?", column_used="?",
-    summed="?", sse="f8", weight_squares="f8", weights=("f8", (6,)), sums=("f8", (6,)),
-)  # fmt: skip
+    key="i8",
+    next="i4",
+    column="i4",
+    n_weights="i4",
+    pins="u1",
+    used="?",
+    column_used="?",
+    summed="?",
+    sse="f8",
+    weight_squares="f8",
+    weights=("f8", (6,)),
+    sums=("f8", (6,)),
+)
 
 # A cache's sizes, clock hands and count of fits, and room for one node's [HᵀH | Hᵀy].
 CACHE = _record(
-    rows="i8", first_free="i8", node_hand="i8", column_hand="i8", fits="i8",
-    matrix=("f8", (6, 7)), eliminated=("f8", (6, 7)),
-)  # fmt: skip
+    rows="i8",
+    first_free="i8",
+    node_hand="i8",
+    column_hand="i8",
+    fits="i8",
+    matrix=("f8", (6, 7)),
+    eliminated=("f8", (6, 7)),
+)
 
 # Table 2.1: which of 1, a, b, ab, a², b² each polynomial has. Row 0 is unused.
 TERMS = np.array(
     [
         [int(flag) for flag in row]
         for row in (
-            "000000", "111100", "111000", "110100", "110110", "110001", "111010", "110011",
-            "100011", "111111", "111110", "110111", "100111", "110101", "111011", "100100",
+            "000000",
+            "111100",
+            "111000",
+            "110100",
+            "110110",
+            "110001",
+            "111010",
+            "110011",
+            "100011",
+            "111111",
+            "111110",
+            "110111",
+            "100111",
+            "110101",
+            "111011",
+            "100100",
             "100110",
         )
     ],
     dtype=np.bool_,
-)  # fmt: skip
+)

@@ -41,9 +41,13 @@ def _spin(wheel: np.ndarray, stream: np.ndarray) -> int:
 
 @kernel
 def select(
-    parents: np.ndarray, members: np.ndarray, rule_set: np.ndarray, generation: int,
-    wheel: np.ndarray, stream: np.ndarray,
-) -> None:  # fmt: skip
+    parents: np.ndarray,
+    members: np.ndarray,
+    rule_set: np.ndarray,
+    generation: int,
+    wheel: np.ndarray,
+    stream: np.ndarray,
+) -> None:
     """Draw the ranks of the parents, with replacement."""
     rules, count = rule_set[0], len(members)
     open_stream(stream, rules.seed, generation, SELECTING, START)

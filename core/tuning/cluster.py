@@ -10,7 +10,8 @@ from importlib.util import find_spec
 from itertools import islice
 from typing import Any
 
-from core.dataset import Dataset
+from core.data.dataset import Dataset
+from core.support.refusal import Refusal
 from core.tuning.study import Finished, Poll
 from core.tuning.trial import Trial
 from core.tuning.worker import plugins_for, work
@@ -27,7 +28,7 @@ class Cluster:
 
     def __init__(self, address: str) -> None:
         if find_spec("distributed") is None:
-            raise ValueError('a scheduler needs Dask: pip install "pnn-workbench[dask]"')
+            raise Refusal('a scheduler needs Dask: pip install "pnn-workbench[dask]"')
         self.address = address
 
     def run(self, data: Dataset, trials: Sequence[Trial], poll: Poll) -> Finished:
@@ -73,7 +74,7 @@ class Cluster:
             for future in [future for future in flying if future.done()]:
                 with suppress(TimeoutError):  # Its worker died holding the result.
                     if isinstance(answer := _result(future), str):
-                        raise ValueError(answer)
+                        raise Refusal(answer)
                     yield flying.pop(future), answer
             time.sleep(POLL_SECONDS)
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from core.fields import SEED, specs
-from core.refusal import Refusal
-from core.settings import Settings, differing
+from core.evolve.settings import Settings, differing
+from core.support.fields import SEED, specs
+from core.support.refusal import Refusal
 from core.tuning.statistics import Difference, difference, paired_difference
 from core.tuning.sweep import EVALUATIONS, FRESH, SEEDS, Results, check_budget, run_columns
 from core.tuning.trial import Trial, checkpoints, nth_seed

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.settings import Settings
+from core.evolve.settings import Settings
 from core.tuning.statistics import EXACT, Difference, paired_difference
 from core.tuning.trial import Outcome, Trial, checkpoints, nth_seed
 

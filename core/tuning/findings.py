@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.settings import Settings
+from core.evolve.settings import Settings
 from core.tuning.statistics import Difference, Ranking, agreement, paired_difference, rank, typical
 from core.tuning.sweep import Cell, Results, Sweep
 

@@ -13,9 +13,10 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from core import plugins
-from core.dataset import Dataset
-from core.files import write_atomically
-from core.settings import Settings
+from core.data.dataset import Dataset
+from core.evolve.settings import Settings
+from core.support.files import write_atomically
+from core.support.refusal import Refusal
 from core.tuning.comparison import Comparison
 from core.tuning.study import Study
 from core.tuning.trial import Outcome, Trial
@@ -123,7 +124,7 @@ class Journal:
         trial = Trial(**fields | {"settings": Settings(**self._base | fields["settings"])})
         curve = tuple(map(float, got["curve"]))
         if len(curve) != trial.points or not all(error >= 0 for error in curve):
-            raise ValueError("its errors are not those of a run")
+            raise Refusal("its errors are not those of a run")
         rate, length = (
             None if got[name] is None else float(got[name])
             for name in ("mutation_rate", "correlation_length")
@@ -133,7 +134,7 @@ class Journal:
         )
 
     def _refusal(self, problem: str) -> ValueError:
-        return ValueError(f"{self.path} {problem}; name another journal to start afresh")
+        return Refusal(f"{self.path} {problem}; name another journal to start afresh")
 
 
 def _line(record: dict[str, Any]) -> bytes:

@@ -16,8 +16,9 @@ from dataclasses import dataclass, field, replace
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from core.dataset import Dataset
-from core.fields import Spec
+from core.data.dataset import Dataset
+from core.support.fields import Spec
+from core.support.refusal import Refusal
 from core.tuning.study import Finished, Poll
 from core.tuning.trial import Outcome, Trial
 from core.tuning.worker import plugins_for
@@ -53,8 +54,11 @@ class _Worker:
             apart = {"creationflags": flags}
         self.process: Any = subprocess.Popen(
             [sys.executable, "-P", "-c", "from core.tuning.worker import serve; serve()"],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, **apart,
-        )  # fmt: skip
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment,
+            **apart,
+        )
         if sys.platform != "win32":
             with suppress(OSError):
                 ours = os.getpriority(os.PRIO_PROCESS, 0)
@@ -125,7 +129,7 @@ class LocalPool:
                 except Empty:
                     continue
                 if isinstance(answer, str):
-                    raise ValueError(answer)
+                    raise Refusal(answer)
                 left -= 1
                 yield trial, answer
         finally:

@@ -7,6 +7,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
+from core.support.refusal import Refusal
+
 ALPHA = 0.05
 EXACT = 1e-12  # Errors below this differ by rounding alone.
 FEW = 8  # With no more runs in a sample, U is far from normal, and its exact distribution is used.
@@ -15,7 +17,7 @@ FEW = 8  # With no more runs in a sample, U is far from normal, and its exact di
 def log_errors(errors: ArrayLike) -> np.ndarray:
     values = np.asarray(errors, float)
     if not (values.size and np.all(values >= 0)):
-        raise ValueError("errors to compare must be one or more numbers, none of them negative")
+        raise Refusal("errors to compare must be one or more numbers, none of them negative")
     return np.log(np.clip(values, EXACT, 1 / EXACT))
 
 

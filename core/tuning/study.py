@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from typing import Protocol
 
-from core.dataset import Dataset
+from core.data.dataset import Dataset
 from core.tuning.comparison import Comparison
 from core.tuning.sweep import Sweep
 from core.tuning.trial import Outcome, Trial, require_validation

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from core.fields import SEED, Spec, specs
-from core.refusal import Refusal
-from core.settings import Settings
+from core.evolve.settings import Settings
+from core.support.fields import SEED, Spec, specs
+from core.support.refusal import Refusal
 from core.tuning.statistics import typical
 from core.tuning.trial import Outcome, Trial, nth_seed
 

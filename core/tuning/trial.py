@@ -6,15 +6,16 @@ from itertools import count
 
 import numpy as np
 
-from core.analysis.autocorrelation import correlation_length
-from core.dataset import Dataset
-from core.fields import SEED, specs
-from core.fitter import Fitter
-from core.generation import Generation
+from core.analysis.landscape.autocorrelation import correlation_length
+from core.data.dataset import Dataset
+from core.evolve.evaluator import Evaluator
+from core.evolve.generation import Generation
+from core.evolve.loop import Change, first_generation, next_generation
+from core.evolve.settings import Settings
 from core.kernels import records
-from core.loop import Change, first_generation, next_generation
-from core.settings import Settings
-from core.tree import Tree
+from core.model.tree import Tree
+from core.support.fields import SEED, specs
+from core.support.refusal import Refusal
 
 # A run that breeds this many children for each evaluation of its budget has stalled on copies.
 PATIENCE = 20
@@ -58,15 +59,15 @@ def nth_seed(seed: int, offset: int) -> int:
 
 def require_validation(data: Dataset) -> None:
     if len(data.validation) == 0:
-        raise ValueError("tuning compares errors on validation rows, but this data has none")
+        raise Refusal("tuning compares errors on validation rows, but this data has none")
 
 
 def run_trial(data: Dataset, trial: Trial) -> Outcome:
     """The same search as `Run(data, trial.settings, trial.seed)`, without its history."""
     require_validation(data)
     settings, marks = trial.settings, checkpoints(trial.evaluations, trial.points)
-    fitter = Fitter(data, settings.population)
-    first = first_generation(fitter, settings, trial.seed)
+    evaluator = Evaluator(data, settings.population)
+    first = first_generation(evaluator, settings, trial.seed)
     leaders: list[Tree] = []
     reached: list[int] = []
     spent = mutated = candidates = 0
@@ -85,7 +86,7 @@ def run_trial(data: Dataset, trial: Trial) -> Outcome:
     reached += [generation.number] * (len(marks) - len(leaders))
     leaders += [generation.best.tree] * (len(marks) - len(leaders))
 
-    errors = {tree: _validation_error(fitter, tree, settings) for tree in set(leaders)}
+    errors = {tree: _validation_error(evaluator, tree, settings) for tree in set(leaders)}
     length = correlation_length(first, settings, trial.seed) if trial.walk else np.nan
     return Outcome(
         tuple(errors[tree] for tree in leaders),
@@ -126,14 +127,19 @@ def _drawn(first: Generation, trial: Trial) -> Iterator[Generation]:
     rng, kept = np.random.default_rng(trial.seed), first
     yield first
     for number in count(1):
-        batch = first_generation(first.fitter, kinds[number % 2], int(rng.integers(int(SEED.high))))
+        batch = first_generation(
+            first.evaluator, kinds[number % 2], int(rng.integers(int(SEED.high)))
+        )
         batch.members["born"] = number
         members = np.concatenate((kept.members[:1], batch.members))
         order = np.argsort(members["fitness"], kind="stable")
         kept = replace(
-            batch, number=number, evaluations=kept.evaluations + batch.evaluations,
-            genes=np.concatenate((kept.genes[:1], batch.genes))[order], members=members[order],
-        )  # fmt: skip
+            batch,
+            number=number,
+            evaluations=kept.evaluations + batch.evaluations,
+            genes=np.concatenate((kept.genes[:1], batch.genes))[order],
+            members=members[order],
+        )
         yield kept
 
 
@@ -145,7 +151,7 @@ def _fittest(generation: Generation, allowed: int) -> Tree:
     return generation.individual(int(np.setdiff1d(np.arange(len(members)), too_late)[0])).tree
 
 
-def _validation_error(fitter: Fitter, tree: Tree, settings: Settings) -> float:
-    X, y = fitter.data.part("validation")
-    residuals = (fitter.model(tree, settings).predict(X) - y) / fitter.data.scaling.y_scale
+def _validation_error(evaluator: Evaluator, tree: Tree, settings: Settings) -> float:
+    X, y = evaluator.data.part("validation")
+    residuals = (evaluator.model(tree, settings).predict(X) - y) / evaluator.data.scaling.y_scale
     return float(np.mean(residuals**2))

@@ -11,8 +11,8 @@ from queue import SimpleQueue
 from typing import Any
 
 from core import plugins
-from core.dataset import Dataset
-from core.registry import MUTATIONS, SELECTIONS
+from core.data.dataset import Dataset
+from core.evolve.registry import MUTATIONS, SELECTIONS
 from core.tuning.trial import Outcome, Trial, run_trial, warm_up
 
 

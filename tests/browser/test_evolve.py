@@ -4,8 +4,7 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect
 
-from core import Run, Settings
-from core.data import problems
+from core import Dataset, Run, Settings
 from tests.browser.driving import Tab
 from tests.browser.reading import numbers
 
@@ -22,21 +21,24 @@ UNREADABLE = """() => {
   const found = [], up = (node) => node.parentElement ?? node.getRootNode().host
   function visit(node) {
     for (const child of [...node.shadowRoot?.childNodes ?? [], ...node.childNodes]) visit(child)
-    if (node.nodeType !== Node.TEXT_NODE || !node.data.trim() || !up(node)?.checkVisibility()) return
+    if (node.nodeType !== Node.TEXT_NODE || !up(node)?.checkVisibility()) return
     const range = document.createRange()
     range.selectNode(node)
     const text = range.getBoundingClientRect()
-    if (!text.width) return
+    if (!text.width || !node.data.trim()) return
     if (parseFloat(getComputedStyle(up(node)).fontSize) < 11) found.push(`small: ${node.data}`)
     for (let box = up(node); box; box = up(box)) {
       const edge = box.getBoundingClientRect()
-      const beyond = Math.max(edge.left - text.left, text.right - edge.right, edge.top - text.top, text.bottom - edge.bottom)
-      if (getComputedStyle(box).overflow !== "visible" && beyond > 2) found.push(`clipped: ${node.data}`)
+      const across = Math.max(edge.left - text.left, text.right - edge.right)
+      const beyond = Math.max(across, edge.top - text.top, text.bottom - edge.bottom)
+      const clips = getComputedStyle(box).overflow !== "visible"
+      if (clips && beyond > 2) found.push(`clipped: ${node.data}`)
     }
   }
   visit(document.body)
   for (const name of ["axis", "major"]) {
-    const size = getComputedStyle(document.body).getPropertyValue(`--bk-${name}-label-text-font-size`)
+    const property = `--bk-${name}-label-text-font-size`
+    const size = getComputedStyle(document.body).getPropertyValue(property)
     if (!(parseFloat(size) >= 11)) found.push(`small: ${name} labels`)
   }
   return found
@@ -48,7 +50,7 @@ def best_title(run):
 
 
 def new_run(problem, **settings):
-    return Run(problems.load(problems.ProblemChoice.named(problem)), Settings(**settings))
+    return Run(Dataset.builtin(problem), Settings(**settings))
 
 
 def region(tab, title):

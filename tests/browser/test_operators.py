@@ -2,14 +2,14 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from tests.core.test_extending import MODULE
 
-from core import Run, Settings, Tree, tree_distance
-from core.analysis.ancestry import ancestry
-from core.data.problems import ProblemChoice, load
-from core.tree import FIGURE_2_1
+from core import Dataset, Run, Settings, Tree, tree_distance
+from core.analysis.births.ancestry import ancestry
+from core.data.problems import ProblemChoice
+from core.model.tree import FIGURE_2_1
 from tests.browser.driving import Tab, serving
 from tests.browser.reading import labels, numbers, vertices
-from tests.core.test_extending import MODULE
 
 LINK = "page=operators&problem=friedman&population=40&mu=0.01&kappa=1.5"
 
@@ -17,7 +17,10 @@ LINK = "page=operators&problem=friedman&population=40&mu=0.01&kappa=1.5"
 @pytest.fixture
 def run():
     """The run of LINK."""
-    return Run(load(ProblemChoice(problem="friedman")), Settings(population=40, mu=0.01, kappa=1.5))
+    return Run(
+        Dataset.builtin(ProblemChoice(problem="friedman")),
+        Settings(population=40, mu=0.01, kappa=1.5),
+    )
 
 
 def shows(tab, name, tree):
@@ -83,7 +86,9 @@ def test_a_tree_picked_on_the_timeline_opens_its_birth_each_time(tab, run):
 def test_the_sandbox_varies_a_typed_tree_and_puts_it_into_the_run(tab, run):
     tab.open(f"{LINK}&operators.section=sandbox")
     shows(tab, "Tree A", FIGURE_2_1)
-    tab.sees(f"A: size 9, fitness {run.current.fitter.score([FIGURE_2_1], run.settings)[0][0]:.4g}")
+    tab.sees(
+        f"A: size 9, fitness {run.current.evaluator.score([FIGURE_2_1], run.settings)[0][0]:.4g}"
+    )
     expect(coloured(tab, "Child")).to_have_count(2)
     tab.choose("Operator", "Delete")
     shows(tab, "Child", Tree.parse("p8(p7(x2,x3),p2(x7,x5))"))

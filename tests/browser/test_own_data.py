@@ -9,8 +9,8 @@ import openpyxl
 import pandas as pd
 from playwright.sync_api import expect
 
-from core import model_file
 from core.export import LANGUAGES, file_content
+from core.model import model_file
 
 RANDOM = np.random.default_rng(0)
 A, B, NOISE = RANDOM.uniform(1, 5, (3, 200)).round(3)

@@ -3,10 +3,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from core import Run, Settings
-from core.analysis.schema import Schema
-from core.analysis.search_space import estimate_order
-from core.data.problems import ProblemChoice, load
+from core import Dataset, Run, Settings
+from core.analysis.theory.schema import Schema
+from core.analysis.theory.search_space import estimate_order
+from core.data.problems import ProblemChoice
 from tests.browser.reading import numbers, vertices
 
 LINK = "page=theory&problem=friedman&population=40&mu=0.01&kappa=1.5"
@@ -15,7 +15,10 @@ LINK = "page=theory&problem=friedman&population=40&mu=0.01&kappa=1.5"
 @pytest.fixture
 def run():
     """The run of LINK."""
-    return Run(load(ProblemChoice(problem="friedman")), Settings(population=40, mu=0.01, kappa=1.5))
+    return Run(
+        Dataset.builtin(ProblemChoice(problem="friedman")),
+        Settings(population=40, mu=0.01, kappa=1.5),
+    )
 
 
 def test_the_space_is_counted_and_its_estimated_depth_caps_a_new_run(tab, run):
@@ -23,7 +26,7 @@ def test_the_space_is_counted_and_its_estimated_depth_caps_a_new_run(tab, run):
     tab.sees("27,520,965,222,913,610")
     tab.type("Polynomials F", 2)
     tab.sees("88,210")
-    depth = estimate_order(run.current.fitter, run.settings).depth
+    depth = estimate_order(run.current.evaluator, run.settings).depth
     tab.sees(f"least at depth {depth}, so MaxOrder is {2**depth}.")
     tab.click("Start again with this depth cap")
     expect(tab.page).to_have_url(re.compile(f"max_depth={depth}&generation=0"))

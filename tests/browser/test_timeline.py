@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from core import Run
-from core.analysis.phases import PHASES
+from core.analysis.births.phases import PHASES
 
 
 def test_phases_step_through_a_generation_and_back(tab):

@@ -5,8 +5,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from core import Settings
-from core.data.problems import ProblemChoice, load
+from core import Dataset, Settings
+from core.data.problems import ProblemChoice
 from core.tuning.findings import Findings
 from core.tuning.sweep import Sweep
 from core.tuning.trial import run_trial
@@ -29,7 +29,9 @@ def workers_report(tab, text):
 def test_a_sweep_shows_the_engines_numbers_and_sets_the_sliders(tab):
     sweep, results = Sweep(Settings(population=40, mu=0, kappa=8), (0, 0.3), (0.5, 3), 3, 500), {}
     while missing := [trial for trial in sweep.trials(results) if trial not in results]:
-        results |= {trial: run_trial(load(ProblemChoice("friedman")), trial) for trial in missing}
+        results |= {
+            trial: run_trial(Dataset.builtin(ProblemChoice("friedman")), trial) for trial in missing
+        }
     found = Findings.of(sweep, results)
 
     tab.open(SMALL)

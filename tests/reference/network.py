@@ -6,10 +6,23 @@ from tests.reference.trees import is_leaf, nest
 
 ALL_TERMS = ["1", "a", "b", "ab", "aa", "bb"]
 TABLE_2_1 = {
-    1: "1 a b ab", 2: "1 a b", 3: "1 a ab", 4: "1 a ab aa", 5: "1 a bb", 6: "1 a b aa",
-    7: "1 a aa bb", 8: "1 aa bb", 9: "1 a b ab aa bb", 10: "1 a b ab aa", 11: "1 a ab aa bb",
-    12: "1 ab aa bb", 13: "1 a ab bb", 14: "1 a b aa bb", 15: "1 ab", 16: "1 ab aa",
-}  # fmt: skip
+    1: "1 a b ab",
+    2: "1 a b",
+    3: "1 a ab",
+    4: "1 a ab aa",
+    5: "1 a bb",
+    6: "1 a b aa",
+    7: "1 a aa bb",
+    8: "1 aa bb",
+    9: "1 a b ab aa bb",
+    10: "1 a b ab aa",
+    11: "1 a ab aa bb",
+    12: "1 ab aa bb",
+    13: "1 a ab bb",
+    14: "1 a b aa bb",
+    15: "1 ab",
+    16: "1 ab aa",
+}
 
 
 def design(polynomial, a, b):

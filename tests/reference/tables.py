@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from core.data.table import read_table
+from core.data.reading.table import read_table
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 

@@ -1,6 +1,6 @@
 """Trees as nested tuples: a leaf is −j, a node is (k, left, right)."""
 
-from core.tree import Tree
+from core.model.tree import Tree
 
 
 def nest(tree):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.tree import Tree
+from core.model.tree import Tree
 from tests.reference.trees import flatten, is_leaf, nest
 
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from core.analysis.gmdh import gmdh
 from core.analysis.progress import fitness_curve, linear_error
-from core.dataset import Dataset
-from core.fields import Spec
-from core.run import Run
+from core.data.dataset import Dataset
+from core.evolve.run import Run
+from core.support.fields import Spec
 from workbench.cards.card import Card, Columns
 from workbench.cards.time_axis import SHORTEST, TimeMarks, last_generation, reach, spread
 from workbench.plots import palette

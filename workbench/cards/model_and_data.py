@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from core.dataset import Dataset
-from core.formula import symbol
-from core.model import Model
+from core.data.dataset import Dataset
+from core.model.model import Model
+from core.model.node_text import symbol
 from workbench.cards.card import Card, Columns
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from core.analysis.assembly import child_weights, node_outputs
-from core.dataset import Dataset
-from core.formula import node_formula, symbol
-from core.model import Model
+from core.analysis.births.assembly import child_weights, node_outputs
+from core.data.dataset import Dataset
+from core.model.model import Model
+from core.model.node_text import node_formula, symbol
 from workbench.cards.card import Card, Columns
 from workbench.plots import palette
 from workbench.plots.chart import Key

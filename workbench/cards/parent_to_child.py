@@ -3,8 +3,8 @@
 import numpy as np
 
 from core.analysis.progress import MEASURES, Children, parent_to_child
-from core.fields import Spec
-from core.run import Run
+from core.evolve.run import Run
+from core.support.fields import Spec
 from workbench.cards.card import Card, Columns
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key

@@ -1,6 +1,6 @@
 """The three parts of a split, as the Data and Model pages name and colour them."""
 
-from core.dataset import Dataset
+from core.data.dataset import Dataset
 from workbench.plots import palette
 
 PARTS = {"train": "training", "validation": "validation", "test": "test"}

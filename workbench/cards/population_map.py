@@ -7,11 +7,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from bokeh import models
 
-from core.analysis.population_map import Placement, fidelity, placement, places, terrain
-from core.fields import Spec
-from core.generation import Generation
-from core.run import Run
-from core.tree import pack
+from core.analysis.landscape.population_map import Placement, fidelity, placement, places, terrain
+from core.evolve.generation import Generation
+from core.evolve.run import Run
+from core.model.tree import pack
+from core.support.fields import Spec
 from workbench.cards.card import Card, Columns
 from workbench.cards.time_axis import spread
 from workbench.plots import palette

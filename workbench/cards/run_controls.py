@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
+from core.data.dataset import Dataset
 from core.data.problems import PROBLEMS, ProblemChoice
-from core.dataset import Dataset
-from core.fields import SEED, specs
-from core.settings import Settings
+from core.evolve.settings import Settings
+from core.support.fields import SEED, specs
 from workbench.cards.card import View
 from workbench.lessons.course import Course
 from workbench.state import links, saved_runs

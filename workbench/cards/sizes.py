@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.run import Run
+from core.evolve.run import Run
 from workbench.cards.card import Card, Columns
 from workbench.cards.time_axis import SHORTEST, TimeMarks, last_generation, reach, spread
 from workbench.plots import palette

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from core.tree import TreeSyntaxError
+from core.model.tree import TreeSyntaxError
 from workbench.state.page_state import SectionState
 from workbench.state.words import sentence
 from workbench.widgets import Form, Text, Words

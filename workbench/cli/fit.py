@@ -5,14 +5,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from core import fitting, model_file
-from core.data.cells import counted
-from core.dataset import Dataset
+from core import fitting
+from core.data.dataset import Dataset
+from core.data.reading.cells import counted
 from core.export import LANGUAGES, file_content
-from core.export.formula import TYPED, Formula, readable
-from core.fields import Spec
-from core.files import write_atomically
-from core.prediction import guard_notice
+from core.model import model_file
+from core.model.formula import TYPED, Formula, readable
+from core.model.prediction import guard_notice
+from core.support.fields import Spec
+from core.support.files import write_atomically
+from core.support.refusal import Refusal
 from workbench.cli import INTERRUPTED
 from workbench.cli.flags import add_flag
 from workbench.cli.output import add_overwrite_flag, check_outputs, print_json, print_text
@@ -46,9 +48,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     results = parser.add_argument_group("results")
     results.add_argument("--save", metavar="MODEL", help="write a JSON file for `predict`")
     results.add_argument(
-        "--export", metavar="FILE", action="append", default=[],
+        "--export",
+        metavar="FILE",
+        action="append",
+        default=[],
         help=f"write the model as {', '.join(_SUFFIXES)}, by the file's ending; may be repeated",
-    )  # fmt: skip
+    )
     add_overwrite_flag(results)
     results.add_argument("--json", action="store_true", help="print one JSON object")
 
@@ -84,7 +89,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _language(path: str) -> str:
     if (suffix := Path(path).suffix.lower()) not in _SUFFIXES:
-        raise ValueError(f"Cannot export to {path}: the name must end in {', '.join(_SUFFIXES)}.")
+        raise Refusal(f"Cannot export to {path}: the name must end in {', '.join(_SUFFIXES)}.")
     return _SUFFIXES[suffix]
 
 
@@ -97,10 +102,14 @@ def _search(data: Dataset, arguments: argparse.Namespace) -> fitting.Fit:
             show(now.share, f"generation {now.generation}, {best}")
 
         fit = fitting.fit(
-            data, max_time=arguments.max_time, generations=arguments.generations,
-            seed=arguments.seed, guard=not arguments.no_guard, progress=progress,
+            data,
+            max_time=arguments.max_time,
+            generations=arguments.generations,
+            seed=arguments.seed,
+            guard=not arguments.no_guard,
+            progress=progress,
             keep_outliers=arguments.keep_outliers,
-        )  # fmt: skip
+        )
         if not fit.interrupted:
             show(1, counted(fit.generations, "generation"))
     if fit.interrupted:

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Collection
 from typing import Any, TypeVar
 
-from core.fields import Spec, specs
+from core.support.fields import Spec, specs
 
 T = TypeVar("T")
 

@@ -10,7 +10,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from core.files import check_writable
+from core.support.files import check_writable
+from core.support.refusal import Refusal
 from workbench.cli.own_files import is_own
 
 
@@ -57,15 +58,15 @@ def check_outputs(
             continue
         path = Path(os.path.realpath(name))
         if path in taken:
-            raise ValueError(f"Cannot write {name}: this command also uses it for something else.")
+            raise Refusal(f"Cannot write {name}: this command also uses it for something else.")
         if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-            raise ValueError(f"Cannot write {name}: its folder is missing or read-only.")
+            raise Refusal(f"Cannot write {name}: its folder is missing or read-only.")
         try:
             old = check_writable(path)
         except OSError as error:
-            raise ValueError(f"Cannot write {name or repr(name)}: {error.strerror}.") from None
+            raise Refusal(f"Cannot write {name or repr(name)}: {error.strerror}.") from None
         if old and old.st_size and not (overwrite or is_own(path, kind)):
-            raise ValueError(
+            raise Refusal(
                 f"{name} exists, and holds something that this option did not write. "
                 "Choose another name, or replace it with --overwrite."
             )

@@ -8,8 +8,8 @@ import re
 from pathlib import Path
 from typing import TextIO
 
-from core.fields import specs
-from core.settings import Settings
+from core.evolve.settings import Settings
+from core.support.fields import specs
 
 _OPENING_CHARACTERS = 4096
 _OPENINGS = {

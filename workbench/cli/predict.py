@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from core import model_file
 from core.data.options import Reading
-from core.data.table import Table
+from core.data.reading.table import Table
 from core.export.csv import to_csv
-from core.files import write_atomically
-from core.prediction import predict_table, read_new_rows
+from core.model import model_file
+from core.model.prediction import predict_table, read_new_rows
+from core.support.files import write_atomically
 from workbench.cli.flags import from_flags
 from workbench.cli.output import add_overwrite_flag, check_outputs, print_json, print_text
 from workbench.cli.progress import progress_bar

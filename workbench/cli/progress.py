@@ -14,9 +14,14 @@ def progress_bar(label: str, delay: float = 0) -> Iterator[Callable[..., None]]:
     """Gives `show(share, text="")`. The bar appears after `delay` seconds."""
     live = sys.stderr.isatty()  # a log file keeps every redrawing, so it gets few
     with tqdm(
-        desc=label, total=1.0, bar_format=_LOOK, delay=delay, leave=not live, miniters=0,
+        desc=label,
+        total=1.0,
+        bar_format=_LOOK,
+        delay=delay,
+        leave=not live,
+        miniters=0,
         mininterval=0,
-    ) as bar:  # fmt: skip
+    ) as bar:
 
         def show(share: float, text: str = "") -> None:
             bar.set_postfix_str(text, refresh=False)

@@ -8,7 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from core import plugins
-from core.fields import Spec
+from core.support.fields import Spec
+from core.support.refusal import Refusal
 from workbench.cli.flags import add_flag
 from workbench.state import options
 
@@ -27,14 +28,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--show", action="store_true", help="open a browser")
     parser.add_argument(
-        "--classroom", action="store_true",
+        "--classroom",
+        action="store_true",
         help="serve a class: listen on the network, use all cores, compile first, cap each visitor",
-    )  # fmt: skip
+    )
     add_flag(parser, "processes", PROCESSES)
     parser.add_argument(
-        "--password", default=os.environ.get(PASSWORD_VARIABLE),
+        "--password",
+        default=os.environ.get(PASSWORD_VARIABLE),
         help=f"ask every visitor for this (default: ${PASSWORD_VARIABLE})",
-    )  # fmt: skip
+    )
     repeated = {"action": "append", "default": []}
     for flag, metavar, purpose in (
         ("--host", "NAME[:PORT]", "a further name under which visitors reach this server"),
@@ -53,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
     # The login form strips what is typed, so a password with spaces around it would never match.
     password = None if arguments.password is None else arguments.password.strip()
     if password == "":
-        raise ValueError(
+        raise Refusal(
             f"the password is empty; to serve without a login, give neither --password nor "
             f"{PASSWORD_VARIABLE}"
         )

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from core.data.cells import quoted
 from core.data.options import Ambiguous, Preparation, Reading
-from core.data.preparation import Prepared, prepare
-from core.data.table import Table, read_table
-from core.fields import specs
+from core.data.preparing.preparation import Prepared, prepare
+from core.data.reading.cells import quoted
+from core.data.reading.table import Table, read_table
+from core.support.fields import specs
+from core.support.refusal import Refusal
 from workbench.cli.flags import add_flag, from_flags
 from workbench.cli.progress import progress_bar
 
@@ -79,7 +80,7 @@ def naming_the_flag() -> Iterator[None]:
     except Ambiguous as error:
         if not error.option:
             raise
-        raise ValueError(f"{error} See {_flag(error.option)}.") from None
+        raise Refusal(f"{error} See {_flag(error.option)}.") from None
 
 
 def _flag(name: str) -> str:

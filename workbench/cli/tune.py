@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from core import plugins
-from core.dataset import Dataset
+from core.data.dataset import Dataset
+from core.evolve.settings import Settings
 from core.export.csv import to_csv
-from core.fields import specs
-from core.files import write_atomically
-from core.settings import Settings
+from core.support.fields import specs
+from core.support.files import write_atomically
+from core.support.refusal import Refusal
 from core.tuning import report
 from core.tuning.cluster import Cluster
 from core.tuning.comparison import Comparison
@@ -37,9 +38,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_flag(study, "seeds", SEEDS, default=SEEDS.default)
     add_flag(study, "evaluations", EVALUATIONS, default=EVALUATIONS.default)
     study.add_argument(
-        "--against", metavar="NAME=VALUE", nargs="+",
+        "--against",
+        metavar="NAME=VALUE",
+        nargs="+",
         help="instead of a map, compare the settings with a copy that has these changes",
-    )  # fmt: skip
+    )
 
     work = parser.add_argument_group("work and results")
     where = work.add_mutually_exclusive_group()
@@ -54,9 +57,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     search = parser.add_argument_group("settings of every run")
     search.add_argument(
-        "--plugin", metavar="MODULE", action="append", default=[],
+        "--plugin",
+        metavar="MODULE",
+        action="append",
+        default=[],
         help="a module or .py file with operators of your own; may be repeated",
-    )  # fmt: skip
+    )
     for name, spec in specs(Settings).items():
         if name in OPERATORS:
             search.add_argument(f"--{name}", metavar="NAME", help=f"{spec.help} ({spec.allowed})")
@@ -102,7 +108,7 @@ def _study(arguments: argparse.Namespace) -> Study:
         return Sweep(Settings(**given), axes.get("mu", MUS), axes.get("kappa", KAPPAS), *effort)
     for name, listed in axes.items():
         if len(listed) > 1:
-            raise ValueError(f"with --against, --{name} takes one value, not {len(listed)}")
+            raise Refusal(f"with --against, --{name} takes one value, not {len(listed)}")
         given[name] = listed[0]
     first = Settings(**given)
     return Comparison(first, replace(first, **dict(map(_change, arguments.against))), *effort)
@@ -112,7 +118,7 @@ def _change(word: str) -> tuple[str, Any]:
     spelt, equals, text = word.partition("=")
     name, fields = spelt.strip().lower().replace("-", "_"), specs(Settings)
     if not equals or name not in fields:
-        raise ValueError(
+        raise Refusal(
             f"--against takes NAME=VALUE, not {word!r:.60}; the names are {', '.join(fields)}"
         )
     return name, fields[name].parse(name, text)

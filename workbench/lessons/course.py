@@ -1,6 +1,6 @@
 """The lesson that a visitor is following."""
 
-from core.fields import Spec
+from core.support.fields import Spec
 from workbench.lessons.files import Lesson, catalogue
 from workbench.state.actions import Actions
 from workbench.state.links import Link, Query

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import parse_qs
 
-from core.refusal import Refusal
+from core.support.refusal import Refusal
 from workbench.state.links import Link
 
 TEXTS = ("title", "question", "do", "look")

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from core.fields import Spec
+from core.support.fields import Spec
 from workbench.pages.page import Page
 
 GROUPS = {

@@ -60,10 +60,18 @@ class Chart:
             below=[self.axes["x"]] if self.axes["x"] else [],
             left=[self.axes["y"]] if self.axes["y"] else [],
             center=[models.Grid(dimension=1, axis=self.axes["y"])] if self.axes["y"] else [],
-            title=None, toolbar_location=None, sizing_mode="stretch_both", match_aspect=equal,
-            background_fill_color=None, border_fill_color=None, outline_line_color=None,
-            min_border=4, min_border_right=10, syncable=False, css_classes=["chart"],
-        )  # fmt: skip
+            title=None,
+            toolbar_location=None,
+            sizing_mode="stretch_both",
+            match_aspect=equal,
+            background_fill_color=None,
+            border_fill_color=None,
+            outline_line_color=None,
+            min_border=4,
+            min_border_right=10,
+            syncable=False,
+            css_classes=["chart"],
+        )
         self.pane = pn.pane.Bokeh(self.figure, margin=0)
         # Not the figure's id, which Panel replaces by the page's wherever a script names it.
         self.pane.chart, self.key = self, f"chart{next(_keys)}"

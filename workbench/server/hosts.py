@@ -20,6 +20,8 @@ from tornado.httputil import HTTPMessageDelegate, HTTPServerRequest, split_host_
 from tornado.routing import Router
 from tornado.web import Application, RequestHandler
 
+from core.support.refusal import Refusal
+
 _PAGE = """<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
@@ -44,9 +46,7 @@ class Host(NamedTuple):
         if ":" in name and _numeric(name):
             return cls(f"[{ipaddress.ip_address(name.strip('[]'))}]", port)
         if not re.fullmatch(r"([\w*-]{1,63}\.)*[\w*-]{1,63}\.?", name) or (port or 0) > 65535:
-            raise ValueError(
-                f"--host takes NAME or NAME:PORT, such as lab.example.org, not {text!r}"
-            )
+            raise Refusal(f"--host takes NAME or NAME:PORT, such as lab.example.org, not {text!r}")
         return cls(name.removesuffix(".").encode("idna").decode(), port)
 
     def url(self, own_port: int) -> str:

@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 from tornado.ioloop import PeriodicCallback
 from tornado.process import task_id
 
+from core.support.refusal import Refusal
 from workbench.server.balance import accept_in_turn
 from workbench.server.entrance import fill
 from workbench.server.hosts import Host, HostCheck
@@ -32,7 +33,7 @@ def free_port(address: str, port: int) -> int:
             return int(probe.getsockname()[1])
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
-        raise ValueError(f"cannot listen on {address} with --port {port}: {reason}") from None
+        raise Refusal(f"cannot listen on {address} with --port {port}: {reason}") from None
 
 
 def own_addresses(address: str) -> list[str]:
@@ -68,13 +69,18 @@ def serve(
     gc.freeze()  # Forked processes then share the loaded modules, and collections skip them.
     loads: Any = RawArray("i", processes)
     server = get_server(
-        {"/": fill}, port=port, address=address, location=False,
-        basic_auth={USER: password} if password else None, cookie_secret=secrets.token_hex(32),
-        login_template=login, logout_template=login,
+        {"/": fill},
+        port=port,
+        address=address,
+        location=False,
+        basic_auth={USER: password} if password else None,
+        cookie_secret=secrets.token_hex(32),
+        login_template=login,
+        logout_template=login,
         num_procs=processes if hasattr(os, "fork") else 1,
         check_unused_sessions_milliseconds=SESSION_CHECK_MS,
         unused_session_lifetime_milliseconds=SESSION_LIFETIME_MS,
-    )  # fmt: skip
+    )
     # Not through `websocket_origin`, whose parser refuses IPv6 addresses.
     server._tornado.websocket_origins.update(*(host.origins(port) for host in hosts))
     server._http.request_callback = HostCheck(server._tornado, hosts)

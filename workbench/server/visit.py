@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from core.cancelling import CancelToken
+from core.support.cancelling import CancelToken
 from workbench.lessons.course import Course
 from workbench.pages.catalogue import PAGE_NAME, PAGES, is_loaded, load_page
 from workbench.pages.open_page import OpenPage

@@ -6,13 +6,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from core import operators
-from core.dataset import Dataset
-from core.distance import tree_distance
-from core.fitter import Fitter
-from core.run import Run
-from core.settings import Settings
-from core.tree import FIGURE_2_1, pack
+from core.data.dataset import Dataset
+from core.evolve import operators
+from core.evolve.evaluator import Evaluator
+from core.evolve.run import Run
+from core.evolve.settings import Settings
+from core.model.distance import tree_distance
+from core.model.tree import FIGURE_2_1, pack
 from workbench.pages.catalogue import PAGES, load_page
 
 
@@ -20,9 +20,9 @@ def _engine_stages() -> list[tuple[str, Callable[[], object]]]:
     rng, settings = np.random.default_rng(0), Settings(population=8)
     data = Dataset.from_arrays(rng.random((20, 7)), rng.random(20))
     return [
-        ("node fits", lambda: Fitter(data).score([FIGURE_2_1], settings)),
-        ("predictions", lambda: Fitter(data).model(FIGURE_2_1, settings).predict(data.X)),
-        ("outputs", lambda: Fitter(data).outputs(pack([FIGURE_2_1]), settings)),
+        ("node fits", lambda: Evaluator(data).score([FIGURE_2_1], settings)),
+        ("predictions", lambda: Evaluator(data).model(FIGURE_2_1, settings).predict(data.X)),
+        ("outputs", lambda: Evaluator(data).outputs(pack([FIGURE_2_1]), settings)),
         ("random trees", lambda: operators.create(8, settings, 7, 0)),
         ("ranking", lambda: Run(data, settings)),
         ("selection, crossover and mutation", lambda: Run(data, settings).step()),

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from core.cancelling import CancelToken
-from core.refusal import Refusal
+from core.support.cancelling import CancelToken
+from core.support.refusal import Refusal
 from workbench.state.commands import Commands
 from workbench.state.controller import Controller
 from workbench.state.links import Link

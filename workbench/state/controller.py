@@ -4,19 +4,18 @@ import time
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from core.data import problems
+from core.data.dataset import Dataset
 from core.data.problems import PROBLEMS, ProblemChoice
-from core.dataset import Dataset
-from core.generation import Generation, Individual
-from core.refusal import Refusal
-from core.run import Run
-from core.settings import Settings
-from core.tree import Tree
+from core.evolve.generation import Generation, Individual
+from core.evolve.run import Run
+from core.evolve.settings import Settings
+from core.model.tree import Tree
+from core.support.refusal import Refusal
 from workbench.state.options import Options
 from workbench.state.player import Player
 
 if TYPE_CHECKING:
-    from core.data.preparation import Prepared
+    from core.data.preparing.preparation import Prepared
 
 # These shape generation 0, so changing one starts the run again.
 STRUCTURAL = {"population", "creation", "initial_depth", "initial_size", "branch_probability"}
@@ -104,7 +103,7 @@ class Controller(Player):
         self, choice: ProblemChoice, settings: Settings | None = None, seed: int | None = None
     ) -> None:
         """Start on a built-in problem."""
-        self._start(problems.load(choice), settings, seed)
+        self._start(Dataset.builtin(choice), settings, seed)
         self.choice, self.table = choice, None
 
     def open_problem(self, name: str) -> None:

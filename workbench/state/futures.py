@@ -6,9 +6,9 @@ from itertools import islice
 import numpy as np
 
 from core.analysis.futures import MEASURES, repeats
-from core.cancelling import CancelToken
-from core.refusal import Refusal
-from core.run import Run
+from core.evolve.run import Run
+from core.support.cancelling import CancelToken
+from core.support.refusal import Refusal
 from core.tuning.statistics import Difference, difference
 from workbench.state.controller import Controller
 from workbench.state.jobs import LONG, report

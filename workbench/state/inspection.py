@@ -5,10 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from core.analysis.assembly import changed_loci
-from core.dataset import Dataset
-from core.generation import Individual
-from core.run import Run
+from core.analysis.births.assembly import changed_loci
+from core.data.dataset import Dataset
+from core.evolve.generation import Individual
+from core.evolve.run import Run
 from workbench.state.controller import Controller
 from workbench.state.tasks import Background, Task
 

@@ -7,7 +7,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextvars import ContextVar
 from typing import Any
 
-from core.cancelling import CancelToken, check_cancelled
+from core.support.cancelling import CancelToken, check_cancelled
 
 # Each kind of work has its own pool, so that long jobs cannot hold up a click or a view.
 COMMANDS = ThreadPoolExecutor(8, "command")

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
-from core.analysis.diversity import Diversity, diversity, milestones
-from core.analysis.moves import FitnessDistance, fitness_distance
-from core.analysis.neighbourhood import Neighbourhood, neighbourhood
-from core.analysis.survey import Survey, probing_fitter, survey
-from core.generation import Generation
-from core.refusal import Refusal
-from core.registry import MUTATIONS
-from core.run import Run
-from core.settings import Settings
-from core.tree import Tree
+from core.analysis.landscape.diversity import Diversity, diversity, milestones
+from core.analysis.landscape.moves import FitnessDistance, fitness_distance
+from core.analysis.landscape.neighbourhood import Neighbourhood, neighbourhood
+from core.analysis.landscape.survey import Survey, probing_evaluator, survey
+from core.evolve.generation import Generation
+from core.evolve.registry import MUTATIONS
+from core.evolve.run import Run
+from core.evolve.settings import Settings
+from core.model.tree import Tree
+from core.support.refusal import Refusal
 from workbench.state.controller import Controller
 from workbench.state.jobs import LONG, report
 from workbench.state.tasks import Background, Inputs, Task
@@ -36,7 +36,7 @@ class Measurements:
 class Landscape:
     def __init__(self, controller: Controller, background: Background) -> None:
         self.operators = MUTATIONS | {CROSSOVER: "Crossover"}  # labels by name
-        self._fitter = lru_cache(1)(probing_fitter)
+        self._evaluator = lru_cache(1)(probing_evaluator)
         self._diversities: WeakKeyDictionary[Generation, Diversity] = WeakKeyDictionary()
         self.task = Task(
             background,
@@ -48,8 +48,8 @@ class Landscape:
         )
 
     def _measure(self, run: Run, generation: Generation, settings: Settings) -> Measurements:
-        fitter, surveys, stages = self._fitter(run.data), {}, len(self.operators) + 1
-        sampled = replace(generation, fitter=fitter)
+        evaluator, surveys, stages = self._evaluator(run.data), {}, len(self.operators) + 1
+        sampled = replace(generation, evaluator=evaluator)
         for name in self.operators:
             report(len(surveys) / stages, "Measuring the operators")
             surveys[name] = survey(sampled, settings, None if name == CROSSOVER else name)
@@ -57,9 +57,9 @@ class Landscape:
         for earlier in milestones(run, generation):
             report(len(surveys) / stages, "Measuring diversity")
             if earlier not in self._diversities:
-                self._diversities[earlier] = diversity(earlier, fitter)
+                self._diversities[earlier] = diversity(earlier, evaluator)
             history.append(self._diversities[earlier])
-        rows = len(fitter.data.train)
+        rows = len(evaluator.data.train)
         return Measurements(
             generation, settings, rows, surveys, fitness_distance(generation), history
         )
@@ -82,7 +82,7 @@ class NeighbourWalk:
 
     def __init__(self, controller: Controller, background: Background) -> None:
         self._controller = controller
-        self._fitter = lru_cache(1)(probing_fitter)
+        self._evaluator = lru_cache(1)(probing_evaluator)
         self._walked: tuple[Inputs, Tree] | None = None  # from where, and to which tree
         self._marked: tuple[Chosen | None, int | None] = None, None
         self.task = Task(background, self._fit, self._inputs, subject=1, pool=LONG, share=0.1)
@@ -123,7 +123,7 @@ class NeighbourWalk:
     def _fit(self, run: Run, tree: Tree, origin: str, settings: Settings) -> Chosen:
         report(text="Fitting the neighbours")
         try:
-            found = neighbourhood(tree, self._fitter(run.data), settings)
+            found = neighbourhood(tree, self._evaluator(run.data), settings)
         except Refusal as refusal:
             return Chosen(tree, origin, run.data.names, settings, None, str(refusal))
         return Chosen(tree, origin, run.data.names, settings, found)

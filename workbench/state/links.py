@@ -6,14 +6,14 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any, TypeVar
 
-from core.cancelling import CancelToken
-from core.data import problems
+from core.data.dataset import Dataset
 from core.data.problems import PROBLEMS, ProblemChoice
-from core.fields import SEED, Spec, specs
-from core.loop import Change
-from core.refusal import Refusal
-from core.settings import Settings, differing
-from core.tree import Tree
+from core.evolve.loop import Change
+from core.evolve.settings import Settings, differing
+from core.model.tree import Tree
+from core.support.cancelling import CancelToken
+from core.support.fields import SEED, Spec, specs
+from core.support.refusal import Refusal
 from workbench.state.controller import STRUCTURAL, Controller
 
 T = TypeVar("T")
@@ -107,7 +107,7 @@ def restore_run(controller: Controller, link: Link) -> None:
     if "noise" not in link.values:
         choice = replace(choice, noise=ProblemChoice.named(choice.problem).noise)
     settings = link.read(Settings)
-    most = min(controller.options.population, MOST_CELLS // len(problems.load(choice).y))
+    most = min(controller.options.population, MOST_CELLS // len(Dataset.builtin(choice).y))
     if settings.population > most:
         link.problems.append(f"population may be at most {most} in this link")
         settings = replace(settings, population=Settings().population)

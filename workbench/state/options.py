@@ -23,8 +23,14 @@ class Options:
 
 
 CLASSROOM = Options(
-    population=1000, history_mb=20, cache_mb=32, table=Limits(50_000, 100, 10), saved_run_mb=60,
-    job_seconds=10, sweep_evaluations=2_000_000, link_seconds=10,
-)  # fmt: skip
+    population=1000,
+    history_mb=20,
+    cache_mb=32,
+    table=Limits(50_000, 100, 10),
+    saved_run_mb=60,
+    job_seconds=10,
+    sweep_evaluations=2_000_000,
+    link_seconds=10,
+)
 
 current = Options()  # `pnn-workbench serve` replaces it before the first visitor comes

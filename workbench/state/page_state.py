@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import Any, ClassVar, TypeVar
 
 from core.analysis.typed import LONGEST_TEXT
-from core.fields import Spec
+from core.support.fields import Spec
 from workbench.state.links import Link, Query
 
 T = TypeVar("T")

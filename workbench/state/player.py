@@ -4,7 +4,7 @@ import math
 import time
 from abc import ABC, abstractmethod
 
-from core.cancelling import CancelToken
+from core.support.cancelling import CancelToken
 
 SPEEDS = {"1": 1.0, "3": 3.0, "10": 10.0, "30": 30.0, "100": 100.0, "max": math.inf}
 LIGHT_SECONDS = 0.03

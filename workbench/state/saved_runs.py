@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.data import problems
+from core.data.dataset import Dataset
 from core.data.problems import ProblemChoice
-from core.run import Run
+from core.evolve.run import Run
 from workbench.state.controller import Controller
 
 if TYPE_CHECKING:
-    from core.data.preparation import Prepared
+    from core.data.preparing.preparation import Prepared
 
 SUFFIX = ".pnn"
 
@@ -42,7 +42,7 @@ def _choice(run: Run) -> ProblemChoice | None:
     """Only if a link could repeat the run on it. Notes are free-form, so they may be anything."""
     with suppress(KeyError, TypeError, ValueError):
         choice = ProblemChoice(**run.notes["problem"])
-        data = problems.load(choice)
+        data = Dataset.builtin(choice)
         if all(np.array_equal(getattr(data, n), getattr(run.data, n)) for n in ("X", "y", "train")):
             return choice
     return None
@@ -51,8 +51,8 @@ def _choice(run: Run) -> ProblemChoice | None:
 def _table(run: Run) -> "Prepared | None":
     if "table" not in run.notes:
         return None
-    from core.data.preparation import Prepared
-    from core.data.recipe import Recipe
+    from core.data.preparing.preparation import Prepared
+    from core.data.preparing.recipe import Recipe
 
     with suppress(KeyError, TypeError, ValueError):
         recipe, notes = Recipe.from_dict(run.notes["table"]["recipe"]), run.notes["table"]["notes"]

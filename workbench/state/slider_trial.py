@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from core.dataset import Dataset
-from core.settings import Settings
+from core.data.dataset import Dataset
+from core.evolve.settings import Settings
 from core.tuning.contrast import SEEDS, Contrast, verdict
 from core.tuning.trial import Outcome, Trial
 from workbench.state.controller import Controller

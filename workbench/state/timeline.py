@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from core.analysis.ancestry import own_birth
-from core.analysis.phases import PHASES
-from core.fields import Spec
-from core.generation import Generation, Individual
-from core.run import Run
+from core.analysis.births.ancestry import own_birth
+from core.analysis.births.phases import PHASES
+from core.evolve.generation import Generation, Individual
+from core.evolve.run import Run
+from core.support.fields import Spec
 from workbench.state.actions import Actions
 from workbench.state.controller import Controller
 from workbench.state.links import Link, Query

@@ -1,6 +1,6 @@
 """Phrases that several pages share."""
 
-from core.settings import Settings, differing
+from core.evolve.settings import Settings, differing
 
 TREE_DISTANCE = (
     "Tree distance counts the nodes that are relabelled, added or removed. It is not eq. 2.5's "

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from core.fields import Spec
+from core.support.fields import Spec
 from workbench.widgets.base import Widget
 
 LONGEST_SLIDER = 100_000  # A whole number with a wider linear range is only typed.
@@ -118,6 +118,9 @@ def _describe(name: str, field: Field) -> dict[str, Any]:
         return common | {"kind": "several", "choices": [(n, n) for n in numbers]}
     slides = field.log_from is not None or field.high - field.low <= LONGEST_SLIDER
     return common | {
-        "kind": "slider" if slides else "number", "low": field.low, "high": field.high,
-        "log_from": field.log_from, "whole": isinstance(field.default, int),
-    }  # fmt: skip
+        "kind": "slider" if slides else "number",
+        "low": field.low,
+        "high": field.high,
+        "log_from": field.log_from,
+        "whole": isinstance(field.default, int),
+    }

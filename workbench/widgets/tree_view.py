@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from unicodedata import east_asian_width
 
-from core.layout import tree_graph
-from core.polynomials import describe
-from core.tree import Tree
+from core.model.layout import tree_graph
+from core.model.polynomials import describe
+from core.model.tree import Tree
 from workbench.widgets.base import Widget
 
 # In the drawing's units, for its 12-unit fixed-width type.
@@ -55,13 +55,16 @@ def _vertices(tree: Tree, names: Sequence[str] | None) -> list[dict[str, Any]]:
     graph = tree_graph(tree, names, [width + GAP for width in widths])
     return [
         {
-            "x": round(vertex["x"], 1), "level": vertex["level"], "width": round(widths[locus], 1),
-            "parent": next(graph.predecessors(locus), None), "label": labels[locus],
+            "x": round(vertex["x"], 1),
+            "level": vertex["level"],
+            "width": round(widths[locus], 1),
+            "parent": next(graph.predecessors(locus), None),
+            "label": labels[locus],
             "leaf": tree.genes[locus] < 0,
             "title": full[locus] + (f": {describe(g)}" if (g := tree.genes[locus]) > 0 else ""),
         }
         for locus, vertex in graph.nodes(data=True)
-    ]  # fmt: skip
+    ]
 
 
 def _columns(label: str) -> int:

@@ -4,7 +4,7 @@ from base64 import b64decode
 from collections.abc import Callable
 from typing import Any
 
-from core.refusal import Refusal
+from core.support.refusal import Refusal
 from workbench.widgets.base import Widget
 
 PIECE = 2**20

@@ -20,9 +20,13 @@ def _polynomial(z: np.ndarray, a: np.ndarray, b: np.ndarray, w: np.ndarray) -> N
 
 @vector_kernel
 def forward(
-    values: np.ndarray, columns: np.ndarray, inputs: np.ndarray, rights: np.ndarray,
-    weights: np.ndarray, bounds: np.ndarray,
-) -> None:  # fmt: skip
+    values: np.ndarray,
+    columns: np.ndarray,
+    inputs: np.ndarray,
+    rights: np.ndarray,
+    weights: np.ndarray,
+    bounds: np.ndarray,
+) -> None:
     """Fill `values`, clipped to `bounds` unless that is empty."""
     for locus in range(len(inputs) - 1, -1, -1):
         z = values[locus]
@@ -75,9 +79,12 @@ def standardise(
 
 @vector_kernel
 def backward(
-    slopes: np.ndarray, values: np.ndarray, inputs: np.ndarray, rights: np.ndarray,
+    slopes: np.ndarray,
+    values: np.ndarray,
+    inputs: np.ndarray,
+    rights: np.ndarray,
     weights: np.ndarray,
-) -> None:  # fmt: skip
+) -> None:
     """Backpropagate: `slopes[locus]` is the derivative of the root by the value at `locus`."""
     rows = values.shape[1]
     for row in range(rows):

@@ -3,13 +3,13 @@ import pytest
 
 from core import Dataset, Settings, Tree
 from core.analysis.explanation import importances, partial_dependence
-from core.fitter import Fitter
+from core.evolve.evaluator import Evaluator
 
 X = np.random.default_rng(0).uniform(-1, 1, (5000, 4))
 
 
 def fitted(text, X, y):
-    return Fitter(Dataset.from_arrays(X, y)).model(Tree.parse(text), Settings(ridge=0))
+    return Evaluator(Dataset.from_arrays(X, y)).model(Tree.parse(text), Settings(ridge=0))
 
 
 def test_importance_in_a_sum_is_twice_the_share_of_variance():

@@ -5,7 +5,7 @@ from core import Dataset, Run, Settings, tree_distance
 from core.analysis.progress import linear_error, parent_to_child, realised_rates
 from core.data import problems
 
-DATA = problems.load(problems.ProblemChoice(problem="friedman", rows=100))
+DATA = Dataset.builtin(problems.ProblemChoice(problem="friedman", rows=100))
 
 
 def test_the_linear_baseline_leaves_what_a_line_cannot_explain():

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from core import Run, Settings
-from core.data.problems import PROBLEMS, ProblemChoice, load
-from core.fields import specs
+from core import Dataset, Run, Settings
+from core.data.problems import PROBLEMS, ProblemChoice
+from core.support.fields import specs
 from core.tuning.statistics import typical
 from core.tuning.trial import Trial, run_trial
 
@@ -17,7 +17,7 @@ def linear_predictions(data):
 
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_each_problem_has_a_credit_and_a_split_and_can_be_learnt(name):
-    data = load(ProblemChoice(name, rows=400, noise=0.1))
+    data = Dataset.builtin(ProblemChoice(name, rows=400, noise=0.1))
     assert data.title and data.credit.endswith(".")
     assert len(data.train) > len(data.validation) > 50
     run = Run(data, Settings(population=200, mu=0.005, kappa=1.5, max_size=63, initial_depth=3))
@@ -32,15 +32,15 @@ def test_each_problem_has_a_credit_and_a_split_and_can_be_learnt(name):
 @pytest.mark.parametrize("name", SYNTHETIC)
 def test_rows_and_noise_are_controls(name):
     rows = specs(ProblemChoice)["rows"]
-    assert len(load(ProblemChoice(name, rows.low)).y) == rows.low
-    clean, noisy = (load(ProblemChoice(name, rows.high, noise)) for noise in (0, 0.5))
+    assert len(Dataset.builtin(ProblemChoice(name, rows.low)).y) == rows.low
+    clean, noisy = (Dataset.builtin(ProblemChoice(name, rows.high, noise)) for noise in (0, 0.5))
     assert len(clean.y) == rows.high
     np.testing.assert_array_equal(clean.X, noisy.X)
     assert np.std(noisy.y - clean.y) == pytest.approx(0.5 * clean.y.std(), rel=0.03)
 
 
 def test_sunspots_give_the_known_errors_of_a_linear_autoregression():
-    data = load(ProblemChoice("sunspots"))
+    data = Dataset.builtin(ProblemChoice("sunspots"))
     years, squares = data.time, (linear_predictions(data) - data.y) ** 2 / 1535
     assert (years[0], years[data.train[-1]], years[-1], data.n_inputs) == (1712, 1920, 2008, 12)
     np.testing.assert_array_equal(data.X[12:, 11], data.y[:-12])
@@ -49,7 +49,7 @@ def test_sunspots_give_the_known_errors_of_a_linear_autoregression():
 
 
 def test_mackey_glass_follows_its_equation():
-    data = load(ProblemChoice("mackey_glass", noise=0))
+    data = Dataset.builtin(ProblemChoice("mackey_glass", noise=0))
     x = data.y
     slope, now, past = (x[18:] - x[16:-2]) / 2, x[17:-1], x[:-18]
     np.testing.assert_allclose(slope, 0.2 * past / (1 + past**10) - 0.1 * now, atol=0.004)
@@ -64,7 +64,7 @@ def test_friedman_is_scikit_learns():
         def uniform(self, size):
             return data.X
 
-    data = load(ProblemChoice("friedman", noise=0))
+    data = Dataset.builtin(ProblemChoice("friedman", noise=0))
     np.testing.assert_allclose(data.y, make_friedman1(len(data.y), random_state=Given())[1])
 
 
@@ -73,7 +73,7 @@ def test_figure_2_1s_target_is_a_network_of_that_tree():
 
     from tests.reference.network import design
 
-    data = load(ProblemChoice("figure_2_1", rows=60, noise=0))
+    data = Dataset.builtin(ProblemChoice("figure_2_1", rows=60, noise=0))
     x = dict(enumerate(data.X.T, start=1))
 
     def residuals(w):
@@ -92,7 +92,7 @@ def test_figure_2_1s_target_is_a_network_of_that_tree():
     ],
 )
 def test_the_sliders_matter_fivefold(name, worse, better):
-    data = load(ProblemChoice.named(name))
+    data = Dataset.builtin(name)
     high, low = (
         typical([run_trial(data, Trial(Settings(**side), seed, 8000)).error for seed in range(8)])
         for side in (worse, better)

@@ -2,12 +2,23 @@ import numpy as np
 import pytest
 
 from core import Dataset, Settings, Tree
-from core.fitter import Fitter
+from core.evolve.evaluator import Evaluator
 
 AWKWARD = (
-    "lambda", "N", "Temp (°C)", "rain_%", "<b>x</b>", "=1+1", "a", "a", "two\nlines\\",
-    "*/ exit(1); /*", "'''\"\"\" {0} ??/", "z1", "\\input{x} $μ_Δ^2 & #~\x00",
-)  # fmt: skip
+    "lambda",
+    "N",
+    "Temp (°C)",
+    "rain_%",
+    "<b>x</b>",
+    "=1+1",
+    "a",
+    "a",
+    "two\nlines\\",
+    "*/ exit(1); /*",
+    "'''\"\"\" {0} ??/",
+    "z1",
+    "\\input{x} $μ_Δ^2 & #~\x00",
+)
 
 
 def bushy(random, nodes, inputs):
@@ -25,7 +36,7 @@ def bushy(random, nodes, inputs):
 def fitted():
     def fit(tree, X, y, **names):
         tree = Tree.parse(tree) if isinstance(tree, str) else tree
-        return Fitter(Dataset.from_arrays(X, y, **names)).model(tree, Settings(ridge=0.0))
+        return Evaluator(Dataset.from_arrays(X, y, **names)).model(tree, Settings(ridge=0.0))
 
     return fit
 

@@ -13,9 +13,10 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from core import Tree, model_file
+from core import Tree
 from core.export import LANGUAGES, export, file_content
 from core.export.excel import workbook
+from core.model import model_file
 
 
 def run(*command, text=""):

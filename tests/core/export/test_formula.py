@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from core import Dataset, Tree
-from core.export.formula import TYPED, expanded, nested, readable
-from core.export.steps import shown_names
-from core.formula import nested_formula
-from core.model import Model
+from core.model.formula import TYPED, expanded, nested, readable
+from core.model.model import Model
+from core.model.node_text import nested_formula
+from core.model.steps import shown_names
 
 X = np.random.default_rng(0).uniform(1, 5, (200, 4))
 a, b, c, d = X.T
@@ -88,7 +88,7 @@ def test_names_cannot_be_mistaken_for_nodes_or_for_each_other(awkward):
 
 def test_a_long_expansion_is_declined_before_it_is_begun(awkward, fitted, monkeypatch):
     chain = fitted(Tree([9] * 60 + [-1] * 61), X, np.sin(a))
-    monkeypatch.delattr("core.export.equations._variables")
+    monkeypatch.delattr("core.model.equations._variables")
     assert expanded(awkward[0]) is None
     assert expanded(chain) is None
 

@@ -7,12 +7,12 @@ import pytest
 from threadpoolctl import threadpool_info
 
 from core import Dataset, Run
-from core.export.formula import readable
 from core.fitting import fit, outlier_note, report
 from core.fitting.blas import one_thread
 from core.fitting.folds import FOLDS, folds_of
 from core.fitting.outliers import outliers
 from core.fitting.rows import Rows, distinct, stratified
+from core.model.formula import readable
 
 
 def noisy(f, share, random):

@@ -5,8 +5,9 @@ import pytest
 from sklearn.datasets import make_friedman1
 
 from core import Dataset, Run
-from core.export.formula import TYPED, expanded
-from core.fitting import budget, candidates, fit, fitting, front_of, report
+from core.fitting import budget, candidates, fit, front_of, report
+from core.fitting import pipeline as fitting
+from core.model.formula import TYPED, expanded
 
 FRIEDMAN = make_friedman1(300, 6, noise=1, random_state=0)
 LAWS = {

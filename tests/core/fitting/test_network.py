@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from core import Dataset, Settings, Tree
-from core.fitter import Fitter
+from core.evolve.evaluator import Evaluator
 from core.fitting.grow import grown
 from core.fitting.network import NODE, Network, tidied
 from core.fitting.prune import pruned
 from core.fitting.refine import linearised, refine
 from core.fitting.rows import Rows
-from core.model import Model
+from core.model.model import Model
 
 COLUMNS = np.random.default_rng(0).uniform(-1, 1, (4, 200))
 A, B, C, D = map(Network.leaf, range(4))
@@ -71,7 +71,7 @@ def test_the_free_weights_can_do_all_that_the_weights_can():
 def test_joint_refinement_beats_fitting_node_by_node():
     a, b, c, _ = COLUMNS
     data = Dataset.from_arrays(COLUMNS.T, (a * b + a + 1) ** 2 + (a * b + a) * c)
-    by_node = Network.of(Fitter(data).model(Tree.parse("p9(p9(x1,x2),x3)"), Settings()))
+    by_node = Network.of(Evaluator(data).model(Tree.parse("p9(p9(x1,x2),x3)"), Settings()))
     rows = Rows.of(data, data.train)
     assert rows.mse(by_node.values(rows.columns)[0]) > 0.005
     assert refine(by_node, rows, 100, noise=1e-6).mse < 1e-6

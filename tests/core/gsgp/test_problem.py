@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from core.dataset import Dataset
+from core.data.dataset import Dataset
 from core.gsgp import Problem
 from core.gsgp.bases import BASES
 

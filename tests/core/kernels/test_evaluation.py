@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from core import Dataset, Settings, Tree
-from core.fitter import SAMPLED_TREES, Fitter
-from core.polynomials import POLYNOMIALS, describe
-from core.settings import FITNESSES, MAX_DEPTH
-from core.tree import FIGURE_2_1, pack
+from core.evolve.evaluator import SAMPLED_TREES, Evaluator
+from core.evolve.settings import FITNESSES, MAX_DEPTH
+from core.model.polynomials import POLYNOMIALS, describe
+from core.model.tree import FIGURE_2_1, pack
 from tests.reference.network import Network
 from tests.reference.trees import random_tree
 
@@ -20,7 +20,7 @@ def table(rows=203, seed=0):
 
 
 X, y = table()
-FITTER = Fitter(Dataset.from_arrays(X, y))
+FITTER = Evaluator(Dataset.from_arrays(X, y))
 
 
 @pytest.mark.parametrize("ridge", [0, 1e-5, 0.3])
@@ -49,11 +49,11 @@ def test_fitness_agrees_with_the_reference(fitness, ridge):
 @pytest.mark.parametrize("rows", [9, 15, 16, 17, 33, 127, 128, 129, 513, 4099, 20_001])
 def test_every_row_counts_whatever_their_number(rows):
     X, y = table(rows)
-    fitter, settings = Fitter(Dataset.from_arrays(X, y)), Settings(ridge=1e-4)
+    evaluator, settings = Evaluator(Dataset.from_arrays(X, y)), Settings(ridge=1e-4)
     expected = Network(FIGURE_2_1, X, y, 1e-4)
-    outputs = fitter.outputs(pack([FIGURE_2_1]), settings, most=rows)[0]
+    outputs = evaluator.outputs(pack([FIGURE_2_1]), settings, most=rows)[0]
     np.testing.assert_allclose(outputs, expected.outputs, atol=1e-9)
-    assert fitter.score([FIGURE_2_1], settings)["mse"][0] == pytest.approx(expected.sse / rows)
+    assert evaluator.score([FIGURE_2_1], settings)["mse"][0] == pytest.approx(expected.sse / rows)
 
 
 def test_outputs_are_sampled_evenly():
@@ -68,15 +68,15 @@ def test_outputs_are_sampled_evenly():
 def test_a_tiny_error_is_measured_to_many_digits(noise):
     target = X[:, 0] * X[:, 4] + noise * X[:, 6]
     tree = Tree.parse("p9(x1,x5)")
-    score = Fitter(Dataset.from_arrays(X, target)).score([tree], Settings(ridge=0))[0]
+    score = Evaluator(Dataset.from_arrays(X, target)).score([tree], Settings(ridge=0))[0]
     expected = Network(tree, X, target, 0).fitness("mse")
     assert score["mse"] == pytest.approx(expected, rel=1e-6, abs=0)
 
 
 def test_exact_fits_tie_so_that_the_smaller_tree_wins():
-    fitter = Fitter(Dataset.from_arrays(X, X[:, 0] * X[:, 4]))
+    evaluator = Evaluator(Dataset.from_arrays(X, X[:, 0] * X[:, 4]))
     trees = [Tree.parse("p1(x1,x5)"), Tree.parse("p2(p9(x1,x5),x6)")]
-    small, large = fitter.score(trees, Settings(fitness="mse", ridge=0))["fitness"]
+    small, large = evaluator.score(trees, Settings(fitness="mse", ridge=0))["fitness"]
     assert small == large < 1e-20
 
 
@@ -84,7 +84,9 @@ def test_exact_fits_tie_so_that_the_smaller_tree_wins():
 def test_more_weights_than_rows_is_the_worst_fitness(fitness):
     for rows in range(5, 9):
         tree, (X, y) = Tree.parse("p9(x1,x2)"), table(rows)
-        score = Fitter(Dataset.from_arrays(X, y)).score([tree], Settings(fitness=fitness, ridge=1))
+        score = Evaluator(Dataset.from_arrays(X, y)).score(
+            [tree], Settings(fitness=fitness, ridge=1)
+        )
         assert score["fitness"][0] == pytest.approx(Network(tree, X, y, 1).fitness(fitness))
 
 
@@ -92,11 +94,11 @@ def test_more_weights_than_rows_is_the_worst_fitness(fitness):
 def test_singular_systems_still_give_the_least_squares_fit(children):
     a = X[:, 0]
     awkward = np.column_stack([a, 3 - 2 * a, np.full(len(a), 7.0), a > 0.3])
-    fitter = Fitter(Dataset.from_arrays(awkward, y))
+    evaluator = Evaluator(Dataset.from_arrays(awkward, y))
     for polynomial in POLYNOMIALS:
         tree = Tree.parse(f"p{polynomial}({children})")
         expected = Network(tree, awkward, y, 0)
-        model = fitter.model(tree, Settings(ridge=0))
+        model = evaluator.model(tree, Settings(ridge=0))
         np.testing.assert_allclose(model.predict(awkward), expected.predictions, atol=1e-8)
         assert np.abs(model.weights).max() < 10
 
@@ -105,11 +107,11 @@ def test_singular_systems_still_give_the_least_squares_fit(children):
 def test_the_scored_error_is_that_of_the_model_even_on_nearly_equal_columns(ridge):
     rng = np.random.default_rng(2)
     close = X[:, :1] + X[:, 3:] * [1e-2, 1e-4, 1e-5, 1e-7]
-    fitter, settings = Fitter(Dataset.from_arrays(close, y)), Settings(ridge=ridge)
+    evaluator, settings = Evaluator(Dataset.from_arrays(close, y)), Settings(ridge=ridge)
     for size in range(3, 64, 2):
         tree = random_tree(rng, size, 4)
-        mse = np.mean((fitter.model(tree, settings).predict(close) - y) ** 2) / y.var()
-        assert fitter.score([tree], settings)["mse"][0] == pytest.approx(mse, rel=1e-4)
+        mse = np.mean((evaluator.model(tree, settings).predict(close) - y) ** 2) / y.var()
+        assert evaluator.score([tree], settings)["mse"][0] == pytest.approx(mse, rel=1e-4)
         assert mse <= 1 + 1e-9
 
 
@@ -128,13 +130,13 @@ def test_predictions_on_new_rows_agree_with_the_reference(guard):
 
 
 def test_a_child_is_fitted_only_on_the_path_from_its_edit_to_the_root():
-    fitter, settings = Fitter(FITTER.data), Settings()
-    fitter.score([FIGURE_2_1], settings)
-    assert fitter.node_fits == 4
-    fitter.score([Tree.parse("p8(p7(x2,x6),p4(p2(x7,x5),x1))")], settings)
-    assert fitter.node_fits == 4 + 2
-    fitter.score([FIGURE_2_1, FIGURE_2_1.subtree(4)], settings)
-    assert fitter.node_fits == 4 + 2
+    evaluator, settings = Evaluator(FITTER.data), Settings()
+    evaluator.score([FIGURE_2_1], settings)
+    assert evaluator.node_fits == 4
+    evaluator.score([Tree.parse("p8(p7(x2,x6),p4(p2(x7,x5),x1))")], settings)
+    assert evaluator.node_fits == 4 + 2
+    evaluator.score([FIGURE_2_1, FIGURE_2_1.subtree(4)], settings)
+    assert evaluator.node_fits == 4 + 2
 
 
 @pytest.mark.parametrize("rows", [20, 203, 1037])
@@ -143,12 +145,12 @@ def test_a_score_does_not_depend_on_what_was_fitted_before(rows):
     data = Dataset.from_arrays(*table(rows))
     trees = [random_tree(rng, size, 2, polynomials=2) for size in rng.integers(3, 60, 300)]
     trees += [tree.subtree(locus) for tree in trees[:20] for locus in tree.nodes]
-    alone = [Fitter(data, 4).score([tree], settings)["fitness"][0] for tree in trees]
+    alone = [Evaluator(data, 4).score([tree], settings)["fitness"][0] for tree in trees]
     for population, cache_mb in ((4, 0), (4, None), (2000, None)):
-        fitter = Fitter(data, population, cache_mb)
-        fitter.score(trees, Settings(ridge=0.5))
+        evaluator = Evaluator(data, population, cache_mb)
+        evaluator.score(trees, Settings(ridge=0.5))
         for order in (np.arange(len(trees)), rng.permutation(len(trees))):
-            together = fitter.score([trees[index] for index in order], settings)["fitness"]
+            together = evaluator.score([trees[index] for index in order], settings)["fitness"]
             np.testing.assert_array_equal(together, np.take(alone, order))
 
 
@@ -158,11 +160,11 @@ def test_the_deepest_tree_fits_in_the_smallest_cache(pattern):
     for level in range(MAX_DEPTH - 1):
         text = pattern.replace("p1", f"p{level % 16 + 1}").format(level % 7 + 1, text)
     tree = Tree.parse(text)
-    fitter, settings = Fitter(FITTER.data, cache_mb=0), Settings(ridge=1e-3)
+    evaluator, settings = Evaluator(FITTER.data, cache_mb=0), Settings(ridge=1e-3)
     expected = Network(tree, X, y, 1e-3)
     assert tree.depth == MAX_DEPTH
-    assert fitter.score([tree], settings)["mse"][0] == pytest.approx(expected.fitness("mse"))
-    outputs = fitter.outputs(pack([tree]), settings)[0]
+    assert evaluator.score([tree], settings)["mse"][0] == pytest.approx(expected.fitness("mse"))
+    outputs = evaluator.outputs(pack([tree]), settings)[0]
     np.testing.assert_allclose(outputs, expected.outputs, atol=1e-6)
 
 

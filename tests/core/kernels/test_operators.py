@@ -4,14 +4,15 @@ from math import sqrt
 import numpy as np
 import pytest
 
-from core import Settings, Tree, operators
-from core.fitter import unscored
+from core import Settings, Tree
+from core.evolve import operators
+from core.evolve.evaluator import unscored
+from core.evolve.settings import CREATIONS
 from core.kernels import records
 from core.kernels.generation import rank
+from core.model.polynomials import POLYNOMIALS
+from core.model.tree import FIGURE_2_1, pack, unpack
 from core.plugins import MUTATIONS
-from core.polynomials import POLYNOMIALS
-from core.settings import CREATIONS
-from core.tree import FIGURE_2_1, pack, unpack
 from tests.reference.trees import depth, nest, random_tree
 from tests.reference.variation import context_edits, crossover_children, selection_shares
 
@@ -151,13 +152,18 @@ def test_every_operator_gives_valid_trees_within_the_caps(seed):
     rng = np.random.default_rng(seed)
     n_inputs = int(rng.choice([1, 2, 40]))
     settings = Settings(
-        creation=list(CREATIONS)[seed // 4], mutation=list(MUTATIONS)[seed % 4], mu=1,
-        kappa=rng.uniform(0, 4), max_size=rng.choice([3, 4, 7, 20, 63, 511]),
-        max_depth=rng.choice([1, 2, 5, 64]), initial_depth=rng.choice([1, 4, 8]),
-        initial_size=rng.choice([3, 9, 255]), branch_probability=rng.choice([0, 0.7, 1]),
+        creation=list(CREATIONS)[seed // 4],
+        mutation=list(MUTATIONS)[seed % 4],
+        mu=1,
+        kappa=rng.uniform(0, 4),
+        max_size=rng.choice([3, 4, 7, 20, 63, 511]),
+        max_depth=rng.choice([1, 2, 5, 64]),
+        initial_depth=rng.choice([1, 4, 8]),
+        initial_size=rng.choice([3, 9, 255]),
+        branch_probability=rng.choice([0, 0.7, 1]),
         polynomials=tuple(rng.choice(POLYNOMIALS, rng.choice([1, 3]))),
         replace_after_crossover=seed % 3 == 0,
-    )  # fmt: skip
+    )
     genes = operators.create(40, settings, n_inputs, seed)
     for number in range(1, 9):
         for row in genes:

@@ -2,8 +2,8 @@ from contextlib import closing
 
 import pytest
 
-from core import Settings
-from core.data.problems import ProblemChoice, load
+from core import Dataset, Settings
+from core.data.problems import ProblemChoice
 from core.tuning.pool import LocalPool
 from core.tuning.study import carry_out
 from core.tuning.sweep import Sweep
@@ -18,15 +18,20 @@ class InThisProcess:
 
 @pytest.fixture(scope="session")
 def data():
-    return load(ProblemChoice("friedman", rows=120, noise=0.1))
+    return Dataset.builtin(ProblemChoice("friedman", rows=120, noise=0.1))
 
 
 @pytest.fixture(scope="session")
 def settings():
     return Settings(
-        population=40, mu=0.004, kappa=1.5, max_size=31, fitness="gcv", creation="ramped",
+        population=40,
+        mu=0.004,
+        kappa=1.5,
+        max_size=31,
+        fitness="gcv",
+        creation="ramped",
         initial_depth=3,
-    )  # fmt: skip
+    )
 
 
 @pytest.fixture(scope="session")

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import wilcoxon
 
-from core import Settings
-from core.data import problems
+from core import Dataset, Settings
 from core.tuning.contrast import verdict
 from core.tuning.statistics import paired_difference
 from core.tuning.trial import Trial, run_trial
@@ -22,7 +21,7 @@ def test_the_paired_test_is_wilcoxons_and_its_interval_agrees(pairs):
 
 
 def test_equal_settings_on_fresh_seeds_are_called_different_at_most_1_time_in_10():
-    data, settings = problems.load(problems.ProblemChoice.named("waves")), Settings(population=40)
+    data, settings = Dataset.builtin("waves"), Settings(population=40)
     errors = [run_trial(data, Trial(settings, seed, 250)).error for seed in range(1920)]
     called = [paired_difference(*sides).significant for sides in np.reshape(errors, (-1, 2, 12))]
     assert np.mean(called) <= 0.1

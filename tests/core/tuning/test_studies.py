@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binom
 
 from core import Dataset
-from core.data.problems import ProblemChoice, load
+from core.data.problems import ProblemChoice
 from core.tuning import report
 from core.tuning.comparison import Comparison, contrast
 from core.tuning.findings import Findings
@@ -137,7 +137,7 @@ def test_on_too_few_seeds_to_pair_it_differs_no_more_than_the_stated_rate(finish
 @pytest.mark.parametrize("target", ["constant", "exact", "noise"])
 @pytest.mark.parametrize("seeds", [1, 2])
 def test_degenerate_data_gives_a_report_without_nan(finish, settings, target, seeds):
-    X = load(ProblemChoice("surface", rows=40)).X
+    X = Dataset.builtin(ProblemChoice("surface", rows=40)).X
     y = {"constant": 0 * X[:, 0], "exact": X[:, 0], "noise": np.sin(1e6 * X[:, 0])}[target]
     sweep = Sweep(replace(settings, ridge=0), (0, 0.1), (1,), seeds, evaluations=50)
     results = finish(sweep, data=Dataset.from_arrays(X, y, validation=0.3))

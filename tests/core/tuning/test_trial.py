@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core import Dataset, Run
-from core.fitter import Fitter
+from core.evolve.evaluator import Evaluator
 from core.tuning.trial import Trial, checkpoints, nth_seed, run_trial
 
 
@@ -21,7 +21,7 @@ def test_a_trial_is_the_run_of_the_same_seed(data, settings):
 @pytest.mark.parametrize("random", [False, True])
 def test_the_budget_holds_to_the_single_evaluation(data, settings, random, monkeypatch):
     """The winner is the fittest of the first trees scored, even from mid-generation."""
-    scored, evaluate = [], Fitter.evaluate
+    scored, evaluate = [], Evaluator.evaluate
 
     def spy(self, genes, members, settings, *more, **named):
         new = np.isnan(members["fitness"])
@@ -29,7 +29,7 @@ def test_the_budget_holds_to_the_single_evaluation(data, settings, random, monke
         scored.extend([] if more or named else members[new][["fitness", "size"]].tolist())
         return count
 
-    monkeypatch.setattr(Fitter, "evaluate", spy)
+    monkeypatch.setattr(Evaluator, "evaluate", spy)
     winners = set()
     for budget in range(41, 400, 7):
         scored.clear()

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from core import plugins
-from core.registry import SELECTIONS
+from core.evolve.registry import SELECTIONS
 from core.tuning import cluster
 from core.tuning import pool as pools
 from core.tuning.study import carry_out

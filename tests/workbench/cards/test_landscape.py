@@ -1,8 +1,8 @@
 import pytest
 
 from core import Settings
-from core.analysis import neighbourhood as neighbours
-from core.analysis.moves import fitness_distance
+from core.analysis.landscape import neighbourhood as neighbours
+from core.analysis.landscape.moves import fitness_distance
 from core.data.problems import ProblemChoice
 from tests.workbench.settling import opened, settle
 from workbench.cards.card import Card
@@ -53,7 +53,9 @@ def test_the_tables_are_the_engines_and_none_outlives_its_problem():
     generation = cards.controller.generation
     distances = cards[FitnessAndDistance].table()["tree distance to the best"]
     assert list(distances) == list(fitness_distance(generation).distance)
-    exact = neighbours.neighbourhood(generation.best.tree, generation.fitter, generation.settings)
+    exact = neighbours.neighbourhood(
+        generation.best.tree, generation.evaluator, generation.settings
+    )
     assert cards[Neighbours].table()["fitness"] == pytest.approx(exact.neighbours["fitness"])
     assert list(cards[DiversityOverTime].table()["generation"]) == [0, 1, 2]
     cards[MoveOutcomes]._choice.show({"counted": "attempts"})

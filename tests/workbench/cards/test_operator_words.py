@@ -1,5 +1,5 @@
 from core import Settings
-from core.generation import Birth
+from core.evolve.generation import Birth
 from workbench.cards.operators.words import story
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from core import Settings
-from core.analysis.ancestry import belongs, own_birth
-from core.analysis.phases import PHASES
+from core.analysis.births.ancestry import belongs, own_birth
+from core.analysis.births.phases import PHASES
 from core.data.problems import ProblemChoice
 from core.kernels.records import NEW
 from tests.workbench.settling import settle

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 import pytest
 
 from core.data.problems import ProblemChoice
+from core.evolve.settings import Settings
 from core.export.csv import to_csv
-from core.refusal import Refusal
-from core.settings import Settings
+from core.support.refusal import Refusal
 from core.tuning.findings import Findings
 from core.tuning.sweep import Sweep
 from core.tuning.trial import run_trial

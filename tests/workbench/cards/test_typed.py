@@ -1,5 +1,5 @@
 from core.analysis.typed import read_tree
-from core.tree import FIGURE_2_1
+from core.model.tree import FIGURE_2_1
 from workbench.cards.typed import TypedField
 from workbench.state.operators.page import OperatorsState
 from workbench.state.workspace import Workspace

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from core import model_file
 from core.export import LANGUAGES
+from core.model import model_file
 from workbench.cli import main
 
 A, B, NOISE = np.random.default_rng(0).uniform(1, 5, (3, 120)).round(3)
@@ -186,11 +186,12 @@ def test_ctrl_c_keeps_the_best_so_far_whatever_the_locale(folder):
     line = "fit names.csv --max-time 600 --save model.json"
     with subprocess.Popen(
         [sys.executable, "-m", "workbench", *line.split()],
-        stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
         env=os.environ | {"PYTHONIOENCODING": "ascii"},
         # A shell starts background jobs, such as a test run, with Ctrl-C ignored.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:  # fmt: skip
+    ) as process:
         seen = b""
         while b"generation" not in seen and (more := process.stderr.read1()):
             seen += more

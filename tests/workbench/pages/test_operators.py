@@ -1,10 +1,10 @@
 import pytest
 
 from core import Settings, Tree, tree_distance
-from core.analysis.ancestry import ancestry
-from core.analysis.generators import Sample
+from core.analysis.births.ancestry import ancestry
+from core.analysis.births.generators import Sample
 from core.data.problems import ProblemChoice
-from core.tree import FIGURE_2_1
+from core.model.tree import FIGURE_2_1
 from tests.workbench.pages.sections import cards_of, is_blank, on_friedman
 from tests.workbench.settling import opened
 from workbench.cards.operators.ancestry import Ancestry
@@ -68,7 +68,7 @@ def test_the_sandbox_varies_and_fits_on_the_present_data(workspace, page):
     table = cards[SandboxTrees].table()
     assert table["tree"][:2] == [str(FIGURE_2_1), str(child)]
     assert table["tree distance from A"][1] == tree_distance(FIGURE_2_1, child) == 2
-    scores = controller.generation.fitter.score([FIGURE_2_1, child], controller.settings)
+    scores = controller.generation.evaluator.score([FIGURE_2_1, child], controller.settings)
     assert table["fitness"][:2] == pytest.approx(scores["fitness"])
 
     controller.choose(ProblemChoice(problem="curve"))

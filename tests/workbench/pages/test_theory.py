@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from core.analysis.schema import Schema
-from core.analysis.search_space import estimate_order
+from core.analysis.theory.schema import Schema
+from core.analysis.theory.search_space import estimate_order
 from core.data.problems import ProblemChoice
 from tests.workbench.pages.sections import cards_of, is_blank, on_friedman
 from tests.workbench.settling import opened
@@ -30,7 +30,7 @@ def test_the_space_is_counted_and_no_estimate_outlives_its_problem(workspace, pa
     counts = cards[TreeCounts].table()
     assert counts["Trees(S)"][:2] == ["10", "1,610"]
     assert counts["Networks within the size cap"][:2] == ["0", "1,600"]
-    estimate = estimate_order(controller.generation.fitter, controller.settings)
+    estimate = estimate_order(controller.generation.evaluator, controller.settings)
     assert cards[DepthAndOrder].table()["Highest order"] == estimate.orders.max(axis=1).tolist()
 
     controller.choose(ProblemChoice(problem="curve"))

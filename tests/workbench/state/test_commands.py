@@ -1,6 +1,6 @@
 import pytest
 
-from core.refusal import Refusal
+from core.support.refusal import Refusal
 from tests.workbench.settling import settle
 from workbench.state.commands import MOST_REPEATS
 from workbench.state.workspace import Workspace

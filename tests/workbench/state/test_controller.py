@@ -97,4 +97,4 @@ def test_a_problems_suggestion_stays_with_it_unless_the_user_has_moved_a_slider(
 def test_a_loaded_run_keeps_to_the_servers_cache_limit():
     controller = Controller(Options(cache_mb=0.01))
     saved_runs.load(controller, saved_runs.save(at(2)))
-    assert controller.generation.fitter.__reduce__()[1][-1] == 0.01
+    assert controller.generation.evaluator.__reduce__()[1][-1] == 0.01

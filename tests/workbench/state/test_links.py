@@ -36,12 +36,18 @@ def test_a_link_repeats_the_run_with_its_changes_and_cursor():
 @pytest.mark.parametrize(
     ("bad", "named"),
     [
-        ("mu=nan", "mu"), ("mu=2", "mu"), ("problem=nope", "problem"), ("seed=1.5", "seed"),
-        ("rows=1e99", "rows"), ("change=1+population:8", "population"), ("change=x", "change"),
-        ("change=1+inject:p1(x1", "change at 1"), ("change=1+max_size:3", "max_size"),
+        ("mu=nan", "mu"),
+        ("mu=2", "mu"),
+        ("problem=nope", "problem"),
+        ("seed=1.5", "seed"),
+        ("rows=1e99", "rows"),
+        ("change=1+population:8", "population"),
+        ("change=x", "change"),
+        ("change=1+inject:p1(x1", "change at 1"),
+        ("change=1+max_size:3", "max_size"),
         ("data=own", "Uploaded data"),
     ],
-)  # fmt: skip
+)
 def test_a_bad_value_is_named_and_the_rest_kept(bad, named):
     controller, problems = follow(f"population=20&kappa=2&generation=2&{bad}")
     assert len(problems) == 1

@@ -3,7 +3,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from core.refusal import Refusal
+from core.support.refusal import Refusal
 from workbench.state.jobs import report
 from workbench.state.tasks import Task, same
 from workbench.state.workspace import Workspace

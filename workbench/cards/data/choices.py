@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from core.data.options import Preparation, Reading
-from core.data.order import holds_dates
-from core.fields import Spec, specs
+from core.data.preparing.order import holds_dates
+from core.support.fields import Spec, specs
 from workbench.cards.data.draft import Outcome
 from workbench.widgets import Buttons, Form, More, Several, Stack, Text
 from workbench.widgets.form import Field
@@ -88,7 +88,9 @@ def _column_fields(outcome: Outcome) -> dict[str, Field]:
         fields["target"] = _menu("Target", "The column to predict. It must hold numbers.", numeric)
     if outcome.candidates:
         fields["inputs"] = Several(
-            (), "Inputs", "A category becomes a 0/1 indicator for each of its levels.",
+            (),
+            "Inputs",
+            "A category becomes a 0/1 indicator for each of its levels.",
             {name: name for name in outcome.candidates},
-        )  # fmt: skip
+        )
     return fields

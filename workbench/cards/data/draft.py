@@ -6,10 +6,10 @@ from pathlib import PurePath
 from typing import Any
 
 from core.data.options import Ambiguous, Limits, Preparation, Reading
-from core.data.preparation import Prepared, prepare
-from core.data.roles import default_target, why_unusable, why_unused
-from core.data.table import Table, read_table
-from core.fields import specs
+from core.data.preparing.preparation import Prepared, prepare
+from core.data.preparing.roles import default_target, why_unusable, why_unused
+from core.data.reading.table import Table, read_table
+from core.support.fields import specs
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +69,13 @@ def work_out(
         if table is None:
             report(None, reading := f"Reading {draft.name}")
             table = read_table(
-                draft.content, draft.reading, sheet=draft.sheet or None, limits=limits,
-                title=PurePath(draft.name).stem, progress=lambda share: report(share, reading),
-            )  # fmt: skip
+                draft.content,
+                draft.reading,
+                sheet=draft.sheet or None,
+                limits=limits,
+                title=PurePath(draft.name).stem,
+                progress=lambda share: report(share, reading),
+            )
         report(None, "Preparing the rows")
         outcome = replace(outcome, table=table, sheets=table.sheets)
         outcome = _with_columns(outcome, table)

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from core.data.cells import counted
-from core.data.columns import TEXT, Column
-from core.data.preparation import Prepared
-from core.data.recipe import Recipe
-from core.data.table import Table
-from core.dataset import Dataset
+from core.data.dataset import Dataset
+from core.data.preparing.preparation import Prepared
+from core.data.preparing.recipe import Recipe
+from core.data.reading.cells import counted
+from core.data.reading.columns import TEXT, Column
+from core.data.reading.table import Table
 from workbench import widgets
 from workbench.cards.parts import COLOURS, PARTS
 from workbench.plots.chart import Chart
@@ -98,20 +98,30 @@ class Overview:
         self._chart = Chart("row", "target")
         self._dots = {p: self._chart.dots(COLOURS[p], PARTS[p], size=4) for p in PARTS}
         self.split = widgets.Card(
-            "Split", self._waiting, self._chart, span=4, height=upper,
+            "Split",
+            self._waiting,
+            self._chart,
+            span=4,
+            height=upper,
             help="Weights are fitted to the training rows, and validation rows choose among "
             f"models. No choice ever sees the test rows. At most {DOTS:,} rows are drawn.",
-        )  # fmt: skip
+        )
         self.preview = widgets.Card(
-            "Preview", self._rows, span=7, height=lower,
+            "Preview",
+            self._rows,
+            span=7,
+            height=lower,
             help=f"The first {ROWS} rows as they were understood, numbered as a spreadsheet "
             "would. If they look wrong, open “How the file is read”.",
-        )  # fmt: skip
+        )
         self.columns = widgets.Card(
-            "Columns", self._columns, span=5, height=lower,
+            "Columns",
+            self._columns,
+            span=5,
+            height=lower,
             help="Gaps are cells without a usable value. A row with a gap in the target or an "
             "input of numbers is dropped; in a category, a blank is a level.",
-        )  # fmt: skip
+        )
 
     def show(self, summary: Summary | None) -> None:
         self.preview.relabel(summary.title if summary else "Preview")

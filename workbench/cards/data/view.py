@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from core.data.cells import counted, quoted
-from core.data.preparation import Prepared
-from core.dataset import Dataset
+from core.data.dataset import Dataset
+from core.data.preparing.preparation import Prepared
+from core.data.reading.cells import counted, quoted
 from workbench.cards.data.choices import Choices
 from workbench.cards.data.draft import Draft, Outcome, work_out
 from workbench.cards.data.overview import Overview, Summary, summarise, summarise_data
@@ -57,15 +57,23 @@ class View(Page):
         drop = Upload(UPLOAD, ACCEPTED, limits.bytes, self._take_file)
         drop.css_classes = [*drop.css_classes, "grows"]
         upload = Card(
-            "Your table", drop, self._bar, self._onward, Text(small_print, "caption"),
-            span=4, height=UPPER,
+            "Your table",
+            drop,
+            self._bar,
+            self._onward,
+            Text(small_print, "caption"),
+            span=4,
+            height=UPPER,
             help="One row for each observation, under a row of names. A new file, or a change "
             "in the sidebar, starts the run again on the new rows.",
-        )  # fmt: skip
+        )
         notes = Card(
-            "Notes", self._notes, span=4, height=UPPER,
+            "Notes",
+            self._notes,
+            span=4,
+            height=UPPER,
             help="Every row that was dropped, and every column that was left out or changed.",
-        )  # fmt: skip
+        )
         views = self._overview
         self.sidebar = self._choices.box
         self.main = Grid(self._status, upload, notes, views.split, views.preview, views.columns)

@@ -7,11 +7,11 @@ import numpy as np
 from bokeh import models
 from bokeh.core.properties import field
 
-from core.analysis.moves import verdicts
-from core.analysis.neighbourhood import Neighbourhood
+from core.analysis.landscape.moves import verdicts
+from core.analysis.landscape.neighbourhood import Neighbourhood
 from core.kernels.records import DELETE, INSERT
-from core.polynomials import POLYNOMIALS
-from core.tree import Tree
+from core.model.polynomials import POLYNOMIALS
+from core.model.tree import Tree
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key
 from workbench.plots.labels import shortened

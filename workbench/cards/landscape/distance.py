@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.registry import FITNESSES
+from core.evolve.registry import FITNESSES
 from workbench.cards.card import Columns
 from workbench.cards.landscape.fitness_axis import axis_name, on_axis
 from workbench.cards.landscape.measured import MeasuredCard
@@ -29,7 +29,7 @@ class FitnessAndDistance(MeasuredCard):
     def show(self, found: Measurements) -> None:
         generation, trees = found.generation, found.distances
         kind = generation.settings.fitness
-        fitness = on_axis(trees.fitness, kind, len(generation.fitter.data.train))
+        fitness = on_axis(trees.fitness, kind, len(generation.evaluator.data.train))
         self._chart.label(y=axis_name(kind))
         self._best.show(x=trees.distance[:1], y=fitness[:1])
         self._others.show(x=trees.distance[1:], y=fitness[1:])

@@ -55,7 +55,7 @@ class InputsInUse(MeasuredCard):
 
     def show(self, found: Measurements) -> None:
         numbers, shares = _column(found, "generation"), _column(found, "inputs")
-        names = found.generation.fitter.data.names
+        names = found.generation.evaluator.data.names
         rows = np.sort(np.argsort(-shares.mean(axis=0), kind="stable")[:MOST_INPUTS])
         # The generations are evenly spread but for the last, so each pixel takes the nearest one.
         pixels = np.linspace(-0.5, numbers[-1] + 0.5, 401)[1::2]
@@ -76,7 +76,7 @@ class InputsInUse(MeasuredCard):
     def table(self) -> Columns:
         if not (found := self.task.value):
             return {}
-        names, shares = found.generation.fitter.data.names, _column(found, "inputs").T
+        names, shares = found.generation.evaluator.data.names, _column(found, "inputs").T
         return {"generation": _column(found, "generation")} | {
             f"share of {name}": column for name, column in zip(names, shares, strict=True)
         }

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.analysis.progress import as_error
-from core.registry import FITNESSES
+from core.evolve.registry import FITNESSES
 from workbench.plots.chart import LOG_FLOOR
 
 AXIS_NAMES = {"mdl": "exp(2·MDL/N)", "unbiased": "fitness"}

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from core.analysis.moves import verdicts
+from core.analysis.landscape.moves import verdicts
+from core.evolve.registry import FITNESSES
 from core.kernels.records import EDITS
-from core.registry import FITNESSES
 from workbench.cards.card import Card, Columns
 from workbench.cards.landscape.allele_grid import AlleleGrid, allele
 from workbench.plots import palette

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from core.analysis.autocorrelation import Autocorrelation
-from core.analysis.moves import correlation, shares
-from core.analysis.survey import LAGS
-from core.fields import Spec
-from core.registry import FITNESSES
+from core.analysis.landscape.autocorrelation import Autocorrelation
+from core.analysis.landscape.moves import correlation, shares
+from core.analysis.landscape.survey import LAGS
+from core.evolve.registry import FITNESSES
+from core.support.fields import Spec
 from workbench.cards.card import Columns
 from workbench.cards.landscape.fitness_axis import axis_name, on_axis
 from workbench.cards.landscape.measured import MeasuredCard
@@ -133,7 +133,7 @@ class MoveOutcomes(MeasuredCard):
 class ParentAgainstChild(MeasuredCard):
     title = "Parent against child"
     help = (
-        "A dot for each real change. Below the dashed line the child is fitter. A cloud that hugs "
+        "A dot for each real change. Below the dashed line the child is evaluator. A cloud that hugs "
         "the line, with a correlation r near 1, means a local operator."
     )
 

@@ -32,7 +32,7 @@ class Status(View):
 
 
 def _describe(found: Measurements) -> str:
-    rows, whole = found.rows, len(found.generation.fitter.data.train)
+    rows, whole = found.rows, len(found.generation.evaluator.data.train)
     sample = f"; new trees are fitted to {rows:,} of the {whole:,} training rows"
     return (
         f"Measured at generation {found.generation.number} with\n"

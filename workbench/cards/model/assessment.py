@@ -11,11 +11,11 @@ from core.analysis.explanation import (
     partial_dependence,
     sample_rows,
 )
-from core.dataset import Dataset
-from core.export.formula import Formula, expanded, nested, readable
-from core.export.steps import steps
+from core.data.dataset import Dataset
 from core.fitting import Report, report
-from core.model import Model
+from core.model.formula import Formula, expanded, nested, readable
+from core.model.model import Model
+from core.model.steps import steps
 from workbench.cards.parts import PARTS
 from workbench.state.jobs import Job
 

@@ -4,8 +4,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from core.export import LANGUAGES, file_content
-from core.model import Model
-from core.model_file import to_json
+from core.model.model import Model
+from core.model.model_file import to_json
 from workbench.widgets import Buttons, Download
 
 if TYPE_CHECKING:

@@ -26,11 +26,15 @@ class Scores:
         self._report: Report | None = None
         self._table, self._caption = Table(), Text(kind="caption")
         self.card = Card(
-            "Against the baselines", self._table, self._caption, span=5, height=height,
+            "Against the baselines",
+            self._table,
+            self._caption,
+            span=5,
+            height=height,
             help="R² is 1 for a perfect fit and about 0 for the mean. The search never sees the "
             "test rows; their score stays honest only if you do not choose by it either.",
             numbers=self._numbers,
-        )  # fmt: skip
+        )
 
     def show(self, found: Assessment | None) -> None:
         self._report = found.report if found else None
@@ -77,10 +81,13 @@ class Residuals:
             chart.line(palette.REFERENCE, dash="dashed", width=1) for chart in self._charts
         ]
         self.card = Card(
-            "Residuals", Row(fit, errors, look="grows"), span=7, height=height,
+            "Residuals",
+            Row(fit, errors, look="grows"),
+            span=7,
+            height=height,
             help="Residuals should scatter evenly about the dashed line: a bend or a funnel is "
             f"something the model misses. Up to {MOST_DOTS:,} rows of each part are drawn.",
-        )  # fmt: skip
+        )
 
     def show(self, found: Assessment | None) -> None:
         samples = found.samples if found else {}

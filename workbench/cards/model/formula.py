@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from core.data.cells import counted
-from core.export.formula import PRINTED, TYPED, Formula
-from core.fields import Spec
+from core.data.reading.cells import counted
+from core.model.formula import PRINTED, TYPED, Formula
+from core.support.fields import Spec
 from workbench.cards.model.assessment import Assessment
 from workbench.widgets import Card, Form, Text
 
@@ -54,10 +54,16 @@ class FormulaCard:
             Text(kind="info"),
         )
         self.card = Card(
-            "Formula", self._form, self._warning, self._text, self._note, span=7, height=height,
+            "Formula",
+            self._form,
+            self._warning,
+            self._text,
+            self._note,
+            span=7,
+            height=height,
             help="In your columns' names and units. Nested, each z is one node of the network; "
             "expanded, they are multiplied out. The downloads keep every digit and the guard.",
-        )  # fmt: skip
+        )
 
     def show(self, found: Assessment | None) -> None:
         self._formulas = found.formulas if found else {}

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from core.data.cells import counted
-from core.dataset import Dataset
+from core.data.dataset import Dataset
+from core.data.reading.cells import counted
 from core.fitting import LABELS, Fit, Report
-from core.model import Model
+from core.model.model import Model
 from workbench.cards.model.assessment import choosing_part
 from workbench.cards.parts import PARTS
 from workbench.plots import palette
@@ -31,17 +31,23 @@ class Front:
         self._ring = chart.dots(None, "shown", size=14, line_color=palette.BEST, line_width=2.5)
         chart.hover(self._dots, Model="about")
         chart.on_pick(self._dots, self._choose)
-        self._buttons = Buttons({
-            SIMPLER: lambda: self._choose(self._pick - 1),
-            RECOMMENDED: lambda: self._choose(self._fit.pick if self._fit else 0),
-            LARGER: lambda: self._choose(self._pick + 1),
-        })  # fmt: skip
+        self._buttons = Buttons(
+            {
+                SIMPLER: lambda: self._choose(self._pick - 1),
+                RECOMMENDED: lambda: self._choose(self._fit.pick if self._fit else 0),
+                LARGER: lambda: self._choose(self._pick + 1),
+            }
+        )
         self.card = Card(
-            "Size against error", chart, self._buttons, span=5, height=height,
+            "Size against error",
+            chart,
+            self._buttons,
+            span=5,
+            height=height,
             help="Each dot is the best model found of its size; click one to see it. The "
             "recommended one is the search's own choice, unless the validation rows prefer a "
             "smaller one or clearly prefer a larger.",
-        )  # fmt: skip
+        )
         self._choose(0)
 
     @property

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from core.data.cells import counted
-from core.fields import Spec
+from core.data.reading.cells import counted
+from core.support.fields import Spec
 from workbench.cards.model.assessment import Assessment
 from workbench.plots import palette
 from workbench.plots.chart import Chart
@@ -30,17 +30,23 @@ class Inputs:
         self._mean = self._curve.line(palette.BEST, "mean prediction")
         self.cards = [
             Card(
-                "Importance", self._ranking, self._caption, span=4,
+                "Importance",
+                self._ranking,
+                self._caption,
+                span=4,
                 help="How much R² falls on the validation rows when one input's values are "
                 "shuffled. Inputs that go together can stand in for one another.",
                 numbers=self._numbers,
             ),
             Card(
-                "Partial dependence", self._choice, self._curve, span=4,
+                "Partial dependence",
+                self._choice,
+                self._curve,
+                span=4,
                 help="The prediction when one input is held at a value and the others stay as "
                 "in the training rows. A band that changes its width shows an interaction.",
             ),
-        ]  # fmt: skip
+        ]
 
     def show(self, found: Assessment | None) -> None:
         self._found = found
@@ -48,9 +54,12 @@ class Inputs:
         top = ranked[:MOST_BARS]
         rows, labels = -np.arange(len(top)), [names[item.column] for item in top]
         self._bars.show(
-            left=0 * rows, right=np.array([item.loss for item in top]), bottom=rows - 0.35,
-            top=rows + 0.35, name=np.array(labels, str),
-        )  # fmt: skip
+            left=0 * rows,
+            right=np.array([item.loss for item in top]),
+            bottom=rows - 0.35,
+            top=rows + 0.35,
+            name=np.array(labels, str),
+        )
         self._ranking.ticks("y", {-at: shortened(name, 18) for at, name in enumerate(labels)})
         self._ranking.limits(y=(0.5 - max(len(top), 4), 0.5))
         used = f"The formula uses {len(ranked)} of {counted(len(names), 'input')}"

@@ -11,10 +11,13 @@ class Network:
         self._found: Assessment | None = None
         self._tree, self._line = TreeView(self._pick, "The model's network"), Text(kind="caption")
         self.card = Card(
-            "Network", self._tree, self._line, span=4,
+            "Network",
+            self._tree,
+            self._line,
+            span=4,
             help="The tree behind the formula. Refinement and pruning have changed its weights "
             "and may have dropped terms of its polynomials.",
-        )  # fmt: skip
+        )
 
     def show(self, found: Assessment | None) -> None:
         self._found = found if found and found.importances else None

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from core.data.cells import counted
 from core.data.options import Ambiguous, Reading
-from core.data.table import Table as File
-from core.data.table import read_table
+from core.data.reading.cells import counted
+from core.data.reading.table import Table as File
+from core.data.reading.table import read_table
 from core.export.csv import to_csv
-from core.fields import Spec, specs
-from core.model import Model
-from core.prediction import Predictions, predict_table, read_new_rows
+from core.model.model import Model
+from core.model.prediction import Predictions, predict_table, read_new_rows
+from core.support.fields import Spec, specs
 from workbench.state.jobs import Job
 from workbench.widgets import (
     Buttons,
@@ -75,10 +75,12 @@ class NewRows:
         self._more = More("How the file is read", self._form)
         controls = Stack(upload, self._bar, self._summary, self._notes, self._save, self._more)
         self.card = Card(
-            "Predict new rows", Row(controls, self._preview, look="grows"), span=12,
+            "Predict new rows",
+            Row(controls, self._preview, look="grows"),
+            span=12,
             help="Columns are matched by name, and categories and lags are made as for your "
             "table. If the file also has the target, the model is scored on it.",
-        )  # fmt: skip
+        )
         self._predict()
 
     def show(self, model: Model | None) -> None:
@@ -129,9 +131,12 @@ class NewRows:
             try:
                 source.table = source.table or read_new_rows(read, source.reading.decimal)
                 return predict_table(
-                    model, recipe, source.table, self._limits,
+                    model,
+                    recipe,
+                    source.table,
+                    self._limits,
                     lambda share: job.report(share, "Predicting"),
-                )  # fmt: skip
+                )
             except ValueError as refusal:
                 return refusal
 

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.data.cells import counted
-from core.dataset import Dataset
-from core.fields import SEED, Spec
+from core.data.dataset import Dataset
+from core.data.reading.cells import counted
+from core.evolve.run import Run
 from core.fitting import Fit, Progress, fit, front_of, outlier_note
-from core.run import Run
+from core.support.fields import SEED, Spec
 from workbench.cards.model.assessment import choosing_part
 from workbench.cards.parts import PARTS, part_sizes
 from workbench.state.jobs import Job
@@ -31,10 +31,13 @@ class Search:
         self.fit: Fit | None = None
         most = visit.controller.options.job_seconds
         seconds = Spec(
-            min(SECONDS, float(most)), "Time limit (s)",
+            min(SECONDS, float(most)),
+            "Time limit (s)",
             "Evolution, refinement and pruning together. A large table needs longer.",
-            low=FEWEST_SECONDS, high=most, log_from=FEWEST_SECONDS,
-        )  # fmt: skip
+            low=FEWEST_SECONDS,
+            high=most,
+            log_from=FEWEST_SECONDS,
+        )
         seed = Spec(0, "Seed", "Another seed searches elsewhere.", low=SEED.low, high=SEED.high)
         self._form = Form({"seconds": seconds, "seed": seed})
         self._about, self._origin = Text(kind="caption"), Text(kind="caption")

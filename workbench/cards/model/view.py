@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.data.cells import numbered
-from core.dataset import Dataset
-from core.fields import Spec
-from core.model import Model
-from core.prediction import guard_notice
+from core.data.dataset import Dataset
+from core.data.reading.cells import numbered
+from core.model.model import Model
+from core.model.prediction import guard_notice
+from core.support.fields import Spec
 from workbench.cards.model.assessment import Assessment, assess
 from workbench.cards.model.downloads import Downloads
 from workbench.cards.model.evidence import Residuals, Scores
@@ -26,10 +26,11 @@ if TYPE_CHECKING:
     from workbench.server.visit import Visit
 
 GUARD = Spec(
-    True, "Guard against blow-up",
+    True,
+    "Guard against blow-up",
     "Clips a stacked network's inputs and nodes to their training ranges, widened by a tenth. A "
     "short law is not clipped. Switch it off to extrapolate, at the risk of wild values.",
-)  # fmt: skip
+)
 UPPER, LOWER = 1.07, 0.8  # With the verdict above them, two rows of cards fill the screen.
 
 
@@ -49,16 +50,28 @@ class View(Page):
         self._scores, self._residuals, self._inputs = Scores(LOWER), Residuals(LOWER), Inputs()
         self._network, self._downloads, self._new_rows = Network(), Downloads(visit), NewRows(visit)
         self.sidebar = Stack(
-            self._search.box, self._guard, self._guarded, Text("Download", "heading"),
+            self._search.box,
+            self._guard,
+            self._guarded,
+            Text("Download", "heading"),
             self._downloads.buttons,
-            Text("The model file is for “pnn-workbench predict”. To predict here, give a second "
-                 "file at the foot of the page.", "caption"),
+            Text(
+                "The model file is for “pnn-workbench predict”. To predict here, give a second "
+                "file at the foot of the page.",
+                "caption",
+            ),
             self._bar,
-        )  # fmt: skip
+        )
         self.main = Grid(
-            self._verdict, self._front.card, self._formula.card, self._scores.card,
-            self._residuals.card, *self._inputs.cards, self._network.card, self._new_rows.card,
-        )  # fmt: skip
+            self._verdict,
+            self._front.card,
+            self._formula.card,
+            self._scores.card,
+            self._residuals.card,
+            *self._inputs.cards,
+            self._network.card,
+            self._new_rows.card,
+        )
 
     def draw(self) -> None:
         self._search.draw()

@@ -2,9 +2,9 @@
 
 from bokeh import models
 
-from core.analysis.ancestry import Ancestor, ancestry, belongs, key_of
-from core.generation import Individual
-from core.run import Run
+from core.analysis.births.ancestry import Ancestor, ancestry, belongs, key_of
+from core.evolve.generation import Individual
+from core.evolve.run import Run
 from workbench.cards.card import Card, Columns
 from workbench.cards.operators import words
 from workbench.plots import palette

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from core.fields import Spec
+from core.support.fields import Spec
 from workbench.cards.card import Card, Columns
 from workbench.cards.operators import words
 from workbench.cards.operators.three_trees import ThreeTrees, tree_table
@@ -49,7 +49,7 @@ class BirthTrees(Card):
             )
         ]
         mapped_to = CHILD if variation and self._form.values["colouring"] == "mapping" else None
-        names = generation.fitter.data.names
+        names = generation.evaluator.data.names
         keys = self._trees.show(birth.trees, captions, variation, names, mapped_to)
         self.relabel(f"A birth in generation {generation.number}", keys)
 

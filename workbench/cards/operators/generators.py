@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 from bokeh import models
 
-from core.analysis.generators import Sample, shapes_of_size
-from core.fields import Spec, specs
-from core.registry import CREATIONS
-from core.settings import Settings
+from core.analysis.births.generators import Sample, shapes_of_size
+from core.evolve.registry import CREATIONS
+from core.evolve.settings import Settings
+from core.support.fields import Spec, specs
 from workbench.cards.card import Card, Columns
 from workbench.plots import palette
 from workbench.plots.chart import Chart

@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from core.analysis.effect import targets
+from core.analysis.births.effect import targets
 from core.analysis.typed import read_tree
-from core.fields import Spec
-from core.polynomials import POLYNOMIALS, describe
-from core.refusal import Refusal
-from core.registry import MUTATIONS
-from core.tree import FIGURE_2_1, Tree
+from core.evolve.registry import MUTATIONS
+from core.model.polynomials import POLYNOMIALS, describe
+from core.model.tree import FIGURE_2_1, Tree
+from core.support.fields import Spec
+from core.support.refusal import Refusal
 from workbench.cards.card import Card, Columns
 from workbench.cards.operators import words
 from workbench.cards.operators.three_trees import ThreeTrees, tree_table

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from core.analysis.effect import EditScript, Fit
-from core.analysis.variation import CHANGED, DROPPED, FROM_MATE, Variation
-from core.refusal import Refusal
-from core.tree import Tree
+from core.analysis.births.effect import EditScript, Fit
+from core.analysis.births.variation import CHANGED, DROPPED, FROM_MATE, Variation
+from core.model.tree import Tree
+from core.support.refusal import Refusal
 from workbench.cards.card import Columns
 from workbench.cards.operators import words
 from workbench.plots import palette

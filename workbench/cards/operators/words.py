@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from core.analysis.effect import EditScript, Fit
-from core.analysis.variation import Variation
-from core.generation import Birth
-from core.settings import Settings
-from core.tree import Tree
+from core.analysis.births.effect import EditScript, Fit
+from core.analysis.births.variation import Variation
+from core.evolve.generation import Birth
+from core.evolve.settings import Settings
+from core.model.tree import Tree
 
 MOST_NAMED = 4
 EDITS = {

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from core.fields import Spec, specs
+from core.support.fields import Spec, specs
 from workbench.cards.card import View
 from workbench.state.actions import Actions
 from workbench.state.race.assumptions import ending

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from math import log
 
-from core.cancelling import CancelToken
-from core.dataset import Dataset
+from core.data.dataset import Dataset
+from core.support.cancelling import CancelToken
 from workbench.cards.card import Card, Columns
 from workbench.cards.semantic.race_card import COLOURS
 from workbench.plots import palette

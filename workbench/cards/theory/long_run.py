@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from core.analysis.chain_study import GENERATIONS, RUNS, ChainStudy
+from core.analysis.theory.chain_study import GENERATIONS, RUNS, ChainStudy
 from workbench.cards.card import Card, Columns
 from workbench.cards.theory.words import MOST_NAMED, power, state_names, uniform_ticks
 from workbench.plots import palette

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from core.analysis.markov import MOST_STATES
-from core.analysis.proportionate import FITNESS_FORMULA
-from core.fields import Spec
+from core.analysis.theory.markov import MOST_STATES
+from core.analysis.theory.proportionate import FITNESS_FORMULA
+from core.support.fields import Spec
 from workbench.cards.card import Card, Columns
 from workbench.cards.theory.words import letters
 from workbench.state.tasks import Inputs

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from core.analysis.schema import Schema
-from core.analysis.schema_theorem import SchemaTrace
-from core.tree import Tree
+from core.analysis.theory.schema import Schema
+from core.analysis.theory.schema_theorem import SchemaTrace
+from core.model.tree import Tree
 from workbench.cards.card import Card, Columns
 from workbench.cards.typed import TypedField
 from workbench.plots import palette

@@ -4,16 +4,16 @@ import math
 
 import numpy as np
 
-from core.analysis.search_space import (
+from core.analysis.theory.search_space import (
     DEEPEST_PROBE,
     OrderEstimate,
     count_trees,
     log10_networks,
     log10_trees,
 )
-from core.dataset import MAX_INPUTS
-from core.fields import Spec
-from core.polynomials import POLYNOMIALS
+from core.data.dataset import MAX_INPUTS
+from core.model.polynomials import POLYNOMIALS
+from core.support.fields import Spec
 from workbench.cards.card import Card, Columns
 from workbench.cards.theory.words import power
 from workbench.plots import palette

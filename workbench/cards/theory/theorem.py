@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from core.analysis.proportionate import FITNESS_FORMULA
-from core.analysis.schema_theorem import LARGEST_TRIAL
+from core.analysis.theory.proportionate import FITNESS_FORMULA
+from core.analysis.theory.schema_theorem import LARGEST_TRIAL
 from workbench.cards.card import Card, Columns
 from workbench.plots import palette
 from workbench.plots.chart import Chart

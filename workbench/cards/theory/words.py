@@ -7,7 +7,7 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from core.analysis.markov import Chain
+from core.analysis.theory.markov import Chain
 
 MOST_NAMED, LONGEST_SPELT = 20, 4  # states on a plot; trees in a name
 RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from core.loop import Change
+from core.evolve.loop import Change
 from workbench.cards.card import Card, Columns
 from workbench.state.actions import Actions
 from workbench.state.controller import Controller

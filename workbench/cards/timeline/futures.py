@@ -3,8 +3,8 @@
 import numpy as np
 
 from core.analysis.futures import MEASURES
-from core.fields import Spec
-from core.run import Run
+from core.evolve.run import Run
+from core.support.fields import Spec
 from core.tuning.statistics import EXACT
 from workbench.cards.card import Card, Columns
 from workbench.cards.time_axis import spread

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.analysis.phases import PHASES, snapshot
+from core.analysis.births.phases import PHASES, snapshot
 from core.kernels.records import OPERATORS
 from workbench.cards.card import Card, Columns
 from workbench.cards.timeline.population_bars import BESIDE, KEYS, PopulationBars

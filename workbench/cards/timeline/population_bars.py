@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from bokeh import models
 
-from core.analysis.phases import PHASES, Line, Snapshot
+from core.analysis.births.phases import PHASES, Line, Snapshot
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.generation import Generation
+from core.evolve.generation import Generation
 from core.kernels import records
 
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from core.fields import specs
-from core.settings import Settings
+from core.evolve.settings import Settings
+from core.support.fields import specs
 from core.tuning.comparison import Comparison, contrast
 from core.tuning.statistics import Difference
 from workbench.cards.card import Card, Columns

@@ -3,7 +3,7 @@
 from typing import Any
 
 from core.export.csv import to_csv
-from core.refusal import Refusal
+from core.support.refusal import Refusal
 from core.tuning.study import count_done
 from workbench.cards.card import Columns, View
 from workbench.state.controller import Controller

@@ -1,6 +1,6 @@
 """The map, what it recommends, the confirmation, and autocorrelation as a forecast."""
 
-from core.fields import Spec
+from core.support.fields import Spec
 from core.tuning.findings import ARMS, Findings
 from core.tuning.sweep import Cell, Sweep
 from workbench.cards.card import Card, Columns

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.analysis.ancestry import belongs, birth_rank
-from core.analysis.effect import Fit
-from core.analysis.variation import Variation
-from core.distance import tree_distance
-from core.generation import Birth, Generation, Individual
+from core.analysis.births.ancestry import belongs, birth_rank
+from core.analysis.births.effect import Fit
+from core.analysis.births.variation import Variation
+from core.evolve.generation import Birth, Generation, Individual
+from core.evolve.run import Run
 from core.kernels.records import NEW
-from core.run import Run
-from core.tree import Tree
+from core.model.distance import tree_distance
+from core.model.tree import Tree
 from workbench.state.controller import Controller
 from workbench.state.tasks import Background, Inputs, Task
 
@@ -71,7 +71,7 @@ def _details(run: Run, cursor: Generation, wanted: Wanted) -> BirthDetails:
         trees = variation.parent, variation.child, variation.mate
         ranks = [record.parent, record.child, record.mate]
         distance = tree_distance(variation.parent, variation.child)
-    fits = [Fit.of(t, generation.fitter, generation.settings) if t else None for t in trees]
+    fits = [Fit.of(t, generation.evaluator, generation.settings) if t else None for t in trees]
     return BirthDetails(generation, slot, record, variation, distance, trees, ranks, fits)
 
 

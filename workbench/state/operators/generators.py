@@ -1,8 +1,8 @@
 """A sample of trees from each generator of section 2.4."""
 
-from core.analysis.generators import Sample
-from core.registry import CREATIONS
-from core.settings import Settings
+from core.analysis.births.generators import Sample
+from core.evolve.registry import CREATIONS
+from core.evolve.settings import Settings
 from workbench.state.controller import Controller
 from workbench.state.jobs import LONG, report
 from workbench.state.tasks import Background, Inputs, Task

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from types import MappingProxyType
 
-from core.generation import Individual
-from core.tree import FIGURE_2_1
+from core.evolve.generation import Individual
+from core.model.tree import FIGURE_2_1
 from workbench.state.controller import Controller
 from workbench.state.links import Link
 from workbench.state.page_state import SectionState

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass, replace
 
-from core.analysis.effect import Fit
+from core.analysis.births.effect import Fit
+from core.analysis.births.variation import ONE_LOCUS, Variation, cross_at, mutate_at
 from core.analysis.typed import read_tree
-from core.analysis.variation import ONE_LOCUS, Variation, cross_at, mutate_at
-from core.dataset import Dataset
-from core.distance import tree_distance
-from core.fitter import Fitter
-from core.formula import nested_formula
-from core.refusal import Refusal
-from core.registry import MUTATIONS
-from core.settings import Settings
-from core.tree import FIGURE_2_1, Tree
+from core.data.dataset import Dataset
+from core.evolve.evaluator import Evaluator
+from core.evolve.registry import MUTATIONS
+from core.evolve.settings import Settings
+from core.model.distance import tree_distance
+from core.model.node_text import nested_formula
+from core.model.tree import FIGURE_2_1, Tree
+from core.support.refusal import Refusal
 from workbench.state.controller import Controller
 from workbench.state.operators.births import Trees
 from workbench.state.operators.page import OperatorsState
@@ -88,10 +88,10 @@ class Sandbox:
 
     def _inputs(self) -> Inputs:
         controller = self._controller
-        return controller.data, controller.generation.fitter, controller.settings, self.request
+        return controller.data, controller.generation.evaluator, controller.settings, self.request
 
 
-def _try(data: Dataset, fitter: Fitter, settings: Settings, request: Request) -> Trial:
+def _try(data: Dataset, evaluator: Evaluator, settings: Settings, request: Request) -> Trial:
     variation, refusal = None, ""
     try:
         variation = request.variation(settings, data.n_inputs)
@@ -100,12 +100,14 @@ def _try(data: Dataset, fitter: Fitter, settings: Settings, request: Request) ->
         refusal = sentence(error)
     trees = request.a, variation.child if variation else None, request.b
     fits = [
-        Fit.of(tree, fitter, settings) if tree and -min(tree.genes) <= data.n_inputs else None
+        Fit.of(tree, evaluator, settings) if tree and -min(tree.genes) <= data.n_inputs else None
         for tree in trees
     ]
     distances = [tree_distance(request.a, tree) if tree else None for tree in trees]
     try:
-        formula = "\n".join(line for _, line in nested_formula(fitter.model(request.a, settings)))
+        formula = "\n".join(
+            line for _, line in nested_formula(evaluator.model(request.a, settings))
+        )
     except Refusal as error:
         formula = f"{sentence(error)} To fit it, choose another problem or edit the tree."
     return Trial(variation, refusal, trees, fits, distances, formula, data)

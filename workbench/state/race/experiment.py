@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.dataset import Dataset
+from core.data.dataset import Dataset
 from core.gsgp import Problem, Search, sphere_rate
 from workbench.state.race.lane import median_evaluations
 from workbench.state.race.race import evaluation_cost

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from core.cancelling import CancelToken
-from core.fields import Spec
+from core.support.cancelling import CancelToken
+from core.support.fields import Spec
 from workbench.state.controller import Controller
 from workbench.state.links import Link, Query, spell
 from workbench.state.page_state import PageState

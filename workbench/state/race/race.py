@@ -4,7 +4,7 @@ from math import ceil, log
 
 import numpy as np
 
-from core.dataset import Dataset
+from core.data.dataset import Dataset
 from core.gsgp import Problem, sphere_bound, sphere_rate
 from core.gsgp.problem import length
 from workbench.state.race.lane import Lane, Record

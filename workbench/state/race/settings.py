@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from core.dataset import Dataset
-from core.fields import SEED, Checked, setting
+from core.data.dataset import Dataset
 from core.gsgp import Problem, Search
 from core.gsgp.bases import BASES, SEQUENCES
 from core.gsgp.operators import Mutation, design_mutation
 from core.gsgp.search import DEFAULT_C, PERIODS, first_sigma
 from core.gsgp.targets import SAMPLINGS, TARGETS
-from core.refusal import Refusal
+from core.support.fields import SEED, Checked, setting
+from core.support.refusal import Refusal
 
 EVOLVE_DATA = "evolve"
 MAX_SEEDS = 50

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from core.analysis.chain_graph import ChainGraph
-from core.analysis.chain_study import ChainStudy
-from core.analysis.markov import Chain, largest_population
-from core.fitter import Fitter
-from core.refusal import Refusal
-from core.settings import Settings
+from core.analysis.theory.chain_graph import ChainGraph
+from core.analysis.theory.chain_study import ChainStudy
+from core.analysis.theory.markov import Chain, largest_population
+from core.evolve.evaluator import Evaluator
+from core.evolve.settings import Settings
+from core.support.refusal import Refusal
 from workbench.state.controller import Controller
 from workbench.state.jobs import LONG, report
 from workbench.state.tasks import Background, Inputs, Task
@@ -90,14 +90,14 @@ class MarkovModel:
         settings = Settings(
             mu=run.mu, ridge=run.ridge, polynomials=space.polynomials, max_size=space.max_size
         )
-        return self._controller.generation.fitter, settings, space.n_inputs, self.size, self.seed
+        return self._controller.generation.evaluator, settings, space.n_inputs, self.size, self.seed
 
 
 def _find(
-    fitter: Fitter, settings: Settings, n_inputs: int, size: int, seed: int
+    evaluator: Evaluator, settings: Settings, n_inputs: int, size: int, seed: int
 ) -> Findings | str:
     try:
-        chain = Chain.build(fitter, settings, n_inputs, size)
+        chain = Chain.build(evaluator, settings, n_inputs, size)
     except Refusal as error:
         return sentence(error)
     report(0, "Simulating")

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from core.analysis.schema import WILDCARD, Schema
-from core.analysis.schema_theorem import SchemaExperiment, generational_trials
-from core.fields import Spec
-from core.generation import Generation
-from core.run import Run
+from core.analysis.theory.schema import WILDCARD, Schema
+from core.analysis.theory.schema_theorem import SchemaExperiment, generational_trials
+from core.evolve.generation import Generation
+from core.evolve.run import Run
+from core.support.fields import Spec
 from workbench.state.controller import Controller
 from workbench.state.jobs import LONG, report
 from workbench.state.tasks import Background, Inputs, Task, same

@@ -1,8 +1,8 @@
 """How deep the data needs trees to be (section 2.1.2)."""
 
-from core.analysis.search_space import OrderEstimate, estimate_order
-from core.fitter import Fitter
-from core.settings import Settings
+from core.analysis.theory.search_space import OrderEstimate, estimate_order
+from core.evolve.evaluator import Evaluator
+from core.evolve.settings import Settings
 from workbench.state.controller import Controller
 from workbench.state.jobs import LONG, report
 from workbench.state.tasks import Background, Inputs, Task
@@ -16,9 +16,9 @@ class DepthStudy:
     def _inputs(self) -> Inputs:
         run = self._controller.settings
         settings = Settings(polynomials=run.polynomials, ridge=run.ridge)
-        return self._controller.generation.fitter, settings, self.seed
+        return self._controller.generation.evaluator, settings, self.seed
 
 
-def _estimate(fitter: Fitter, settings: Settings, seed: int) -> OrderEstimate:
+def _estimate(evaluator: Evaluator, settings: Settings, seed: int) -> OrderEstimate:
     report(0, "Fitting random networks")
-    return estimate_order(fitter, settings, seed, report)
+    return estimate_order(evaluator, settings, seed, report)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from core.fields import Spec, specs
-from core.settings import Settings
+from core.evolve.settings import Settings
+from core.support.fields import Spec, specs
 from core.tuning.sweep import EVALUATIONS, KAPPAS, MUS, SEEDS, axis
 from workbench.state import links
 from workbench.state.controller import Controller

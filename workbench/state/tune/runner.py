@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Generic, TypeVar
 
-from core.dataset import Dataset
-from core.refusal import Refusal
+from core.data.dataset import Dataset
+from core.support.refusal import Refusal
 from core.tuning.cluster import Cluster
 from core.tuning.comparison import Comparison
 from core.tuning.findings import Findings

@@ -5,7 +5,7 @@ from math import inf
 
 import pytest
 
-from core.fields import specs
+from core.support.fields import specs
 from workbench.lessons.files import catalogue
 from workbench.state.race.assumptions import broken_assumptions
 from workbench.state.race.race import Race

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from core.dataset import Dataset
+from core.data.dataset import Dataset
 from workbench.state.links import Link
 from workbench.state.options import Options
 from workbench.state.race.player import RacePlayer

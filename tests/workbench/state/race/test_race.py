@@ -4,8 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.dataset import Dataset
-from core.fields import specs
+from core.data.dataset import Dataset
+from core.support.fields import specs
 from workbench.state.race.assumptions import broken_assumptions, ending
 from workbench.state.race.clouds import Planes
 from workbench.state.race.experiment import TOTAL_RUNS, Point, experiment, fitted_constant

@@ -1,0 +1,1 @@
+"""How fitness varies from tree to tree."""

@@ -1,0 +1,1 @@
+"""The chapter's theory, beside the engine."""

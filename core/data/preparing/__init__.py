@@ -1,0 +1,1 @@
+"""From a `Table` to a `Dataset`, and the recipe that treats new rows alike."""

@@ -1,0 +1,288 @@
+"""From a table to a `Dataset`: target, inputs, indicators, lags and the split."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.data.dataset import MIN_TRAINING_ROWS, Dataset
+from core.data.options import AUTO, Ambiguous, Limits, Preparation
+from core.data.preparing import roles
+from core.data.preparing.categories import alike, is_category, some_of_each, told_apart
+from core.data.preparing.dependence import neighbours_depend
+from core.data.preparing.evidence import MOST_ROWS, matters
+from core.data.preparing.missing import missing_codes
+from core.data.preparing.order import holds_dates, holds_years, read_times
+from core.data.preparing.recipe import Input, Matched, Recipe
+from core.data.preparing.series import Spacing, by_series, find_series
+from core.data.preparing.split import TEST, find_copies, parts_of
+from core.data.reading.cells import counted, key, listed, quoted
+from core.data.reading.columns import Column
+from core.data.reading.table import Table
+
+_AFFORDABLE = 0.1  # the share of the rows that gaps may cost without question
+_FEWEST_TO_JUDGE = 10  # rows
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """`rows` are the file's numbers of the rows of `data`; `notes` are for the user to read."""
+
+    data: Dataset
+    recipe: Recipe
+    rows: np.ndarray
+    notes: tuple[str, ...]
+
+
+def prepare(
+    table: Table,
+    target: str | None = None,
+    inputs: Sequence[str] | None = None,
+    preparation: Preparation | None = None,
+    *,
+    time: str | None = None,
+    limits: Limits | None = None,
+) -> Prepared:
+    """Make a split `Dataset` that predicts the column `target` from the columns `inputs`.
+
+    By default the target is the last column of numbers, and the inputs are all other columns
+    that can serve. A series is put in order of the column `time`, or of its first date column.
+    """
+    how = preparation or Preparation()
+    goal = roles.target_column(table, roles.default_target(table) if target is None else target)
+    series = how.split == "chronological" or how.lags > 0 or time is not None
+    clock = None
+    if how.dates != "ignore" and (series or how.split == AUTO):
+        clock = roles.time_column(table, goal, time)
+    chosen, notes = roles.input_columns(
+        table, goal, inputs, clock if time else None, how.max_levels
+    )
+    if not chosen and not how.lags:
+        problem = f"There is no input to predict {quoted(goal.name)} from."
+        hint = "If the rows are a series, lags make inputs of its earlier values."
+        raise Ambiguous(" ".join([problem, *notes[:3], hint]), "lags")
+    draft = _Draft(table, goal, chosen, how, limits)
+    if series:
+        draft.follow(clock)
+    elif how.split == AUTO and draft.neighbours_depend(clock):
+        draft.follow(clock)
+        notes.append("Neighbouring rows depend on each other, so the latest are held out.")
+    if clock and draft.recipe.time and (note := roles.unused_note(clock, "holds dates")) in notes:
+        notes[notes.index(note)] = roles.time_note(clock)
+    prepared = draft.finish(optional=inputs is None)
+    return replace(prepared, notes=(*table.notes, *notes, *prepared.notes))
+
+
+class _Draft:
+    """A recipe in the making. Whatever the target decides about inputs, test rows do not."""
+
+    def __init__(
+        self,
+        table: Table,
+        goal: Column,
+        chosen: Sequence[Column],
+        how: Preparation,
+        limits: Limits | None,
+    ) -> None:
+        self._table, self._goal, self._chosen = table, goal, chosen
+        self._how, self._limits = how, limits
+        self._chronological = False
+        self._notes: list[str] = []
+        self._numeric = [column for column in chosen if not is_category(column, how.max_levels)]
+        numbers = [goal, *self._numeric]
+        self.recipe = Recipe(
+            goal.name,
+            (),
+            dates=how.dates,
+            decimal=next((c.decimal for c in (*numbers, *table.columns) if c.decimal), ""),
+            units={column.name: column.unit for column in numbers},
+            missing={} if how.keep_codes else missing_codes(numbers),
+        )
+        self._y = self.recipe.values(goal.name, goal)
+        self._values = {c: self.recipe.values(c.name, c) for c in self._numeric}
+        # Rows without a target, such as a footnote, add no levels.
+        self._known = np.flatnonzero(~np.isnan(self._y))
+        self._alike = {c: alike(c, self._known) for c in chosen if c not in self._values}
+
+    def neighbours_depend(self, clock: Column | None) -> bool:
+        order, dated = np.arange(len(self._y)), False
+        if clock:
+            times = read_times(clock, self._table.rows, self._how.dates)
+            order = times.order()
+            dated = holds_dates(clock) or holds_years(clock)
+            dated = dated and len(np.unique(times.values)) >= 5
+            if within := self._within(times.values):
+                order, series = by_series(times, within)
+                labels, sizes = np.unique(series, return_counts=True)
+                order = order[series == labels[sizes.argmax()]]
+            elif dated:  # Among rows of one date, the file's order says nothing.
+                order = order[~np.isnan(times.values[order])][-5 * MOST_ROWS :]
+                shuffled = np.random.default_rng(0).permutation(order)
+                order = shuffled[np.argsort(times.values[shuffled], kind="stable")]
+        order = order[~np.isnan(self._y[order])][-MOST_ROWS:]
+        inputs = [values[order] for values in self._values.values()]
+        return neighbours_depend(inputs, self._y[order], dated)
+
+    def follow(self, clock: Column | None) -> None:
+        """Treat the rows as a series, in order of `clock` or else of the file."""
+        self._chronological = self._how.split != "random"
+        spacing = Spacing() if self._how.lags and self._how.dates != "ignore" else None
+        if clock:
+            times = read_times(clock, self._table.rows, self._how.dates)
+            if times.doubt:
+                raise Ambiguous(times.doubt, "dates")
+            self.recipe = replace(self.recipe, time=clock.name, date_reading=times.reading)
+            if spacing:
+                spacing = Spacing.of(times, holds_dates(clock), self._within(times.values))
+                if spacing.within:
+                    names = " and ".join(map(quoted, spacing.within))
+                    self._notes.append(f"Lags stay within each {names}.")
+                if not spacing.step:
+                    name = quoted(clock.name)
+                    self._notes.append(f"Column {name} is unevenly spaced, so lags count rows.")
+        self.recipe = replace(self.recipe, spacing=spacing)
+
+    def finish(self, optional: bool) -> Prepared:
+        """With `optional` inputs, one whose gaps cost many rows must show that it matters."""
+        left_out = self._gappy() if optional else []
+        recipe, matched = self._match(left_out, {})
+        data, parts, copies = self._split(recipe, matched)
+        places = np.searchsorted(self._table.rows, matched.rows)
+        seen = np.flatnonzero(parts != TEST)
+        needed = self._needed(left_out, places, parts, matched)
+        apart = self._apart(recipe, places, matched, seen)
+        if needed or apart:
+            left_out = [column for column in left_out if column not in needed]
+            part_of_row = np.zeros(len(self._y), int)
+            part_of_row[places] = parts
+            recipe, matched = self._match(left_out, apart)
+            data, fresh, copies = self._split(recipe, matched)
+            kept = part_of_row[np.searchsorted(self._table.rows, matched.rows)]
+            # Only if gaps have emptied a part are the rows dealt again.
+            whole = len(np.unique(kept)) == len(np.unique(parts))
+            parts = kept if whole and np.sum(kept == 0) >= MIN_TRAINING_ROWS else fresh
+        train, validation, test = (np.flatnonzero(parts == part) for part in range(3))
+        train.flags.writeable = validation.flags.writeable = test.flags.writeable = False
+        data = replace(data, train=train, validation=validation, test=test)
+        notes = []
+        for column in left_out:
+            cost = counted(int(np.isnan(self._values[column][self._known]).sum()), "row")
+            reason = f"has gaps in {cost}, and shows no effect on the target"
+            notes.append(roles.unused_note(column, reason))
+        notes += [
+            f"Column {quoted(name)} became indicators for "
+            f"{listed([quoted(level) if level else 'a blank' for level in levels])}."
+            for name, levels in recipe.levels.items()
+        ]
+        return Prepared(data, recipe, matched.rows, (*notes, *self._notes, *matched.notes, *copies))
+
+    def _within(self, times: np.ndarray) -> tuple[Column, ...]:
+        return find_series(times, [c for c in self._table.columns if c is not self._goal])
+
+    def _gappy(self) -> list[Column]:
+        """The columns with the most gaps, without which the others cost few rows."""
+        lacks = {c: np.isnan(values) for c, values in self._values.items()}
+        lacks = {c: lacking[self._known] for c, lacking in lacks.items() if lacking.any()}
+        lost, gappy = np.zeros(len(self._known), bool), []
+        for column in sorted(lacks, key=lambda column: lacks[column].sum()):
+            more = lost | lacks[column]
+            if more.sum() <= _AFFORDABLE * len(more) or np.sum(~lacks[column]) < _FEWEST_TO_JUDGE:
+                lost = more
+            else:
+                gappy.append(column)
+        if len(gappy) == len(self._chosen) and not self._how.lags:
+            gappy = gappy[1:]
+        # A column that lacks only rows that are lost anyway costs nothing.
+        return [c for c in self._chosen if c in gappy and np.any(lacks[c] & ~lost)]
+
+    def _needed(
+        self, gappy: Sequence[Column], places: np.ndarray, parts: np.ndarray, matched: Matched
+    ) -> list[Column]:
+        """Those of the `gappy` columns that tell something of the target, or cannot be judged."""
+        needed = []
+        for column in gappy:
+            rows = np.flatnonzero((parts != TEST) & ~np.isnan(self._values[column][places]))
+            rows = rows[:: 1 + len(rows) // MOST_ROWS]
+            at = places[rows]
+            others = [self._values[other][at] for other in gappy if other is not column]
+            X = np.column_stack([matched.X[rows], *others])
+            if len(rows) < _FEWEST_TO_JUDGE or matters(self._values[column][at], X, self._y[at]):
+                needed.append(column)
+        return needed
+
+    def _apart(
+        self, recipe: Recipe, places: np.ndarray, matched: Matched, seen: np.ndarray
+    ) -> dict[Column, dict[str, str]]:
+        """The level of each spelling, where the target tells alike spellings apart."""
+        apart: dict[Column, dict[str, str]] = {}
+        for column, groups in self._alike.items():
+            if mixed := [group for group in groups if len(group) > 1]:
+                others = [at for at, item in enumerate(recipe.inputs) if item.column != column.name]
+                some = seen[some_of_each(column, places[seen])]
+                X, y = matched.X[some][:, others], self._y[places[some]]
+                for levels in (told_apart(column, group, places[some], X, y) for group in mixed):
+                    if len(set(levels.values())) > 1:
+                        apart.setdefault(column, {}).update(levels)
+        return apart
+
+    def _match(
+        self, left_out: Sequence[Column], apart: Mapping[Column, Mapping[str, str]]
+    ) -> tuple[Recipe, Matched]:
+        levels, spellings = {}, {}
+        for column, groups in self._alike.items():
+            own = apart.get(column, {})
+            names = {own.get(name, group[0]) for group in groups for name in group}
+            levels[column.name] = tuple(sorted(names, key=lambda name: (key(name), name)))
+            if merged := {name: level for name, level in own.items() if name != level}:
+                spellings[column.name] = merged
+        chosen = [column.name for column in self._chosen if column not in left_out]
+        inputs = _inputs(chosen, self._goal.name, levels, self._how)
+        recipe = replace(self.recipe, inputs=inputs, levels=levels, spellings=spellings)
+        return recipe, recipe.apply(self._table, need_target=True, limits=self._limits)
+
+    def _split(self, recipe: Recipe, matched: Matched) -> tuple[Dataset, np.ndarray, list[str]]:
+        """The rows, the part of each, and a note on copies."""
+        how, time = self._how, matched.time
+        assert matched.y is not None
+        if time is not None and np.isnan(time).any():
+            time = None
+        copies, notes = (None, []) if how.lags else find_copies(matched.X, matched.y, time)
+        groups = time if self._chronological and time is not None else copies
+        if not recipe.time and (self._chronological or how.lags):
+            time = matched.rows
+        data = Dataset.from_arrays(
+            matched.y,  # in place of X, which is checked already and too large to copy
+            matched.y,
+            target=recipe.target,
+            title=self._table.title,
+            validation=how.validation,
+            test=how.test,
+            seed=how.seed,
+            chronological=self._chronological,
+            time=time,
+            groups=copies,
+        )
+        matched.X.flags.writeable = False
+        data = replace(data, X=matched.X, names=recipe.names)
+        return data, parts_of(data, groups, None if self._chronological else how.seed), notes
+
+
+def _inputs(
+    chosen: Sequence[str], goal: str, levels: Mapping[str, tuple[str, ...]], how: Preparation
+) -> tuple[Input, ...]:
+    wanted: list[tuple[str, str, str | None, int]] = []
+    for name in chosen:
+        if name not in levels:
+            wanted.append((name, name, None, 0))
+            continue
+        shown = levels[name][1:] if len(levels[name]) == 2 else levels[name]  # one says it all
+        wanted += [(f"{name}={level or '(blank)'}", name, level, 0) for level in shown]
+    numeric = [name for name in chosen if name not in levels]
+    for name in [goal, *numeric * how.lag_inputs]:
+        wanted += [(f"{name}[t−{lag}]", name, None, lag) for lag in range(1, how.lags + 1)]
+    inputs: dict[str, Input] = {}
+    for name, column, level, lag in wanted:
+        while name in inputs:  # a real column may be called what an indicator is
+            name += "′"
+        inputs[name] = Input(name, column, level, lag)
+    return tuple(inputs.values())

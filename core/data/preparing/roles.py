@@ -1,0 +1,170 @@
+"""What each column is for: the target, an input, the time, or nothing."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.data.options import Ambiguous
+from core.data.preparing.categories import alike, is_category
+from core.data.preparing.order import direction_of, holds_dates, holds_years, is_time_name
+from core.data.preparing.series import find_series
+from core.data.reading.cells import key, quoted
+from core.data.reading.columns import Column
+from core.data.reading.table import Table
+from core.support.refusal import Refusal
+
+_COUNTER_NAME = re.compile(
+    r"column\d+|unnamed:\d+|#|(row|obs|observation|record|case|sample|serial|s)?[._-]?"
+    r"(id|idx|index|no|nr|num|number)|row|obs|observation|record"
+)
+
+
+def default_target(table: Table) -> str:
+    """The name of the last column of numbers, passing over any that cannot be meant."""
+    numeric = [column for column in table.columns if column.kind == "number"]
+    if not numeric:
+        raise Refusal("The table has no column of numbers to predict.")
+    likely = (column for column in reversed(numeric) if not _why_unhelpful(column))
+    varying = (column for column in reversed(numeric) if not _is_constant(column))
+    return (next(likely, None) or next(varying, numeric[-1])).name
+
+
+def target_column(table: Table, name: str) -> Column:
+    column = table.column(name)
+    if column.numbers > column.words:
+        return column
+    problem = "is empty"
+    if table.sheets:
+        problem += "; if it holds formulas, open the workbook in a spreadsheet and save it"
+    if len(column.texts):
+        at = column.text_at[0]
+        problem = f"has {quoted(column.cell(at))} in row {table.rows[at]}"
+    raise Refusal(f"The target must hold numbers, but column {quoted(column.name)} {problem}.")
+
+
+def time_column(table: Table, goal: Column, name: str | None) -> Column | None:
+    """The column `name`, else the first of dates, else years or times that order the file."""
+    if name is not None:
+        column = table.column(name)
+        if column.kind not in ("date", "number"):
+            raise Refusal(f"Column {quoted(column.name)} holds neither dates nor numbers.")
+        return column
+    others = [column for column in table.columns if column is not goal]
+    if dated := next(filter(holds_dates, others), None):
+        return dated
+    timed = [c for c in others if c.kind == "number" and is_time_name(c.name) and not c.doubt]
+    for column in sorted(timed, key=holds_years, reverse=True):
+        if _is_constant(column):
+            continue
+        yearly = holds_years(column) and len(np.unique(column.values)) == len(column.values)
+        if yearly or direction_of(column.values) or find_series(column.values, others):
+            return column
+    return None
+
+
+def input_columns(
+    table: Table, goal: Column, names: Sequence[str] | None, clock: Column | None, max_levels: int
+) -> tuple[list[Column], list[str]]:
+    """The columns that become inputs, and a note for each that could not."""
+    chosen = [] if names is None else list(dict.fromkeys(map(table.column, names)))
+    for column in chosen:
+        if column is goal:
+            raise Refusal(f"Column {quoted(goal.name)} cannot be both target and input.")
+        if reason := why_unusable(column, max_levels):
+            raise Ambiguous(
+                f"Column {quoted(column.name)} cannot be an input: it {reason}.",
+                "max_levels" if column.kind == "text" else "",
+            )
+    notes = []
+    for column in table.columns:
+        if column is goal or column in chosen:
+            continue
+        if column is clock:
+            notes.append(time_note(column))
+        elif reason := why_unused(column, max_levels):
+            notes.append(unused_note(column, reason))
+        elif names is None:
+            chosen.append(column)
+    if names is None and len(chosen) > 1:
+        ranks = [column for column in chosen if _is_rank(column, goal)][: len(chosen) - 1]
+        notes += [unused_note(c, "only numbers the rows in order of the target") for c in ranks]
+        chosen = [column for column in chosen if column not in ranks]
+    return chosen, notes
+
+
+def time_note(column: Column) -> str:
+    return f"Column {quoted(column.name)} orders the rows and is not an input."
+
+
+def unused_note(column: Column, reason: str) -> str:
+    return f"Column {quoted(column.name)} is not used: it {reason}."
+
+
+def why_unused(column: Column, max_levels: int) -> str | None:
+    """Why the column is not an input unless it is asked for; None if it is one."""
+    if is_category(column, max_levels):
+        varies = len(groups := alike(column, np.arange(len(column.values)))) > 1 or groups[0][1:]
+        return None if varies else "has the same value in every row"
+    return why_unusable(column, max_levels) or _why_unhelpful(column)
+
+
+def why_unusable(column: Column, max_levels: int) -> str | None:
+    if column.kind == "empty":
+        return "is empty"
+    if column.kind == "date":
+        return "holds dates"
+    if column.kind == "text" and not is_category(column, max_levels):
+        example = quoted(column.cell(column.text_at[0]))
+        return f"holds text, such as {example}, with too many different values for a category"
+    return None
+
+
+def _why_unhelpful(column: Column) -> str | None:
+    if 2 * column.numbers < len(column.values):
+        return "is more than half empty"
+    if _is_constant(column):
+        return "has the same value in every row"
+    if holds_dates(column):
+        return "holds dates"
+    if _COUNTER_NAME.fullmatch(key(column.name)):
+        known = column.values[~np.isnan(column.values)]
+        rising = np.all(known[1:] > known[:-1]) and not np.any(known % 1)
+        if rising or _is_numbering(known):
+            return "only numbers the rows"
+    return None
+
+
+def _is_constant(column: Column) -> bool:
+    return not any(
+        np.fmin.reduce(values) < np.fmax.reduce(values)
+        for values in (column.values[:100], column.values)
+    )
+
+
+def _is_numbering(values: np.ndarray) -> bool:
+    """Whether these are consecutive whole numbers in any order, but for a few deleted rows."""
+    span = float(values.max()) - float(values.min())
+    if np.any(values[:100] % 1) or not len(values) - 1 <= span < 1.25 * len(values):
+        return False
+    steps = np.diff(np.sort(values))
+    return bool(np.all(steps >= 1) and not np.any(steps % 1))
+
+
+def _is_rank(column: Column, goal: Column) -> bool:
+    """Whether the column counts the rows of a table that was sorted by the target.
+
+    A real input 1, 2, 3, … may also put the target in order. But then the target climbs smoothly,
+    while the steps between sorted values are like independent exponential draws, for which
+    |a − b| / (a + b) has the mean ½.
+    """
+    if column.kind != "number" or is_time_name(column.name) or np.any(column.values[:9] % 1 > 0):
+        return False
+    known = ~np.isnan(column.values) & ~np.isnan(goal.values)
+    if known.sum() < 10 or not _is_numbering(column.values[~np.isnan(column.values)]):
+        return False
+    y = goal.values[known][np.argsort(column.values[known])]
+    steps = np.abs(np.diff(y))
+    sums = steps[1:] + steps[:-1]
+    roughness = np.abs(np.diff(steps))[sums > 0] / sums[sums > 0]
+    return bool(direction_of(y) and len(roughness) and roughness.mean() > 0.33)

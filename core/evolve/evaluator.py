@@ -1,0 +1,162 @@
+"""Fits trees to one dataset, and owns the cache of fitted subtrees."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.data.dataset import Dataset
+from core.evolve.settings import FITNESSES, MAX_DEPTH, Settings
+from core.kernels import evaluation, records
+from core.kernels.forward import sample_outputs
+from core.kernels.node_fit import write_output
+from core.model.model import Model
+from core.model.tree import MAX_TREE_SIZE, Tree, checked_tree, pack
+from core.support.cancelling import check_cancelled
+from core.support.fields import Spec
+from core.support.refusal import Refusal
+
+MB = 2**20
+# Measured: with more, the misses in the processor's cache cost more than the saved fits.
+NODES_PER_TREE, COLUMNS_PER_TREE = 16, 1
+FEWEST_TREES = 100  # that a cache is sized for
+FEWEST_COLUMNS = 8
+PASSING_COLUMNS = 2 * MAX_DEPTH
+SAMPLED_TREES = 64  # whose weights are held at a time
+SLICE_WORK = 5 * 10**7  # rows × loci in one call of the kernel: some 50 ms if nothing is cached
+_CACHE_MB = Spec(0.0, "Cache", "", low=0, high=10**6)
+_NOTHING = np.zeros((0, 0, 0))
+_FITNESS_CODES = {name: code for code, name in enumerate(FITNESSES)}
+
+
+def unscored(genes: np.ndarray) -> np.ndarray:
+    """Member records that ask for the evaluation of each row of `genes`."""
+    members = np.zeros(len(genes), records.MEMBER)
+    members["fitness"] = np.nan
+    members["size"] = np.count_nonzero(genes, axis=1)
+    members["slot"] = np.arange(len(genes))
+    return members
+
+
+class Evaluator:
+    """Safe to share between runs and threads: the cache never changes a result.
+
+    Kept outputs cost 8 bytes a row each, and get at most `cache_mb` megabytes: by default 400, or
+    up to 1,600 where that is needed to hold 200 of them.
+    """
+
+    def __init__(self, data: Dataset, population: int = 200, cache_mb: float | None = None) -> None:
+        self.data, self._sizes = data, (population, cache_mb)
+        rows, first_free = len(data.train), data.n_inputs + 1
+        # Short columns are padded apart. The vectorised loops fall back to scalar ones, which sum
+        # in another order, when their input and output lie close together.
+        stride = max(128, -(-rows // 8) * 8)
+        if cache_mb is None:
+            cache_mb = min(1600, max(400, 200 * 8 * stride / MB))
+        affordable = int(_CACHE_MB.check("cache_mb", cache_mb) * MB) // (8 * stride)
+        trees = max(population, FEWEST_TREES)
+        kept = first_free + max(FEWEST_COLUMNS, min(COLUMNS_PER_TREE * trees, affordable))
+        slots = first_free + NODES_PER_TREE * trees
+        self._columns = _aligned(kept + PASSING_COLUMNS, stride)
+        self._nodes = np.zeros(slots, records.NODE)
+        self._load_columns()
+        self._state = np.zeros(1, records.CACHE)
+        self._state["rows"], self._state["first_free"] = rows, first_free
+        self._state["node_hand"] = self._state["column_hand"] = first_free - 1
+        self._cache = (
+            self._columns,
+            np.zeros(kept, np.int32),
+            self._nodes,
+            np.zeros(2 << slots.bit_length(), np.int32),
+            self._state,
+            np.zeros((5, MAX_TREE_SIZE + 1), np.int64),
+        )
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        """A copy starts with an empty cache, so runs can be copied and sent between processes."""
+        return Evaluator, (self.data, *self._sizes)
+
+    @property
+    def node_fits(self) -> int:
+        """How many nodes have been fitted so far."""
+        return int(self._state["fits"][0])
+
+    def evaluate(
+        self,
+        genes: np.ndarray,
+        members: np.ndarray,
+        settings: Settings,
+        weights: np.ndarray = _NOTHING,
+    ) -> int:
+        """Score, in place and unchecked, the members with a NaN fitness; return their number."""
+        code = _FITNESS_CODES[settings.fitness]
+        trees = max(1, SLICE_WORK // (len(self.data.train) * genes.shape[1]))
+        evaluated = 0
+        for first in range(0, len(members), trees):
+            check_cancelled()
+            part = slice(first, first + trees)
+            with self._lock:
+                evaluated += evaluation.evaluate(
+                    genes[part], members[part], code, settings.ridge, weights[part], *self._cache
+                )
+        return evaluated
+
+    def score(self, trees: Sequence[Tree], settings: Settings) -> np.ndarray:
+        """A record for each tree, with its `fitness`, `mse`, `size` and `n_weights`."""
+        genes = pack(map(self.checked, trees))
+        members = unscored(genes)
+        self.evaluate(genes, members, settings)
+        return members
+
+    def outputs(self, genes: np.ndarray, settings: Settings, most: int = 2000) -> np.ndarray:
+        """Each packed tree's standardised output on up to `most` evenly spaced training rows."""
+        total = len(self.data.train)
+        count = min(most, total)
+        rows = (np.arange(count) * total // count).astype(np.uint64)
+        outputs, stack = np.empty((len(genes), count)), np.empty((MAX_DEPTH + 1, count))
+        for first in range(0, len(genes), SAMPLED_TREES):
+            part = slice(first, first + SAMPLED_TREES)
+            weights = self._weights(genes[part], settings)
+            sample_outputs(outputs[part], genes[part], weights, self._columns, rows, stack)
+        return outputs
+
+    def model(self, tree: Tree, settings: Settings) -> Model:
+        """Fit every node to the target, bottom up."""
+        weights = self._weights(pack([self.checked(tree)]), settings)[0]
+        return Model.from_weights(tree, weights, self.data)
+
+    def checked(self, tree: Tree) -> Tree:
+        """Refuse a tree that cannot be fitted to this data."""
+        if checked_tree(tree).size < 3:
+            raise Refusal("a bare input is not a network: the smallest is like p1(x1,x1)")
+        if -min(tree.genes) > self.data.n_inputs:
+            raise Refusal(
+                f"the tree reads x{-min(tree.genes)}, but the data's last input is "
+                f"x{self.data.n_inputs}"
+            )
+        if tree.size // 2 > MAX_DEPTH and tree.depth > MAX_DEPTH:
+            raise Refusal(f"the tree has depth {tree.depth}; at most {MAX_DEPTH} can be fitted")
+        return tree
+
+    def _weights(self, genes: np.ndarray, settings: Settings) -> np.ndarray:
+        weights = np.zeros((*genes.shape, 6))
+        self.evaluate(genes, unscored(genes), settings, weights)
+        return weights
+
+    def _load_columns(self) -> None:
+        (X, y), scaling = self.data.part("train"), self.data.scaling
+        means, scales = [scaling.y_mean, *scaling.x_mean], [scaling.y_scale, *scaling.x_scale]
+        columns = self._columns[:, : len(y)]
+        spare = columns[len(means)]
+        self._nodes["weights"][: len(means), 1] = 1  # Each is a node that hands its column on.
+        for slot, raw in enumerate([y, *X.T]):
+            np.divide(raw - means[slot], scales[slot], out=columns[slot])
+            write_output(spare, self._nodes[slot], columns[slot], columns[slot], columns[0])
+
+
+def _aligned(count: int, stride: int) -> np.ndarray:
+    """Rows that start on cache lines. Their memory is claimed only as they are written."""
+    block = np.empty(count * stride + 8)
+    skip = -block.ctypes.data % 64 // 8
+    return block[skip : skip + count * stride].reshape(count, stride)

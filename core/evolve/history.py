@@ -1,0 +1,108 @@
+"""What a run remembers: a summary of every generation, and a thinning set of whole ones."""
+
+import copy
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.evolve.generation import Generation
+from core.evolve.loop import ORDER
+from core.kernels import records
+from core.kernels.generation import summarise
+from core.model.tree import Tree, unpack
+
+KEYFRAME_BYTES = 24 * 2**20
+
+
+@dataclass
+class Champion:
+    """The best tree from `generation` on. Its validation error is measured when first wanted."""
+
+    generation: int
+    tree: Tree
+    validation_mse: float | None = None
+
+
+class History:
+    """Whole generations are kept at a stride that doubles whenever they outgrow their budget.
+
+    The others are replayed from the last one kept, with the ranking recorded here.
+    """
+
+    def __init__(self, summaries: np.ndarray, size_counts: np.ndarray, orders: np.ndarray) -> None:
+        self._summaries, self._size_counts, self._orders = summaries, size_counts, orders
+        self._length = len(summaries)
+        self._stride = 1
+        self.champions: list[Champion] = []
+        self.keyframes: dict[int, Generation] = {}
+
+    @classmethod
+    def empty(cls, population: int) -> "History":
+        counts, orders = np.zeros((0, 0), np.uint16), np.zeros((0, population), ORDER)
+        return cls(np.zeros(0, records.SUMMARY), counts, orders)
+
+    @property
+    def summaries(self) -> np.ndarray:
+        """A `records.SUMMARY` for each generation."""
+        return self._summaries[: self._length]
+
+    @property
+    def size_counts(self) -> np.ndarray:
+        """[generation, k]: how many trees had size 2k + 1."""
+        return self._size_counts[: self._length]
+
+    @property
+    def orders(self) -> np.ndarray:
+        return self._orders[: self._length]
+
+    def record(self, new: Generation, rescored: bool) -> None:
+        number = new.number
+        self._reserve(number + 1, new.settings.max_size // 2 + 1)
+        summarise(
+            self._summaries,
+            self._size_counts,
+            number,
+            new.members,
+            new.birth_records,
+            new.evaluations,
+        )
+        self._orders[number] = new.order
+        if number == 0 or new.order[0] != 0 or rescored:
+            self.champions.append(Champion(number, unpack(new.genes[0])))
+        self._length = number + 1
+        self.keep(new)
+
+    def keep(self, generation: Generation) -> None:
+        """Offer a whole generation as a keyframe."""
+        if generation.number % self._stride == 0:
+            self.keyframes[generation.number] = generation
+        while len(self.keyframes) > max(4, KEYFRAME_BYTES // generation.nbytes):
+            self._stride *= 2
+            self.keyframes = {
+                n: kept for n, kept in self.keyframes.items() if n % self._stride == 0
+            }
+
+    def until(self, number: int) -> "History":
+        """An independent history that ends at generation `number`."""
+        logs = self.summaries, self.size_counts, self.orders
+        other = History(*(log[: number + 1].copy() for log in logs))
+        other._stride = self._stride
+        other.champions = [copy.copy(c) for c in self.champions if c.generation <= number]
+        other.keyframes = {n: kept for n, kept in self.keyframes.copy().items() if n <= number}
+        return other
+
+    def _reserve(self, rows: int, columns: int) -> None:
+        if rows > len(self._summaries):
+            extra = max(64, rows // 2)
+            self._summaries, self._size_counts, self._orders = (
+                _lengthened(log, extra)
+                for log in (self._summaries, self._size_counts, self._orders)
+            )
+        if (missing := columns - self._size_counts.shape[1]) > 0:
+            self._size_counts = np.pad(self._size_counts, ((0, 0), (0, missing)))
+
+
+def _lengthened(log: np.ndarray, extra: int) -> np.ndarray:
+    longer = np.zeros((len(log) + extra, *log.shape[1:]), log.dtype)
+    longer[: len(log)] = log
+    return longer

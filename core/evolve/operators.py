@@ -1,0 +1,118 @@
+"""The compiled operators on packed trees, for the run and for anything that studies them."""
+
+from functools import cache
+
+import numpy as np
+
+from core.evolve.registry import MUTATIONS, SELECTIONS
+from core.evolve.settings import Settings, kernel_rules
+from core.kernels import creation, generation, records, selection
+from core.kernels.streams import MUTATING, SELECTING, new_stream
+from core.model.tree import Tree, pack, unpack
+from core.support.refusal import Refusal
+
+Brood = tuple[np.ndarray, np.ndarray, np.ndarray]  # genes, member records, birth records
+
+
+def _stack(settings: Settings) -> np.ndarray:
+    return np.empty(2 * settings.max_size + 16, np.int64)
+
+
+@cache
+def shape_counts(max_depth: int, max_nodes: int) -> np.ndarray:
+    """counts[d, m]: the shapes with m polynomial nodes and depth at most d."""
+    counts = np.zeros((max_depth + 1, max_nodes + 1))
+    counts[:, 0] = 1
+    for depth in range(1, max_depth + 1):
+        counts[depth, 1:] = np.convolve(counts[depth - 1], counts[depth - 1])[:max_nodes]
+    return counts
+
+
+def create(count: int, settings: Settings, n_inputs: int, seed: int) -> np.ndarray:
+    """RandomTrees of Table 2.3."""
+    genes = np.zeros((count, settings.max_size), records.GENE)
+    shapes = shape_counts(settings.max_depth, settings.max_size // 2)
+    rules = kernel_rules(settings, n_inputs, seed)
+    creation.create(genes, rules, shapes, _stack(settings), new_stream())
+    return genes
+
+
+def select(
+    members: np.ndarray, count: int, settings: Settings, n_inputs: int, seed: int, number: int
+) -> np.ndarray:
+    """Select of Table 2.3: the ranks of `count` parents for generation `number`."""
+    if custom := SELECTIONS.entries[settings.selection].function:
+        rng = np.random.default_rng([seed, number, SELECTING])
+        ranks = np.asarray(custom(members["fitness"].copy(), count, rng))
+        whole = ranks.shape == (count,) and ranks.dtype.kind in "iu"
+        if not (whole and ranks.min() >= 0 and ranks.max() < len(members)):
+            raise Refusal(
+                f"selection {settings.selection!r} must return {count} whole numbers from 0 to "
+                f"{len(members) - 1}"
+            )
+        return ranks.astype(np.int64)
+    parents, rules = np.empty(count, np.int64), kernel_rules(settings, n_inputs, seed)
+    selection.select(parents, members, rules, number, np.empty(len(members)), new_stream())
+    return parents
+
+
+def breed(
+    genes: np.ndarray,
+    members: np.ndarray,
+    parents: np.ndarray,
+    crossovers: int,
+    settings: Settings,
+    n_inputs: int,
+    seed: int,
+    number: int,
+) -> Brood:
+    """One child for each row number in `parents` (int64), within the caps if the parents are.
+
+    The first `crossovers` are crossed, slot k with slot k ^ 1; the rest go to mutation. New
+    children have a NaN fitness; copies and rejected ones keep their parent's record.
+    """
+    count, stack = len(parents), _stack(settings)
+    children = np.zeros((count, genes.shape[1]), records.GENE)
+    newborn, births = np.empty(count, records.MEMBER), np.zeros(count, records.BIRTH)
+    generation.breed(
+        children,
+        newborn,
+        births,
+        genes,
+        members,
+        parents,
+        crossovers,
+        kernel_rules(settings, n_inputs, seed),
+        number,
+        np.empty(len(stack), records.GENE),
+        stack,
+        new_stream(),
+    )
+    brood = children, newborn, births
+    if custom := MUTATIONS.entries[settings.mutation].function:
+        for slot in np.flatnonzero(births["edit"] == records.CUSTOM).tolist():
+            parent = unpack(children[slot])
+            rng = np.random.default_rng([seed, number, MUTATING, slot])
+            child = custom(parent, rng, n_inputs, settings)
+            if not isinstance(child, Tree) or -min(child.genes) > n_inputs:
+                raise Refusal(
+                    f"mutation {settings.mutation!r} must return a Tree on x1 to x{n_inputs}, "
+                    f"not {child!r:.80}"
+                )
+            if not within_caps(child, settings):
+                births["outcome"][slot] = records.REJECTED
+            elif child != parent:
+                place(brood, slot, child, number)
+    return brood
+
+
+def place(brood: Brood, slot: int, tree: Tree, number: int) -> None:
+    """Make `tree` the new child in `slot`."""
+    children, newborn, births = brood
+    children[slot] = pack([tree], children.shape[1])[0]
+    newborn[slot] = np.nan, np.nan, tree.size, 0, number, slot
+    births["outcome"][slot] = records.NEW
+
+
+def within_caps(tree: Tree, settings: Settings) -> bool:
+    return 3 <= tree.size <= settings.max_size and tree.depth <= settings.max_depth

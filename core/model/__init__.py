@@ -1,0 +1,1 @@
+"""Trees, fitted models, their formulas and their file."""

@@ -1,0 +1,150 @@
+"""A fitted model, with the recipe for its inputs, as one versioned JSON file."""
+
+import json
+import os
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from core.data.dataset import MAX_INPUTS, Scaling
+from core.data.named_columns import default_names, folded
+from core.data.preparing.recipe import Input, Recipe
+from core.model.model import Model
+from core.model.polynomials import POWERS
+from core.model.tree import Tree
+from core.support.refusal import Refusal
+
+KIND = "pnn-workbench model"
+FORMAT = 2
+MOST_BYTES = 20 * 10**6
+
+
+def to_json(model: Model, recipe: Recipe | None = None) -> str:
+    """Only the inputs that the formula uses are saved, with their places among all.
+
+    Without a `recipe`, the inputs are the columns that have the model's names.
+    """
+    recipe, scaling = recipe or Recipe.plain(model.names, model.target), model.scaling
+    if (recipe.names, recipe.target) != (tuple(model.names), model.target):
+        raise Refusal("The recipe is not for this model's inputs and target.")
+    if not (ranges := model.input_ranges()):  # The mean alone still has a leaf.
+        ranges, recipe = {0: (0.0, 0.0)}, _padded(recipe.only([]), [], len(model.names))
+        scaling = replace(scaling, x_mean=np.zeros(1), x_scale=np.ones(1))
+    used, genes, bounds = list(ranges), np.array(model.tree.genes), model.bounds.copy()
+    # A leaf that pruning has cut off becomes a copy of one that is saved anyway.
+    cut = (genes < 0) & ~np.isin(-1 - genes, used)
+    genes[cut], bounds[cut] = -1 - used[0], bounds[np.argmax(genes == -1 - used[0])]
+    genes[genes < 0] = -1 - np.searchsorted(used, -1 - genes[genes < 0])
+    content = {
+        "kind": KIND,
+        "format": FORMAT,
+        "tree": str(Tree(genes.tolist())),
+        "guard": bool(model.guard),
+        "law": bool(model.law),
+        "weights": model.weights[list(model.tree.nodes)].tolist(),
+        "bounds": bounds.tolist(),
+        "ranges": list(ranges.values()),
+        "x_mean": scaling.x_mean[used].tolist(),
+        "x_scale": scaling.x_scale[used].tolist(),
+        "y_mean": float(scaling.y_mean),
+        "y_scale": float(scaling.y_scale),
+        "positions": used,
+        "width": len(model.names),
+        "recipe": recipe.only(used).to_dict(),
+    }
+    lines = (f'  "{name}": {json.dumps(value, allow_nan=False)}' for name, value in content.items())
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def load(path: str | os.PathLike[str]) -> tuple[Model, Recipe]:
+    with open(path, "rb") as file:
+        return from_json(file.read(MOST_BYTES + 1))
+
+
+def from_json(content: str | bytes) -> tuple[Model, Recipe]:
+    """The inverse of `to_json`. A ValueError says why a file cannot be used."""
+    try:
+        saved = json.loads(content) if len(content) <= MOST_BYTES else None
+    except (ValueError, RecursionError):
+        saved = None
+    if not isinstance(saved, dict) or saved.get("kind") != KIND:
+        raise Refusal("The model file is cut off, or was not written by `fit --save`.")
+    version = saved.get("format")
+    if type(version) is int and version > FORMAT:
+        raise Refusal(
+            f"The model file has format {version}, and this release reads up to {FORMAT}; "
+            "open it with a newer pnn-workbench."
+        )
+    recipe = Recipe.from_dict(saved.get("recipe"))
+    try:
+        model = _model(saved, recipe)
+        return (model, recipe) if version == 1 else _in_place(saved, model, recipe)
+    except ValueError as error:
+        raise Refusal(f"The model file is damaged: {error}.") from None
+
+
+def _model(saved: dict[str, Any], recipe: Recipe) -> Model:
+    # The kernels test no bounds, so every shape and index is checked here.
+    if saved.get("format") not in (1, FORMAT):
+        raise Refusal("it has no format number")
+    if not isinstance(saved.get("guard"), bool):
+        raise Refusal("guard must be true or false")
+    tree, inputs = Tree.parse(str(saved.get("tree"))), len(recipe.inputs)
+    if -min(tree.genes) > inputs:
+        raise Refusal(f"the tree uses input {-min(tree.genes)} of {inputs}")
+    weights = np.zeros((tree.size, len(POWERS)))
+    if tree.nodes:
+        weights[list(tree.nodes)] = _numbers(saved, "weights", len(tree.nodes), len(POWERS))
+    bounds = _numbers(saved, "bounds", tree.size, 2)
+    scaling = Scaling(
+        _numbers(saved, "x_mean", inputs),
+        _numbers(saved, "x_scale", inputs),
+        float(_numbers(saved, "y_mean")),
+        float(_numbers(saved, "y_scale")),
+    )
+    if np.any(np.diff(bounds) < 0) or min(scaling.x_scale.min(), scaling.y_scale) <= 0:
+        raise Refusal("a scale is not positive, or a range ends before it begins")
+    return Model(tree, weights, bounds, scaling, recipe.names, recipe.target, saved["guard"])
+
+
+def _in_place(saved: dict[str, Any], model: Model, recipe: Recipe) -> tuple[Model, Recipe]:
+    """With what format 2 adds, and each input at its position in the fitted table."""
+    width, count = saved.get("width"), len(recipe.inputs)
+    if type(width) is not int or not count <= width <= MAX_INPUTS:
+        raise Refusal(f"width must be a whole number from {count} to {MAX_INPUTS}")
+    if not np.isin(numbers := _numbers(saved, "positions", count), np.arange(width)).all():
+        raise Refusal("positions must be whole numbers below the width")
+    if not isinstance(saved.get("law"), bool):
+        raise Refusal("law must be true or false")
+    positions = numbers.astype(int)
+    means, scales, ranges = np.zeros(width), np.ones(width), np.zeros((width, 2))
+    means[positions], scales[positions] = model.scaling.x_mean, model.scaling.x_scale
+    ranges[positions] = _numbers(saved, "ranges", count, 2)
+    if np.any(np.diff(positions) <= 0) or np.any(np.diff(ranges) < 0):
+        raise Refusal("positions do not rise, or a range ends before it begins")
+    recipe = _padded(recipe, positions.tolist(), width)
+    genes = (gene if gene > 0 else -1 - int(positions[-1 - gene]) for gene in model.tree.genes)
+    tree = Tree(tuple(genes))
+    scaling = replace(model.scaling, x_mean=means, x_scale=scales)
+    model = replace(model, tree=tree, scaling=scaling, names=recipe.names)
+    return replace(model, ranges=ranges, law=saved["law"]), recipe
+
+
+def _padded(recipe: Recipe, positions: list[int], width: int) -> Recipe:
+    """With the inputs at `positions`, and a stand-in for each of the others."""
+    taken, known = set(map(folded, recipe.names)), dict(zip(positions, recipe.inputs, strict=True))
+    names = (f"unused {name}" if name in taken else name for name in default_names(width))
+    inputs = (known.get(at, Input(name, name)) for at, name in enumerate(names))
+    return replace(recipe, inputs=tuple(inputs))
+
+
+def _numbers(saved: dict[str, Any], name: str, *shape: int) -> np.ndarray:
+    try:
+        values = np.array(saved.get(name), np.float64)
+        if values.shape == shape and np.isfinite(values).all():
+            return values
+    except (TypeError, ValueError, OverflowError):
+        pass
+    wanted = f"{' × '.join(map(str, shape))} finite numbers" if shape else "a finite number"
+    raise Refusal(f"{name} must be {wanted}")

@@ -1,0 +1,1 @@
+"""What every layer needs: refusals, settings' fields, cancelling and safe writing."""
