@@ -66,8 +66,8 @@ def neighbourhood(tree: Tree, evaluator: Evaluator, settings: Settings) -> Neigh
         groups.append(group)
         if (total := total + len(group)) > MOST_NEIGHBOURS:
             raise Refusal(
-                f"With {evaluator.data.n_inputs} inputs, this tree of size {tree.size} has more than "
-                f"{MOST_NEIGHBOURS:,} neighbours. Choose a smaller tree."
+                f"With {evaluator.data.n_inputs} inputs, this tree of size {tree.size} has more "
+                f"than {MOST_NEIGHBOURS:,} neighbours. Choose a smaller tree."
             )
     for group in groups:
         locus, edit, gene, leaf = group[0].item()[:4]

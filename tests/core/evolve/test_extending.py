@@ -11,7 +11,7 @@ from core.analysis.births.variation import Variation, mutate_at
 from core.evolve.registry import MUTATIONS, SELECTIONS
 from core.support.fields import specs
 
-PAGE = (Path(__file__).parents[2] / "docs/extending.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[3] / "docs/extending.md").read_text(encoding="utf-8")
 MODULE, SCRIPT = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 
 

@@ -133,7 +133,7 @@ class MoveOutcomes(MeasuredCard):
 class ParentAgainstChild(MeasuredCard):
     title = "Parent against child"
     help = (
-        "A dot for each real change. Below the dashed line the child is evaluator. A cloud that hugs "
+        "A dot for each real change. Below the dashed line the child is fitter. A cloud that hugs "
         "the line, with a correlation r near 1, means a local operator."
     )
 

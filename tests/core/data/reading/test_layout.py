@@ -12,7 +12,7 @@ import pytest
 from core.data.options import Ambiguous, Reading
 from core.data.reading.table import read_table
 
-INPUTS = Path(__file__).parents[2] / "inputs"
+INPUTS = Path(__file__).parents[3] / "inputs"
 ROWS = "1.5 2 5\n3 4 10\n5 6 16\n7 1 15\n"
 
 
