@@ -9,7 +9,6 @@ from core.support.cancelling import check_cancelled
 
 WIDTH = 8  # nodes that survive in each layer
 MOST_LAYERS, MOST_INPUTS, MOST_ROWS = 12, 24, 3000
-LEAST_GAIN = 0.02  # share of the selection error that a layer must remove
 RIDGE, MARGIN = 1e-8, 0.1
 
 
@@ -25,7 +24,7 @@ def gmdh(data: Dataset) -> Gmdh:
     """Each layer fits a full quadratic to every pair of the last layer's nodes and the inputs.
 
     Two thirds of the training rows fit the weights. The others select the nodes, and end the
-    growth when a layer no longer helps. Values are clipped as the guard clips a network's.
+    growth when a layer gains less than its standard error. Values are clipped as the guard clips a network's.
     """
     X, y = data.standardised("train", MOST_ROWS)
     judged_X, judged_y = data.standardised(
@@ -50,15 +49,17 @@ def gmdh(data: Dataset) -> Gmdh:
     if len(inputs) > MOST_INPUTS:
         alone = [layer(x[None], x[None])[1][0] for x in inputs]
         inputs = inputs[np.argsort(alone)[:MOST_INPUTS]]
-    survivors, best, least, layers = inputs[:0], np.zeros(inputs.shape[1]), np.inf, 0
+    survivors, best, layers = inputs[:0], np.zeros(inputs.shape[1]), 0
     while layers < MOST_LAYERS:
         check_cancelled()
         sources = np.concatenate((survivors, inputs))
         firsts, seconds = np.triu_indices(len(sources), k=int(len(sources) > 1))
         is_new = firsts < len(survivors) if layers else slice(None)
         outputs, errors = layer(sources[firsts[is_new]], sources[seconds[is_new]])
-        if not errors.min() < (1 - LEAST_GAIN) * least:
-            break
         survivors = outputs[np.argsort(errors)[:WIDTH]]
-        best, least, layers = survivors[0], errors.min(), layers + 1
+        gains = (best[selecting] - y[selecting]) ** 2
+        gains -= (survivors[0, selecting] - y[selecting]) ** 2
+        if layers and not gains.mean() > gains.std() / len(gains) ** 0.5:
+            break
+        best, layers = survivors[0], layers + 1
     return Gmdh(float(np.mean((best[len(y) :] - judged_y) ** 2)), layers)
