@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PORT ?= 5006
 
-.PHONY: run test check compiled browser
+.PHONY: run test quick check compiled browser
 
 run: .venv/run.ready
 	$(BIN)/pnn-workbench serve --port $(PORT) --show
@@ -11,6 +11,11 @@ run: .venv/run.ready
 test:
 	$(MAKE) --jobs=2 check compiled browser
 	$(BIN)/pytest -q -n 2 --dist worksteal
+
+# No browser, and none of the tests that are marked slow.
+quick:
+	$(MAKE) --jobs=2 check compiled
+	$(BIN)/pytest -q -n 2 --dist worksteal --ignore tests/browser -m "not slow"
 
 # Or else every test process would compile the kernels for itself.
 compiled: .venv/test.ready
