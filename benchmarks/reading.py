@@ -1,7 +1,9 @@
 """What `fit` costs beyond its search, beside pandas.read_csv: python benchmarks/reading.py
 
-The table has 300,000 rows of 20 numbers. Every run is a fresh process, start-up included, and the
-times are CPU seconds, the median of three. The search is the call of `core.fitting.fit`.
+The table has 300,000 rows of 20 numbers. Every run is a fresh process, and the times are CPU
+seconds, the median of five. The search is the call of `core.fitting.fit` with the engine loaded.
+The target is read in two ways: whole process against whole process, and without the start of
+either, which is the interpreter, the imports and the loading of the compiled engine.
 """
 
 import json
@@ -16,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 
-ROWS, COLUMNS, REPEATS = 300_000, 20, 3
+ROWS, COLUMNS, REPEATS = 300_000, 20, 5
 TARGET = 4
 # Each prints its CPU seconds by stage.
 PANDAS = """
@@ -28,8 +30,10 @@ print(json.dumps({"start": started, "read": time.process_time() - started}))
 """
 FIT = """
 import json, sys, time
+import pandas
 from core import fitting
-from workbench.cli import fit, main, table_options
+from workbench.cli import fit, fit_results, main, table_options
+fitting.warm_up()
 spent = {"start": time.process_time()}
 
 def timed(owner, name, stage):
@@ -61,13 +65,18 @@ def write_table(path: Path) -> None:
 
 def stages(script: str, path: Path) -> dict[str, float]:
     command = [sys.executable, "-c", script, str(path)]
-    outputs = (subprocess.run(command, capture_output=True, check=True) for _ in range(REPEATS))
+    env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # as the command sets it; pandas gains too
+    outputs = (
+        subprocess.run(command, capture_output=True, check=True, env=env) for _ in range(REPEATS)
+    )
     runs = [json.loads(output.stdout.splitlines()[-1]) for output in outputs]
     return {stage: statistics.median(run[stage] for run in runs) for stage in runs[0]}
 
 
 def responsiveness(path: Path) -> tuple[float, float, int]:
     """Seconds to the first sign of progress, from a Ctrl-C then to the exit, and the status."""
+    # A background job would hand on its ignored Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     started = time.perf_counter()
     command = [sys.executable, "-m", "workbench", "fit", str(path)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
@@ -88,9 +97,11 @@ def main() -> None:
         print(f"{name:8}", ", ".join(f"{stage} {seconds:.2f}" for stage, seconds in spent.items()))
     beyond = sum(ours.values()) - ours["search"]
     whole, bare = beyond / sum(peer.values()), (beyond - ours["start"]) / peer["read"]
-    print(f"Beyond the search, process against process: {whole:.1f} times (target {TARGET})")
-    print(f"Without the start of either: {bare:.1f} times")
-    print(f"Reading alone, with its import of pandas: {ours['read'] / peer['read']:.1f} times")
+    print(f"Beyond the search, against pandas (target: {TARGET} times)")
+    print(f"  whole process:      {whole:.1f} times")
+    print(
+        f"  without the starts: {bare:.1f} times; reading alone {ours['read'] / peer['read']:.1f}"
+    )
     print(f"Progress after {silent:.1f} s; Ctrl-C answered in {stopping:.2f} s, status {status}")
 
 

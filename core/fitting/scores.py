@@ -6,6 +6,7 @@ import numpy as np
 
 from core.data.dataset import Dataset
 from core.fitting.baselines import baseline
+from core.fitting.blas import one_thread
 from core.fitting.rows import distinct, first_alike
 from core.model.model import Model
 
@@ -45,6 +46,7 @@ def r_squared(mse: float, y: np.ndarray) -> float:
     return 1 - mse / float(y.var())
 
 
+@one_thread()  # On small blocks of rows, more threads only wait for each other.
 def report(model: Model, data: Dataset) -> Report:
     """Score `model` and the baselines, which are fitted to the training rows, on every part."""
     linear, quadratic = baseline(data, 1), baseline(data, 2)

@@ -1,6 +1,7 @@
 """The `pnn-workbench` command."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -23,6 +24,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Every command works on one BLAS thread; idle ones would spin from the import on.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     words = list(sys.argv[1:] if argv is None else argv)
     parser = _Parser(prog="pnn-workbench", description="Evolve polynomial neural networks.")
     parser.add_argument("--version", action="version", version=version("pnn-workbench"))

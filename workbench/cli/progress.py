@@ -11,7 +11,7 @@ _LOOK = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
 
 @contextmanager
 def progress_bar(label: str, delay: float = 0) -> Iterator[Callable[..., None]]:
-    """Gives `show(share, text="")`. The bar appears after `delay` seconds."""
+    """Gives `show(share, text="")`. The bar appears with the first call after `delay` seconds."""
     live = sys.stderr.isatty()  # a log file keeps every redrawing, so it gets few
     with tqdm(
         desc=label,

@@ -1,6 +1,7 @@
 """The flags that say how a file is read and prepared, shared by the commands."""
 
 import argparse
+import math
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -17,6 +18,7 @@ from workbench.cli.flags import add_flag, from_flags
 from workbench.cli.progress import progress_bar
 
 _QUICKLY_READ = 5_000_000  # bytes; a larger file gets its progress bar at once
+_MANY_CELLS = 1_000_000
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,10 +57,18 @@ def table_from(arguments: argparse.Namespace, expected_decimal: str = "") -> Tab
         )
 
 
+@contextmanager
+def stage(label: str, cells: int) -> Iterator[None]:
+    """A progress bar for a step that reports no shares, if its table is large."""
+    with progress_bar(label, delay=0 if cells > _MANY_CELLS else math.inf) as show:
+        yield
+        show(1)
+
+
 def prepared_from(arguments: argparse.Namespace) -> Prepared:
     """Read and prepare the file, and print the notes on it to standard error."""
     table, how = table_from(arguments), from_flags(arguments, Preparation)
-    with naming_the_flag():
+    with naming_the_flag(), stage("Preparing", len(table.rows) * len(table.columns)):
         prepared = prepare(table, arguments.target, arguments.inputs, how, time=arguments.time)
     if arguments.target is None:
         target = quoted(prepared.data.target)

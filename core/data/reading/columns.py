@@ -150,7 +150,9 @@ class Converter:
         for at, cells in enumerate(block.columns):
             texts = {}
             if isinstance(cells, np.ndarray):
-                values = np.where(np.isfinite(cells), cells, np.nan)
+                values = (
+                    np.where(np.isinf(cells), np.nan, cells) if np.isinf(cells).any() else cells
+                )
                 if not self._read_with[at] and (values > np.floor(values)).any():
                     self._read_with[at] = block.mark
             else:

@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from itertools import accumulate, compress, islice
-from typing import cast
 
 import numpy as np
 from charset_normalizer import from_bytes
@@ -20,7 +19,7 @@ _USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAMPLE_CHARACTERS = 200_000
 _FIRST_CELLS, _BLOCK_CELLS, _BLOCK_ROWS = 10_000, 400_000, 20_000
 _NOT_TEXT = "The file is not CSV, TSV or xlsx, or it has another encoding."
-_UNUSUAL_STARTS = frozenset(' \t\n\xa0"#%,;|')  # of a row that may be blank or a comment
+_UNUSUAL_STARTS = frozenset(b' \t\n\xc2"#%,;|')  # of a row that may be blank or a comment
 
 
 class TextFile:
@@ -29,7 +28,7 @@ class TextFile:
     def __init__(self, content: bytes, reading: Reading, limits: Limits) -> None:
         self._utf8, self.encoding = _decode(content, reading.encoding)
         self._limits = limits
-        text = self._lines()
+        text = io.TextIOWrapper(io.BytesIO(self._utf8), encoding="utf-8")
         for _ in range(reading.header_row - 1):
             text.readline()
         sample = text.read(_SAMPLE_CHARACTERS)
@@ -44,30 +43,31 @@ class TextFile:
             limits.check_shape(1, len(_split(line.rstrip(self.separator + " "), self.separator)))
 
     def head(self, rows: int) -> Head:
-        first = [_split(text, self.separator) for text in islice(self._records(), rows)]
-        return Head(first, self.separator, self._quoted)
+        return Head(
+            list(map(self._cells, islice(self._records(), rows))), self.separator, self._quoted
+        )
 
     def blocks(
         self, start: int, width: int, is_data: Callable[[int, Row], bool], mark: Callable[[], str]
     ) -> Iterator[Block]:
         """The first block as text, which shows the decimal `mark`; pandas converts the others."""
-        if np.count_nonzero(np.frombuffer(self._utf8, np.uint8) <= ord("\r")) >= self._limits.rows:
+        if self._utf8.count(b"\n") >= self._limits.rows:
             for count in accumulate(len(rows) for rows, _ in self._data(start, width, is_data)):
                 self._limits.check_shape(count, 1)  # before any cell is converted
         data = self._data(start, width, is_data)
         for rows, texts in islice(data, 1):
-            cells = ((_split(text, self.separator) + [""] * width)[:width] for text in texts)
+            cells = ((self._cells(text) + [""] * width)[:width] for text in texts)
             first = list(zip(*cells, strict=True))
-            yield Block(rows, first, self._share_read())
+            yield Block(rows, first, self._lines.tell() / len(self._utf8))
             words = [at for at, column in enumerate(first) if not any(map(is_number, column))]
             decimal = mark()
         for rows, texts in data:
-            columns = _parse("".join(texts), self.separator, width, decimal, words)
-            yield Block(rows, columns, self._share_read(), decimal)
+            columns = _parse(texts, self.separator, width, decimal, words)
+            yield Block(rows, columns, self._lines.tell() / len(self._utf8), decimal)
 
     def _data(
         self, start: int, width: int, is_data: Callable[[int, Row], bool]
-    ) -> Iterator[tuple[np.ndarray, list[str]]]:
+    ) -> Iterator[tuple[np.ndarray, list[bytes]]]:
         """The rows of data with their numbers. Only unusual ones are split and asked about."""
         records, size = islice(self._records(), start, None), max(100, _FIRST_CELLS // width)
         while texts := list(islice(records, size)):
@@ -75,29 +75,29 @@ class TextFile:
             start += len(texts)
             kept = np.ones(len(texts), dtype=bool)
             for at in _unusual(texts, self.separator, width):
-                kept[at] = is_data(int(rows[at]), _split(texts[at], self.separator))
+                kept[at] = is_data(int(rows[at]), self._cells(texts[at]))
             if kept.any():
                 yield rows[kept], list(compress(texts, kept.tolist()))
                 size = min(_BLOCK_ROWS, _BLOCK_CELLS // width)
 
-    def _records(self) -> Iterator[str]:
+    def _records(self) -> Iterator[bytes]:
         """The text of each row."""
-        self._reading = lines = self._lines()
+        self._lines = lines = io.BytesIO(self._utf8)
         return self._with_quoted_cells(lines) if b'"' in self._utf8 else lines
 
-    def _with_quoted_cells(self, lines: Iterator[str]) -> Iterator[str]:
+    def _with_quoted_cells(self, lines: Iterator[bytes]) -> Iterator[bytes]:
         """A quoted cell may take several lines, but not lines that are rows themselves."""
         gap = r" \t" if self.separator == " " else re.escape(self.separator)
         inner = r'(?:[^"]++|"")*+'
         cells = rf'(?: *+(?:"{inner}"|(?!"))[^{gap}]*+[{gap}])*+'
         opens = re.compile(rf'(?!\s*[#%]\s){cells} *"{inner}').fullmatch
         ends = re.compile(rf'{inner}" *(?:[{gap}]|$)').match
-        for number, text in enumerate(lines, 1):
+        for number, text in enumerate(map(bytes.decode, lines), 1):
             if '"' in text and opens(text):
                 first = self._shape(text)
                 line = text
                 while '"' not in line or opens(text):
-                    line = next(lines, "")
+                    line = next(lines, b"").decode()
                     stray = '"' in line.replace('""', "") and not ends(line)
                     swallowed = any(first) and self._shape(line) == first
                     if not line or stray or swallowed or text.count("\n") > 1_000:
@@ -105,19 +105,17 @@ class TextFile:
                             f'Row {number} opens a quotation mark (") that it does not close.'
                         )
                     text += line
-            yield text
+            yield text.encode()
 
     def _shape(self, line: str) -> list[bool]:
         return [is_number(cell) for cell in _split(line.replace('"', "'"), self.separator)]
 
-    def _lines(self) -> io.TextIOWrapper:
-        return io.TextIOWrapper(io.BytesIO(self._utf8), encoding="utf-8")
-
-    def _share_read(self) -> float:
-        return cast(io.BytesIO, self._reading.buffer).tell() / len(self._utf8)
+    def _cells(self, record: bytes) -> Row:
+        return _split(record.decode(), self.separator)
 
 
 def _decode(content: bytes, encoding: str) -> tuple[bytes, str]:
+    """The text in UTF-8 with \\n for each line end, and the encoding that it had."""
     # A table is not prose: by its statistics of language the library reads "°C" as Chinese, so
     # those are switched off and it takes the first listed encoding that fits every byte.
     text = from_bytes(
@@ -131,7 +129,10 @@ def _decode(content: bytes, encoding: str) -> tuple[bytes, str]:
     ).best()
     if text is None:
         raise Ambiguous(_NOT_TEXT, "encoding")
-    return text.output(), text.encoding
+    utf8 = content if content.isascii() and text.encoding == "utf_8" else text.output()
+    if b"\r" in utf8:
+        utf8 = utf8.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return utf8, text.encoding
 
 
 def _split(text: str, separator: str) -> Row:
@@ -144,28 +145,29 @@ def _split(text: str, separator: str) -> Row:
         raise Refusal(f"A cell has more than {most:,} characters.") from None
 
 
-def _unusual(texts: list[str], separator: str, width: int) -> list[int]:
+def _unusual(texts: list[bytes], separator: str, width: int) -> list[int]:
     """The rows that may be blank, a comment, or not as wide as the header."""
     if separator == " ":
         plain = (
-            len(t.split()) == width and t.lstrip()[0] not in "#%" and '"' not in t for t in texts
+            len(t.split()) == width and t.lstrip()[0] not in b"#%\xc2" and b'"' not in t
+            for t in texts
         )
         return [at for at, usual in enumerate(plain) if not usual]
+    byte = ord(separator)
     return [
         at
         for at, text in enumerate(texts)
-        if text[0] in _UNUSUAL_STARTS or text.count(separator) != width - 1
+        if text[0] in _UNUSUAL_STARTS or text.count(byte) != width - 1
     ]
 
 
-def _parse(text: str, separator: str, width: int, mark: str, words: list[int]) -> list:
+def _parse(texts: list[bytes], separator: str, width: int, mark: str, words: list[int]) -> list:
     """Columns of floats where every cell is a plain number or blank, and else of strings."""
     import pandas as pd
 
-    rounds = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)  # unless told not to
-    header = separator.join(map(str, range(width)))
+    header = f"{separator.join(map(str, range(width)))}\n".encode()
     frame = pd.read_csv(
-        io.BytesIO(f"{header}\n{text}".replace("\0", "\ufffd").encode()),
+        io.BytesIO(b"".join([header, *texts]).replace(b"\0", "\ufffd".encode())),
         sep=r"\s+" if separator == " " else separator,
         decimal=mark or "\1",  # while the mark is open, only whole numbers are converted
         usecols=range(width),
@@ -176,7 +178,6 @@ def _parse(text: str, separator: str, width: int, mark: str, words: list[int]) -
         skipinitialspace=True,
         skip_blank_lines=False,
         low_memory=False,
-        **({"float_precision": "round_trip"} if rounds else {}),
     )
     return [
         cells.to_numpy(float)
