@@ -3,7 +3,6 @@
 import time
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Generic, TypeVar
 
 from core.data.dataset import Dataset
@@ -11,7 +10,6 @@ from core.support.refusal import Refusal
 from core.tuning.cluster import Cluster
 from core.tuning.comparison import Comparison
 from core.tuning.findings import Findings
-from core.tuning.pool import JOBS, LocalPool
 from core.tuning.statistics import Difference
 from core.tuning.study import Backend, carry_out, count_done
 from core.tuning.sweep import Results, Sweep
@@ -19,13 +17,13 @@ from workbench.state.controller import Controller
 from workbench.state.jobs import WAITING, report
 from workbench.state.tasks import Background, Inputs, Task
 from workbench.state.tune.plan import Plan
+from workbench.state.workers import shared_pool
 
 S = TypeVar("S", Sweep, Comparison)
 C = TypeVar("C")
 # Between two showings of unfinished studies, all visitors' together: a map is slow to draw.
 SHOWING_SECONDS = 1.0
 
-_shared_pool = cache(LocalPool)  # It has no workers until a visitor needs some.
 _under_way: set[object] = set()
 
 
@@ -97,8 +95,8 @@ class Runner(ABC, Generic[S, C]):
 
     def _carry_out(self, data: Dataset, ordered: Progress[S, C], *_: object) -> Progress[S, C]:
         study, results, options = ordered.study, dict(ordered.results), self._controller.options
-        jobs, address = min(options.sweep_workers, JOBS.default), options.scheduler
-        backend: Backend = _shared_pool(jobs) if address is None else Cluster(address)
+        address = options.scheduler
+        backend: Backend = shared_pool(options) if address is None else Cluster(address)
         done, shown_at, conclusion = count_done(study, results), time.monotonic(), None
 
         def poll() -> None:
