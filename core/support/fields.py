@@ -95,6 +95,12 @@ def specs(owner: Any) -> dict[str, Spec]:
     return {field.name: field.metadata["spec"] for field in dataclasses.fields(owner)}
 
 
+def labelled(refusal: Refusal, fields: Mapping[str, Spec]) -> str:
+    """A refusal of a setting opens with its name. This has the label on screen in its place."""
+    name, space, rest = str(refusal).partition(" ")
+    return f"{fields[name].label if name in fields else name}{space}{rest}"
+
+
 class Checked:
     """Base of frozen dataclasses whose fields are all declared with `setting`."""
 

@@ -4,7 +4,9 @@ import logging
 from collections.abc import Callable, Hashable
 from typing import Any
 
+from core.evolve.settings import Settings
 from core.support.cancelling import CancelToken
+from core.support.fields import labelled, specs
 from core.support.refusal import Refusal
 from workbench.state.commands import Commands
 from workbench.state.controller import Controller
@@ -64,7 +66,7 @@ class Actions:
         try:
             action()
         except Refusal as refusal:
-            self.notify(str(refusal), "error")
+            self.notify(labelled(refusal, specs(Settings)), "error")
         except Exception as error:
             logging.getLogger(__name__).exception("An action failed")
             self.notify(

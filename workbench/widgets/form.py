@@ -33,7 +33,7 @@ Field = Spec | Words | Several
 
 
 class Form(Widget):
-    """Calls `on_change(name, value)` with checked values; a bad one is refused by name.
+    """Calls `on_change(name, value)` with checked values; a bad one is refused by its label.
 
     `inline` sets the fields side by side. With `on_drag`, a slider calls that while it is held,
     and `on_change` only when it is let go. The `look` "axis" sets a menu as an axis's name.
@@ -85,9 +85,9 @@ class Form(Widget):
         elif isinstance(field, Words):
             value = str(text)
         elif field.choices is not None:
-            value = field.check(name, text)
+            value = field.check(field.label, text)
         else:
-            value = field.parse(name, _number(text, field))
+            value = field.parse(field.label, _number(text, field))
         if message["held"] and self._on_drag:
             self._on_drag(name, value)
             return
