@@ -32,16 +32,16 @@ class Dependence:
 
 
 def importances(model: Model, X: np.ndarray, y: np.ndarray, shuffles: int = 5) -> list[Importance]:
-    """Breiman's permutation importance of the inputs in the tree, greatest first."""
+    """Breiman's permutation importance of the inputs in the formula, greatest first."""
     rng, rows = np.random.default_rng(0), sample_rows(len(y), MOST_ROWS)
     X, y = X[rows], y[rows]
-    variance = y.var() or model.scaling.y_scale**2
+    variance = y.var() or model.y_transform.scale**2
 
     def error() -> float:
         return float(np.mean((model.predict(X) - y) ** 2) / variance)
 
     intact, found = error(), []
-    for column in sorted({-gene - 1 for gene in model.tree.genes if gene < 0}):
+    for column in model.input_ranges():
         values, losses = X[:, column].copy(), []
         for _ in range(shuffles):
             X[:, column] = rng.permutation(values)

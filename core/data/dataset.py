@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from core.data.named_columns import default_names
 from core.data.problems import ProblemChoice, arrays
+from core.data.transform import Transform, standardising
 from core.support.fields import SEED
 from core.support.refusal import Refusal
 
@@ -19,7 +20,7 @@ LARGEST_VALUE = 1e150  # squares must stay finite
 
 
 def refuse_masked(values: object, name: str) -> None:
-    """Converting a masked array would drop its mask, and bare the values beneath."""
+    """Converting a masked array would drop its mask, and expose the values beneath."""
     parts = values if isinstance(values, list | tuple) else [values]
     if any(isinstance(part, np.ma.MaskedArray) and np.ma.is_masked(part) for part in parts):
         raise Refusal(f"{name} has masked values; drop their rows, or fill them")
@@ -41,24 +42,6 @@ def as_numbers(values: ArrayLike, name: str) -> np.ndarray:
             f"finite and within ±{LARGEST_VALUE:g}"
         )
     return array
-
-
-@dataclass(frozen=True, eq=False)
-class Scaling:
-    """Means and standard deviations of the training rows. A constant column has scale 1."""
-
-    x_mean: np.ndarray
-    x_scale: np.ndarray
-    y_mean: float
-    y_scale: float
-
-
-def _mean_and_scale(column: np.ndarray) -> tuple[float, float]:
-    spread = np.ptp(column)
-    if spread == 0:
-        return float(column[0]), 1.0
-    unit = 2.0 ** np.frexp(spread)[1]  # Tiny values' squares would underflow.
-    return float(column.mean()), float(unit * np.std(column / unit)) or 1.0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -156,12 +139,9 @@ class Dataset:
 
     def standardised(self, part: str, most: int) -> tuple[np.ndarray, np.ndarray]:
         """Up to `most` evenly spaced rows of a part, in the units that networks are fitted in."""
-        (X, y), scaling = self.part(part), self.scaling
-        count = min(most, len(y))
-        rows = np.arange(count) * len(y) // max(count, 1)
-        return (X[rows] - scaling.x_mean) / scaling.x_scale, (
-            y[rows] - scaling.y_mean
-        ) / scaling.y_scale
+        X, y = self.part(part)
+        rows = evenly_spaced(len(y), most)
+        return self.x_transform.apply(X[rows]), self.y_transform.apply(y[rows])
 
     @cached_property
     def _parts(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
@@ -174,10 +154,14 @@ class Dataset:
         return parts
 
     @cached_property
-    def scaling(self) -> Scaling:
-        X, y = self.part("train")
-        means, scales = zip(*(_mean_and_scale(x.copy()) for x in X.T), strict=True)
-        return Scaling(np.array(means), np.array(scales), *_mean_and_scale(y))
+    def x_transform(self) -> Transform[np.ndarray]:
+        """It standardises the training rows, as does `y_transform`."""
+        each = [standardising(x.copy()) for x in self.part("train")[0].T]
+        return Transform(np.array([x.mean for x in each]), np.array([x.scale for x in each]))
+
+    @cached_property
+    def y_transform(self) -> Transform[float]:
+        return standardising(self.part("train")[1])
 
     @cached_property
     def ranges(self) -> np.ndarray:
@@ -190,6 +174,12 @@ class Dataset:
             f"Dataset({self.n_inputs} inputs; {len(self.train)} training, "
             f"{len(self.validation)} validation and {len(self.test)} test rows)"
         )
+
+
+def evenly_spaced(rows: int, most: int) -> np.ndarray:
+    """Up to `most` of the numbers below `rows`."""
+    count = min(most, rows)
+    return np.arange(count) * rows // max(count, 1)
 
 
 @lru_cache(maxsize=16)

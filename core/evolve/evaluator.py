@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.data.dataset import Dataset
-from core.evolve.settings import FITNESSES, MAX_DEPTH, Settings
+from core.data.dataset import Dataset, evenly_spaced
+from core.evolve.registry import FITNESSES
+from core.evolve.settings import MAX_DEPTH, Settings
 from core.kernels import evaluation, records
 from core.kernels.forward import sample_outputs
 from core.kernels.node_fit import write_output
@@ -26,7 +27,6 @@ SAMPLED_TREES = 64  # whose weights are held at a time
 SLICE_WORK = 5 * 10**7  # rows × loci in one call of the kernel: some 50 ms if nothing is cached
 _CACHE_MB = Spec(0.0, "Cache", "", low=0, high=10**6)
 _NOTHING = np.zeros((0, 0, 0))
-_FITNESS_CODES = {name: code for code, name in enumerate(FITNESSES)}
 
 
 def unscored(genes: np.ndarray) -> np.ndarray:
@@ -90,7 +90,7 @@ class Evaluator:
         weights: np.ndarray = _NOTHING,
     ) -> int:
         """Score, in place and unchecked, the members with a NaN fitness; return their number."""
-        code = _FITNESS_CODES[settings.fitness]
+        code = FITNESSES.entries[settings.fitness].code
         trees = max(1, SLICE_WORK // (len(self.data.train) * genes.shape[1]))
         evaluated = 0
         for first in range(0, len(members), trees):
@@ -111,10 +111,8 @@ class Evaluator:
 
     def outputs(self, genes: np.ndarray, settings: Settings, most: int = 2000) -> np.ndarray:
         """Each packed tree's standardised output on up to `most` evenly spaced training rows."""
-        total = len(self.data.train)
-        count = min(most, total)
-        rows = (np.arange(count) * total // count).astype(np.uint64)
-        outputs, stack = np.empty((len(genes), count)), np.empty((MAX_DEPTH + 1, count))
+        rows = evenly_spaced(len(self.data.train), most).astype(np.uint64)
+        outputs, stack = np.empty((len(genes), len(rows))), np.empty((MAX_DEPTH + 1, len(rows)))
         for first in range(0, len(genes), SAMPLED_TREES):
             part = slice(first, first + SAMPLED_TREES)
             weights = self._weights(genes[part], settings)
@@ -145,13 +143,13 @@ class Evaluator:
         return weights
 
     def _load_columns(self) -> None:
-        (X, y), scaling = self.data.part("train"), self.data.scaling
-        means, scales = [scaling.y_mean, *scaling.x_mean], [scaling.y_scale, *scaling.x_scale]
+        data, (X, y) = self.data, self.data.part("train")
+        transforms = [data.y_transform, *map(data.x_transform.column, range(data.n_inputs))]
         columns = self._columns[:, : len(y)]
-        spare = columns[len(means)]
-        self._nodes["weights"][: len(means), 1] = 1  # Each is a node that hands its column on.
+        spare = columns[len(transforms)]
+        self._nodes["weights"][: len(transforms), 1] = 1  # Each is a node that copies its column.
         for slot, raw in enumerate([y, *X.T]):
-            np.divide(raw - means[slot], scales[slot], out=columns[slot])
+            columns[slot] = transforms[slot].apply(raw)
             write_output(spare, self._nodes[slot], columns[slot], columns[slot], columns[0])
 
 

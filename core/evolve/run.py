@@ -170,8 +170,7 @@ class Run:
         for champion in champions:
             if champion.validation_mse is None:
                 model = evaluator.model(champion.tree, self.change_at(champion.generation).settings)
-                errors = (model.predict(X) - y) / self.data.scaling.y_scale
-                champion.validation_mse = float(np.mean(errors**2))
+                champion.validation_mse = float(model.squared_errors(X, y).mean())
         reigns = np.diff([champion.generation for champion in champions], append=length)
         return np.repeat(np.array([champion.validation_mse for champion in champions]), reigns)
 

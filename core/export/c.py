@@ -1,9 +1,10 @@
-"""A model as a C99 function that needs no library."""
+"""A model as a C99 function. Only powers need a library."""
 
 import re
 
+from core.model.formula.code import Code
+from core.model.formula.notation import shown_names
 from core.model.model import Model
-from core.model.steps import expression, guard_note, in_target_units, shown_names, steps
 
 _FILE = """\
 /* A polynomial network from PNN Workbench.
@@ -11,7 +12,7 @@ _FILE = """\
  *
  * predict(x) gives "{target}". Of the fitted table's {count} inputs it reads{inputs}
  */
-{clip}
+{include}{clip}
 double predict(const double x[{count}])
 {{
 {body}
@@ -34,25 +35,23 @@ static double clip(double value, double low, double high)
 
 def source(model: Model) -> str:
     names, target = shown_names(model)
-    program = steps(model)
-    body = [
-        f"    const double {step.name} = "
-        f"{expression(model, step, 'x[{}]'.format, 'clip({}, {}, {})')};"
-        for step in program
-    ]
-    if program[0].column is None:
+    code = Code(model, "x[{}]".format, "clip({}, {}, {})", "pow({}, {})")
+    body = [f"    const double {step.name} = {code.step(step)};" for step in model.steps]
+    if model.steps[0].column is None:
         body.insert(0, "    (void)x;")
     ranges = model.input_ranges()
     tests = [f"{low!r} <= x[{at}] && x[{at}] <= {high!r}" for at, (low, high) in ranges.items()]
+    has_powers = any(power != 1 for step in model.steps for _, power in step.factors)
     return _FILE.format(
-        guard=guard_note(model),
+        guard=model.guard_note,
         target=_commented(target),
         inputs="".join(f'\n *   x[{at}]  "{_commented(names[at])}"' for at in ranges) or " none.",
         in_range="\n        && ".join(tests) or "(void)x, 1",
+        include="#include <math.h>\n" if has_powers else "",
         clip=_CLIP if model.clips else "",
         count=len(names),
         body="\n".join(body),
-        result=in_target_units(model, program[-1].name),
+        result=code.result(),
     )
 
 

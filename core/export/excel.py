@@ -13,8 +13,9 @@ from openpyxl.styles import Font, PatternFill
 from openpyxl.utils import get_column_letter
 
 from core.export.csv import as_text
+from core.model.formula.code import Code
+from core.model.formula.notation import shown_names
 from core.model.model import Model
-from core.model.steps import Step, expression, guard_note, in_target_units, shown_names, steps
 
 _INSTRUCTIONS = (
     "A polynomial network from PNN Workbench.",
@@ -28,31 +29,31 @@ _INSTRUCTIONS = (
 
 def source(model: Model) -> str:
     """Two tab-separated rows, the second holding the inputs' training means."""
-    program, text = steps(model), io.StringIO()
+    text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    writer.writerow(map(as_text, _header(model, program)))
-    writer.writerow([*_means(model), *_formulas(model, program, 2)])
+    writer.writerow(map(as_text, _header(model)))
+    writer.writerow([*_means(model), *_formulas(model, 2)])
     return text.getvalue()
 
 
 def workbook(model: Model, X: ArrayLike | None = None) -> bytes:
     """An xlsx file with a row for each row of `X`, or one for the inputs' training means."""
-    program, book = steps(model), Workbook()
+    book = Workbook()
     sheet = book.active
     sheet.title, sheet.freeze_panes = "Model", "A2"
     predicted = len(model.names) + 1
-    for column, name in enumerate(_header(model, program), 1):
+    for column, name in enumerate(_header(model), 1):
         cell = sheet.cell(1, column, name)
         cell.data_type, cell.quotePrefix = "s", True  # `=1+1` stays text, also after an edit
         cell.font = Font(bold=True, color="808080" if column > predicted + 1 else "000000")
         sheet.column_dimensions[cell.column_letter].width = min(40, max(12, len(name) + 3))
     rows = [_means(model)] if X is None else np.atleast_2d(np.asarray(X, float)).tolist()
     for number, row in enumerate(rows, 2):
-        sheet.append([*row, *_formulas(model, program, number)])
+        sheet.append([*row, *_formulas(model, number)])
     for number in range(1, len(rows) + 2):
         sheet.cell(number, predicted).fill = PatternFill("solid", fgColor="DDEBF7")
     about = book.create_sheet("About")
-    for line in (*_INSTRUCTIONS, guard_note(model)):
+    for line in (*_INSTRUCTIONS, model.guard_note):
         about.append([line])
     book.save(file := io.BytesIO())
     return file.getvalue()
@@ -60,26 +61,27 @@ def workbook(model: Model, X: ArrayLike | None = None) -> bytes:
 
 def _means(model: Model) -> list[float | None]:
     used = model.input_ranges()
-    return [mean if at in used else None for at, mean in enumerate(model.scaling.x_mean.tolist())]
+    return [mean if at in used else None for at, mean in enumerate(model.mean_rows(1)[0].tolist())]
 
 
-def _header(model: Model, program: list[Step]) -> list[str]:
+def _header(model: Model) -> list[str]:
     names, target = shown_names(model)
-    return [*names, f"{target} (predicted)", "in range", *(step.name for step in program)]
+    return [*names, f"{target} (predicted)", "in range", *(step.name for step in model.steps)]
 
 
-def _formulas(model: Model, program: list[Step], row: int) -> list[str]:
+def _formulas(model: Model, row: int) -> list[str]:
     def cell(column: int) -> str:
         return f"{get_column_letter(column + 1)}{row}"
 
-    places = {step.name: cell(at) for at, step in enumerate(program, len(model.names) + 2)}
+    places = {step.name: cell(at) for at, step in enumerate(model.steps, len(model.names) + 2)}
     tests = [
         f"ISNUMBER({cell(at)})*({cell(at)}>={low!r})*({cell(at)}<={high!r})"
         for at, (low, high) in model.input_ranges().items()
     ]
-    formulas = [in_target_units(model, places[program[-1].name]), f"{'*'.join(tests) or 1}=1"]
-    for step in program:
-        formula = expression(model, step, cell, "MIN(MAX({},{}),{})", places)
+    code = Code(model, cell, "MIN(MAX({},{}),{})", "POWER({},{})", places)
+    formulas = [code.result(), f"{'*'.join(tests) or 1}=1"]
+    for step in model.steps:
+        formula = code.step(step)
         if step.column is not None:  # a spreadsheet would take an empty cell for 0
             formula = f"IF(ISNUMBER({cell(step.column)}),{formula},NA())"
         formulas.append(formula)

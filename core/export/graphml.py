@@ -2,37 +2,32 @@
 
 import io
 import re
+from dataclasses import asdict
 
 import networkx as nx
 
+from core.model.formula.notation import shown_names
 from core.model.layout import tree_graph
 from core.model.model import Model
-from core.model.steps import shown_names
 
 _WEIGHTS = ("w_1", "w_a", "w_b", "w_ab", "w_aa", "w_bb")
 
 
 def source(model: Model) -> str:
     """Edges lead from a node to its operands a and b. Weights and bounds are standardised."""
-    tree, scaling = model.tree, model.scaling
+    network, tree = model.network, model.tree
     names, target = shown_names(model)
     graph = tree_graph(tree, names)
-    graph.graph.update(
-        target=target,
-        mean=float(scaling.y_mean),
-        scale=float(scaling.y_scale),
-        guard=model.clips,
-    )
+    graph.graph.update(target=target, **asdict(model.y_transform), guard=model.clips)
     for locus, gene in enumerate(tree.genes):
         vertex = graph.nodes[locus]
-        vertex["low"], vertex["high"] = model.bounds[locus].tolist()
+        vertex["low"], vertex["high"] = network.bounds[locus].tolist()
         if gene > 0:
-            vertex.update(zip(_WEIGHTS, model.weights[locus].tolist(), strict=True))
+            vertex.update(zip(_WEIGHTS, network.weights[locus].tolist(), strict=True))
             for operand, child in zip("ab", tree.children(locus), strict=True):
                 graph.edges[locus, child]["operand"] = operand
         else:
-            column = -1 - gene
-            vertex.update(mean=float(scaling.x_mean[column]), scale=float(scaling.x_scale[column]))
+            vertex.update(asdict(model.x_transform.column(-1 - gene)))
     nx.write_graphml_xml(graph, file := io.BytesIO())
     # NetworkX writes Python's spelling, which is not a boolean of XML Schema.
     text = file.getvalue().decode()

@@ -3,11 +3,9 @@
 import re
 import unicodedata
 
-from core.model.equations import input_range
-from core.model.formula import Notation, readable, spell_number
+from core.model.formula import readable
+from core.model.formula.notation import Notation, node_letter, shown_names, spell_number
 from core.model.model import Model
-from core.model.node_text import node_letter
-from core.model.steps import guard_note, shown_names, steps
 
 _DOCUMENT = r"""% Names in scripts other than Latin and Greek need xelatex and a font that has them.
 \documentclass{article}
@@ -60,7 +58,7 @@ def source(model: Model) -> str:
         rf"\text{{valid for }} {low} &\le {name} \le {high}"
         for low, name, high in formula.valid_ranges(_NOTATION)
     ]
-    parts = [_aligned(rows), _escaped(formula.note), guard_note(model) * (not model.law)]
+    parts = [_aligned(rows), _escaped(formula.note), model.guard_note * (not model.law)]
     if model.clips:
         parts.append(_aligned(_guard_rows(model, {line.node for line in formula.equations})))
     return _DOCUMENT + "\n".join(parts) + "\n\\end{document}\n"
@@ -68,14 +66,13 @@ def source(model: Model) -> str:
 
 def _guard_rows(model: Model, shown: set[int]) -> list[str]:
     names, target = shown_names(model)
-    letter, scaling = node_letter((*names, target)), model.scaling
+    letter = node_letter((*names, target))
     rows = []
-    for step in steps(model):
+    for step in model.steps:
         if step.column is not None:
-            name, bounds = _name(names[step.column]), input_range(model, step)
+            name, bounds = _name(names[step.column]), model.bounds_in_units(step)
         elif step.node == 0:
-            low, high = (scaling.y_mean + scaling.y_scale * bound for bound in step.bounds)
-            name, bounds = _name(target), (low, high)
+            name, bounds = _name(target), model.bounds_in_units(step)
         elif step.node in shown:
             name, bounds = _NOTATION.node(letter, step.node), step.bounds
         else:
@@ -125,5 +122,5 @@ def _number(value: float) -> str:
 
 
 _NOTATION = Notation(
-    "-", r" \cdot ", lambda power: f"^{{{power}}}", _name, lambda z, n: f"{z}_{{{n}}}", _number
+    "-", r" \cdot ", "{}^{{{:.15g}}}".format, _name, lambda z, n: f"{z}_{{{n}}}", _number
 )

@@ -1,8 +1,8 @@
 """A model as a Python module that needs only NumPy."""
 
 from core.data.named_columns import default_names, unlike
+from core.model.formula.code import Code
 from core.model.model import Model
-from core.model.steps import expression, guard_note, in_target_units, steps
 
 _MODULE = '''\
 """A polynomial network from PNN Workbench.
@@ -73,17 +73,17 @@ _FROM_X0 = """
 
 
 def source(model: Model) -> str:
-    program, ranges = steps(model), model.input_ranges()
+    ranges = model.input_ranges()
     names, used = [str(name) for name in model.names], list(ranges)
     unnamed = tuple(names) == default_names(len(names))
+    code = Code(model, lambda at: f"X[:, {used.index(at)}]", "np.clip({}, {}, {})", "{} ** {}")
     body = (
-        f"    {step.name} = "
-        + expression(model, step, lambda at: f"X[:, {used.index(at)}]", "np.clip({}, {}, {})")
+        f"    {step.name} = {code.step(step)}"
         + ("" if step.column is None else f"  # {names[step.column]!r}")
-        for step in program
+        for step in model.steps
     )
     return _MODULE.format(
-        guard=guard_note(model),
+        guard=model.guard_note,
         target=str(model.target),
         inputs="".join(f"\n    {(names[at], at, *ranges[at])!r}," for at in used),
         width=len(names),
@@ -91,5 +91,5 @@ def source(model: Model) -> str:
         from_x0=_FROM_X0 * unnamed,
         alike=sorted({names[at] for at in used} - unlike(names)),
         body="\n".join(body),
-        result=in_target_units(model, program[-1].name),
+        result=code.result(),
     )

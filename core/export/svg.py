@@ -3,11 +3,10 @@
 import unicodedata
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from core.model.formula.notation import node_letter, shown_names
 from core.model.layout import tidy_positions
 from core.model.model import Model
-from core.model.node_text import node_letter
 from core.model.polynomials import describe
-from core.model.steps import shown_names
 
 _FONT, _LETTER = 13, 8.0  # in a monospaced font, a label's width is known without measuring it
 _LEVEL, _RADIUS, _GAP, _MARGIN = 64, 18, 12, 30

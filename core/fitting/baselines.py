@@ -30,10 +30,9 @@ class Quadratic:
         return self.constant + x @ self.linear + curved
 
     def predict(self, data: Dataset, X: np.ndarray) -> np.ndarray:
-        scaling = data.scaling
         blocks = np.array_split(X, 1 + len(X) // _BLOCK)
-        outputs = [self((block - scaling.x_mean) / scaling.x_scale) for block in blocks]
-        return scaling.y_mean + scaling.y_scale * np.concatenate(outputs)
+        outputs = [self(data.x_transform.apply(block)) for block in blocks]
+        return data.y_transform.invert(np.concatenate(outputs))
 
 
 def baseline(data: Dataset, degree: int) -> Quadratic:

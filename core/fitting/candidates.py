@@ -10,11 +10,12 @@ from core.fitting.budget import Budget
 from core.fitting.extrapolation import is_law
 from core.fitting.front import Entry
 from core.fitting.law import Law
-from core.fitting.network import Network, bounds_of
+from core.fitting.network import Network
 from core.fitting.prune import pruned
 from core.fitting.refine import EXACT, refine
 from core.fitting.rows import Rows, spaced, stratified
 from core.fitting.scores import clearly_lower, r_squared
+from core.model.guard import bounds_of
 from core.model.model import Model
 
 MOST_SCORED_ROWS = 20_000  # of each part
@@ -93,12 +94,12 @@ class Candidates:
             return True
         loses = favourite.model.law and entry is not self._mean
         if len(self._rare[1]):
-            own, other = (_losses(e.model, *self._rare).mean() for e in (entry, favourite))
+            own, other = (e.model.squared_errors(*self._rare).mean() for e in (entry, favourite))
             loses |= own > _RARE_LOSS * other
         return not loses or self._overrules(entry, favourite)
 
     def _overrules(self, entry: Entry, favourite: Entry) -> bool:
-        own, other = (_losses(e.model, *self._held) for e in (entry, favourite))
+        own, other = (e.model.squared_errors(*self._held) for e in (entry, favourite))
         return clearly_lower(own, other, _OVERRULING)
 
     def _add_pruned(self, network: Network, budget: Budget) -> None:
@@ -116,28 +117,29 @@ class Candidates:
         if is_law(network, self._rows, law):
             # A large table's sample may lack the far rows on which it fails.
             unclipped = replace(model, law=True)
-            if _losses(unclipped, *self._train).mean() <= _losses(model, *self._train).mean():
+            if (
+                unclipped.squared_errors(*self._train).mean()
+                <= model.squared_errors(*self._train).mean()
+            ):
                 model = unclipped
-        train = held = float(_losses(model, *self._train).mean())
+        train = held = float(model.squared_errors(*self._train).mean())
         if self._validated:
-            held = float(_losses(model, *self._held).mean())
-        return Entry(model, train, held, r_squared(held, self._held[1] / model.scaling.y_scale))
+            held = float(model.squared_errors(*self._held).mean())
+        return Entry(model, train, held, r_squared(held, self._held[1] / model.y_transform.scale))
 
     def _model(self, network: Network) -> Model:
         """Training rows that it was not fitted to and runs wild on must not widen its guard."""
         tree, weights = network.in_table_form()
         model = Model.from_weights(tree, weights, self._data, self._guard)
-        scaling, y = self._data.scaling, self._data.part("train")[1]
-        span = (np.array([y.min(), y.max()]) - scaling.y_mean) / scaling.y_scale
-        if np.abs(model.bounds[0] - span).max() <= np.ptp(span):
+        y = self._data.part("train")[1]
+        span = model.y_transform.apply(np.array([y.min(), y.max()]))
+        if np.abs(model.network.bounds[0] - span).max() <= np.ptp(span):
             return model
         values = Network.of(model).values(self._rows.columns)
         tame = self._rows.tame(values[0])
-        return replace(model, bounds=bounds_of(values[:, tame])) if tame.any() else model
-
-
-def _losses(model: Model, X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return ((model.predict(X) - y) / model.scaling.y_scale) ** 2
+        if not tame.any():
+            return model
+        return replace(model, body=replace(model.network, bounds=bounds_of(values[:, tame])))
 
 
 def _coarse_to_fine(networks: list[Network]) -> list[Network]:

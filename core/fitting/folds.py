@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.fitting.network import Network, bounds_of
+from core.fitting.network import Network
 from core.fitting.rows import Rows
+from core.model.guard import bounds_of
 
 FOLDS = 5
 _PATIENCE = 10  # steps without a gain, at the least

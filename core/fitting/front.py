@@ -25,11 +25,11 @@ class Entry:
     @property
     def train_mse(self) -> float:
         """In the target's units squared, as is `validation_mse`."""
-        return self.train_error * self.model.scaling.y_scale**2
+        return self.train_error * self.model.y_transform.scale**2
 
     @property
     def validation_mse(self) -> float:
-        return self.validation_error * self.model.scaling.y_scale**2
+        return self.validation_error * self.model.y_transform.scale**2
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from math import comb, log
 
 import numpy as np
 
-from core.data.dataset import Scaling
+from core.data.transform import Transform
 from core.fitting.network import AA, BB, A, B, Network, tidied
 from core.fitting.rows import Rows, first_alike
 
@@ -43,7 +43,7 @@ class Law:
         return np.array([x[list(term)].prod(axis=0) for term in [(), *sorted(self.terms)]])
 
 
-def law_of(rows: Rows, inputs: list[int], scaling: Scaling) -> Law:
+def law_of(rows: Rows, inputs: list[int], transform: Transform[np.ndarray]) -> Law:
     """The k of M monomials of `inputs` with the least (N − k − 1)·ln MSE + k·(ln N + 2·ln M)."""
     degrees = [
         degree
@@ -52,8 +52,8 @@ def law_of(rows: Rows, inputs: list[int], scaling: Scaling) -> Law:
     ]
     monomials = [m for degree in degrees for m in combinations_with_replacement(inputs, degree)]
     # Each input in its own units, divided by its root mean square, is shift + scale·z.
-    scale = scaling.x_scale / np.hypot(scaling.x_mean, scaling.x_scale)
-    shift = scale * scaling.x_mean / scaling.x_scale
+    scale = transform.scale / np.hypot(transform.mean, transform.scale)
+    shift = scale * transform.mean / transform.scale
     terms, places = np.empty((len(monomials), len(rows))), {m: at for at, m in enumerate(monomials)}
     for at, (*others, last) in enumerate(monomials):
         terms[at] = (

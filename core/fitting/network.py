@@ -5,9 +5,9 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from core.data.dataset import Scaling
+from core.data.transform import Transform
 from core.fitting.kernels import passes
-from core.model.model import Model, widened
+from core.model.model import Model
 from core.model.polynomials import POLYNOMIALS, TERMS
 from core.model.tree import Tree
 
@@ -44,7 +44,7 @@ class Network:
     @classmethod
     def of(cls, model: Model) -> "Network":
         genes = np.array(model.tree.genes, np.int64)
-        return cls(np.where(genes > 0, NODE, -1 - genes), np.array(model.weights))
+        return cls(np.where(genes > 0, NODE, -1 - genes), np.array(model.network.weights))
 
     @cached_property
     def ends(self) -> list[int]:
@@ -91,11 +91,11 @@ class Network:
                     weights[locus] = substituted(weights[locus], side, shifts[at], scales[at])
         return self.with_weights(weights)
 
-    def unscaled(self, scaling: Scaling) -> "Network":
-        """The same function of inputs and target as they were before `scaling`."""
-        network = self.of_inputs(-scaling.x_mean / scaling.x_scale, 1 / scaling.x_scale)
-        network.weights[0] *= scaling.y_scale
-        network.weights[0, ONE] += scaling.y_mean
+    def unscaled(self, x: Transform[np.ndarray], y: Transform[float]) -> "Network":
+        """The same function of inputs and target as they were before their transforms."""
+        network = self.of_inputs(-x.mean / x.scale, 1 / x.scale)
+        network.weights[0] *= y.scale
+        network.weights[0, ONE] += y.mean
         return network
 
     def values(self, columns: np.ndarray, bounds: np.ndarray = UNBOUNDED) -> np.ndarray:
@@ -147,11 +147,6 @@ def _polynomial_with(terms: tuple[bool, ...]) -> tuple[int, bool]:
         for mirrored in (False, True)
         if not (used[_MIRROR] if mirrored else used)[~TERMS[polynomial]].any()
     )
-
-
-def bounds_of(values: np.ndarray) -> np.ndarray:
-    """The guard's bounds for a network that has these `values` on its training rows."""
-    return widened(np.column_stack((values.min(axis=1), values.max(axis=1))))
 
 
 def substituted(weights: np.ndarray, side: int, shift: float, scale: float) -> np.ndarray:

@@ -17,11 +17,12 @@ from core.fitting.candidates import Candidates
 from core.fitting.front import Entry, Fit, Progress
 from core.fitting.harvest import Harvest
 from core.fitting.law import TINY
-from core.fitting.network import Network, bounds_of
+from core.fitting.network import Network
 from core.fitting.outliers import outliers
 from core.fitting.rows import Rows, distinct, rare_rows, spaced, stratified
 from core.fitting.scores import FEWEST_JUDGES, r_squared
 from core.fitting.search import Search
+from core.model.guard import bounds_of
 from core.support.fields import SEED
 
 Listener = Callable[[Progress], object]
@@ -76,7 +77,7 @@ def fit_within(
         data, suspects = (data, ()) if keep_outliers else _without_outliers(data)
         rows, more_rows, rare = _samples(data, budget.effort)
         candidates = _candidates(data, rows, rare, guard, budget, whole_front)
-        search = Search(rows, more_rows, data.scaling, budget, seed)
+        search = Search(rows, more_rows, data.x_transform, budget, seed)
         watch = _watcher(data, rows, budget, progress)
         interrupted = _follow(search, budget, watch, candidates if whole_front else None)
         front, pick, cut_short = _front(candidates, search, budget)

@@ -20,10 +20,9 @@ class Rows:
 
     @classmethod
     def of(cls, data: Dataset, numbers: np.ndarray) -> "Rows":
-        scaling = data.scaling
-        columns = ((data.X[numbers] - scaling.x_mean) / scaling.x_scale).T.copy()
+        columns = data.x_transform.apply(data.X[numbers]).T.copy()
         groups = None if data.groups is None else data.groups[numbers]
-        return cls(columns, (data.y[numbers] - scaling.y_mean) / scaling.y_scale, groups)
+        return cls(columns, data.y_transform.apply(data.y[numbers]), groups)
 
     def __len__(self) -> int:
         return len(self.y)

@@ -51,7 +51,7 @@ def report(model: Model, data: Dataset) -> Report:
     """Score `model` and the baselines, which are fitted to the training rows, on every part."""
     linear, quadratic = baseline(data, 1), baseline(data, 2)
     scores: dict[str, dict[str, Score]] = {who: {} for who in LABELS}
-    touched, scale = {}, data.scaling.y_scale  # Squares of the target's own units may underflow.
+    touched, scale = {}, data.y_transform.scale  # Squares of the target's own units may underflow.
     parts = [part for part in PARTS if len(getattr(data, part))]
     for part in parts:
         X, y = data.part(part)
@@ -59,7 +59,7 @@ def report(model: Model, data: Dataset) -> Report:
         touched[part] = int(flags.sum())
         errors = {
             "model": predicted - y,
-            "mean": data.scaling.y_mean - y,
+            "mean": data.y_transform.mean - y,
             "linear": linear.predict(data, X) - y,
             "quadratic": quadratic.predict(data, X) - y,
         }

@@ -6,7 +6,8 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from core.data.dataset import Dataset, Scaling
+from core.data.dataset import Dataset
+from core.data.transform import Transform
 from core.evolve.run import Run
 from core.evolve.settings import Settings
 from core.fitting.budget import Budget
@@ -14,9 +15,10 @@ from core.fitting.climb import MOST_WEIGHTS, Climb
 from core.fitting.committee import Committee
 from core.fitting.folds import FOLDS, Fold, folds_of
 from core.fitting.law import MOST_INPUTS, TINY, Law, law_of
-from core.fitting.network import NODE, Network, bounds_of
+from core.fitting.network import NODE, Network
 from core.fitting.refine import EXACT
 from core.fitting.rows import Rows
+from core.model.guard import bounds_of
 
 CHARGE = 3.0  # for each weight, on N·ln MSE
 PUPIL_CHARGE = 0.04  # far less, since the committee's answers hold little noise
@@ -40,9 +42,14 @@ class Search:
     """
 
     def __init__(
-        self, rows: Rows, more_rows: Rows, scaling: Scaling, budget: Budget, seed: int
+        self,
+        rows: Rows,
+        more_rows: Rows,
+        transform: Transform[np.ndarray],
+        budget: Budget,
+        seed: int,
     ) -> None:
-        self._rows, self._more_rows, self._scaling = rows, more_rows, scaling
+        self._rows, self._more_rows, self._transform = rows, more_rows, transform
         self._budget, self._random = budget, np.random.default_rng(seed)
         self._best = Network.constant(0)
         self._simple: Network | None = None  # the mean or a short law, if nothing has beaten it
@@ -113,7 +120,7 @@ class Search:
         elif len(inputs) > _FEW_INPUTS:
             read = Counter(self._best.inputs[self._best.inputs != NODE].tolist())
             inputs = sorted(column for column, _ in read.most_common(MOST_INPUTS))
-        return law_of(rows, inputs, self._scaling)
+        return law_of(rows, inputs, self._transform)
 
     def _consider(self, law: Law, judge: Rows, rival: float) -> None:
         """Take the law if its MSE, allowing for its terms, is below `rival`, and folds agree."""
@@ -133,7 +140,7 @@ class Search:
         data = Dataset.from_arrays(fold.fitted.columns.T, fold.fitted.y)
         run = Run(data, _START, int(self._random.integers(2**31)))
         run.step(_START_GENERATIONS)
-        start = Network.of(run.best.model).unscaled(data.scaling)
+        start = Network.of(run.best.model).unscaled(data.x_transform, data.y_transform)
         climb = Climb(start, fold.fitted, self._random, self._budget.late, charge=CHARGE)
         while True:
             fold.record(climb.current.network)

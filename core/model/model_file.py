@@ -7,10 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from core.data.dataset import MAX_INPUTS, Scaling
+from core.data.dataset import MAX_INPUTS
 from core.data.named_columns import default_names, folded
 from core.data.preparing.recipe import Input, Recipe
+from core.data.transform import Transform
+from core.model.guard import narrowed
 from core.model.model import Model
+from core.model.network import NetworkBody
 from core.model.polynomials import POWERS
 from core.model.tree import Tree
 from core.support.refusal import Refusal
@@ -25,13 +28,14 @@ def to_json(model: Model, recipe: Recipe | None = None) -> str:
 
     Without a `recipe`, the inputs are the columns that have the model's names.
     """
-    recipe, scaling = recipe or Recipe.plain(model.names, model.target), model.scaling
+    recipe = recipe or Recipe.plain(model.names, model.target)
+    network, x, y = model.network, model.x_transform, model.y_transform
     if (recipe.names, recipe.target) != (tuple(model.names), model.target):
         raise Refusal("The recipe is not for this model's inputs and target.")
     if not (ranges := model.input_ranges()):  # The mean alone still has a leaf.
         ranges, recipe = {0: (0.0, 0.0)}, _padded(recipe.only([]), [], len(model.names))
-        scaling = replace(scaling, x_mean=np.zeros(1), x_scale=np.ones(1))
-    used, genes, bounds = list(ranges), np.array(model.tree.genes), model.bounds.copy()
+        x = Transform(np.zeros(1), np.ones(1))
+    used, genes, bounds = list(ranges), np.array(model.tree.genes), network.bounds.copy()
     # A leaf that pruning has cut off becomes a copy of one that is saved anyway.
     cut = (genes < 0) & ~np.isin(-1 - genes, used)
     genes[cut], bounds[cut] = -1 - used[0], bounds[np.argmax(genes == -1 - used[0])]
@@ -42,13 +46,13 @@ def to_json(model: Model, recipe: Recipe | None = None) -> str:
         "tree": str(Tree(genes.tolist())),
         "guard": bool(model.guard),
         "law": bool(model.law),
-        "weights": model.weights[list(model.tree.nodes)].tolist(),
+        "weights": network.weights[list(model.tree.nodes)].tolist(),
         "bounds": bounds.tolist(),
         "ranges": list(ranges.values()),
-        "x_mean": scaling.x_mean[used].tolist(),
-        "x_scale": scaling.x_scale[used].tolist(),
-        "y_mean": float(scaling.y_mean),
-        "y_scale": float(scaling.y_scale),
+        "x_mean": x.mean[used].tolist(),
+        "x_scale": x.scale[used].tolist(),
+        "y_mean": float(y.mean),
+        "y_scale": float(y.scale),
         "positions": used,
         "width": len(model.names),
         "recipe": recipe.only(used).to_dict(),
@@ -97,15 +101,26 @@ def _model(saved: dict[str, Any], recipe: Recipe) -> Model:
     if tree.nodes:
         weights[list(tree.nodes)] = _numbers(saved, "weights", len(tree.nodes), len(POWERS))
     bounds = _numbers(saved, "bounds", tree.size, 2)
-    scaling = Scaling(
-        _numbers(saved, "x_mean", inputs),
-        _numbers(saved, "x_scale", inputs),
-        float(_numbers(saved, "y_mean")),
-        float(_numbers(saved, "y_scale")),
-    )
-    if np.any(np.diff(bounds) < 0) or min(scaling.x_scale.min(), scaling.y_scale) <= 0:
+    x = Transform(_numbers(saved, "x_mean", inputs), _numbers(saved, "x_scale", inputs))
+    y = Transform(float(_numbers(saved, "y_mean")), float(_numbers(saved, "y_scale")))
+    if np.any(np.diff(bounds) < 0) or min(x.scale.min(), y.scale) <= 0:
         raise Refusal("a scale is not positive, or a range ends before it begins")
-    return Model(tree, weights, bounds, scaling, recipe.names, recipe.target, saved["guard"])
+    body = NetworkBody(tree, weights, bounds)
+    ranges = _ranges(body, x) if saved["format"] == 1 else _numbers(saved, "ranges", inputs, 2)
+    return Model(x, body, y, recipe.names, recipe.target, ranges, saved["guard"])
+
+
+def _ranges(body: NetworkBody, transform: Transform[np.ndarray]) -> np.ndarray:
+    """Format 1 holds the inputs' training ranges only as the bounds of the leaves."""
+    ranges = np.zeros((len(transform.mean), 2))
+    for gene, bounds in zip(body.tree.genes, body.bounds, strict=True):
+        if gene < 0:
+            ends = narrowed(transform.column(-1 - gene).invert(bounds))
+            if not np.isfinite(ends).all():
+                raise Refusal("an input's range overflows")
+            digits = 13 - int(np.log10(np.abs(ends).max() or 1))  # the rest is rounding error
+            ranges[-1 - gene] = [round(end, digits) + 0.0 for end in ends.tolist()]
+    return ranges
 
 
 def _in_place(saved: dict[str, Any], model: Model, recipe: Recipe) -> tuple[Model, Recipe]:
@@ -119,15 +134,14 @@ def _in_place(saved: dict[str, Any], model: Model, recipe: Recipe) -> tuple[Mode
         raise Refusal("law must be true or false")
     positions = numbers.astype(int)
     means, scales, ranges = np.zeros(width), np.ones(width), np.zeros((width, 2))
-    means[positions], scales[positions] = model.scaling.x_mean, model.scaling.x_scale
-    ranges[positions] = _numbers(saved, "ranges", count, 2)
+    means[positions], scales[positions] = model.x_transform.mean, model.x_transform.scale
+    ranges[positions] = model.ranges
     if np.any(np.diff(positions) <= 0) or np.any(np.diff(ranges) < 0):
         raise Refusal("positions do not rise, or a range ends before it begins")
     recipe = _padded(recipe, positions.tolist(), width)
     genes = (gene if gene > 0 else -1 - int(positions[-1 - gene]) for gene in model.tree.genes)
-    tree = Tree(tuple(genes))
-    scaling = replace(model.scaling, x_mean=means, x_scale=scales)
-    model = replace(model, tree=tree, scaling=scaling, names=recipe.names)
+    body = replace(model.network, tree=Tree(tuple(genes)))
+    model = replace(model, x_transform=Transform(means, scales), body=body, names=recipe.names)
     return replace(model, ranges=ranges, law=saved["law"]), recipe
 
 

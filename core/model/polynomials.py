@@ -2,20 +2,17 @@
 
 from core.kernels.records import TERMS
 
-__all__ = ["POLYNOMIALS", "POWERS", "TERMS", "describe", "term_names"]
+__all__ = ["POLYNOMIALS", "POWERS", "TERMS", "describe"]
 
 POLYNOMIALS = tuple(range(1, 17))
 # The powers of the left and right child in each of a node's six terms.
 POWERS = ((0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (0, 2))
 
 
-def term_names(left: str = "a", right: str = "b") -> tuple[str, ...]:
-    return "", left, right, f"{left}·{right}", f"{left}²", f"{right}²"
-
-
 def describe(polynomial: int, left: str = "a", right: str = "b") -> str:
     """For example `w₀ + w₁·a + w₂·a·b` for p3."""
-    terms = [n for n, has in zip(term_names(left, right), TERMS[polynomial], strict=True) if has]
+    names = "", left, right, f"{left}·{right}", f"{left}²", f"{right}²"
+    terms = [name for name, has in zip(names, TERMS[polynomial], strict=True) if has]
     return " + ".join(
         f"w{'₀₁₂₃₄₅'[index]}" + (f"·{term}" if index else "") for index, term in enumerate(terms)
     )

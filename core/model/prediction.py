@@ -1,6 +1,6 @@
 """A model's predictions for another file, whose columns are matched by name."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +11,7 @@ from core.data.options import AUTO, DECIMAL_MARKS, Limits
 from core.data.preparing.recipe import Recipe
 from core.data.reading.cells import numbered, quoted
 from core.data.reading.table import Table
+from core.model.guard import guard_notice
 from core.model.model import Model
 
 _CELLS_AT_ONCE = 1_000_000
@@ -81,7 +82,7 @@ def predict_table(
     size = max(1, _CELLS_AT_ONCE // len(model.names))
     for start in range(0, len(places), size):
         block = slice(start, start + size)
-        X = np.tile(model.scaling.x_mean, (len(places[block]), 1))
+        X = model.mean_rows(len(places[block]))
         X[:, used] = matched.X[block]
         predicted[places[block]], guarded[places[block]] = model.predict_with_flags(X)
         far[places[block]] = model.far_outside(X)[:, used]
@@ -103,7 +104,3 @@ def predict_table(
     predicted[refused] = np.nan
     actual = recipe.known_targets(table)
     return Predictions(model.target, table.rows, predicted, actual, guarded, tuple(notes))
-
-
-def guard_notice(rows: Sequence[int]) -> str:
-    return f"The guard clipped values beyond the training range in {numbered(rows)}."

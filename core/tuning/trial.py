@@ -152,6 +152,5 @@ def _fittest(generation: Generation, allowed: int) -> Tree:
 
 
 def _validation_error(evaluator: Evaluator, tree: Tree, settings: Settings) -> float:
-    X, y = evaluator.data.part("validation")
-    residuals = (evaluator.model(tree, settings).predict(X) - y) / evaluator.data.scaling.y_scale
-    return float(np.mean(residuals**2))
+    model = evaluator.model(tree, settings)
+    return float(model.squared_errors(*evaluator.data.part("validation")).mean())

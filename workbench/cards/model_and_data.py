@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 
 from core.data.dataset import Dataset
+from core.model.formula.nodes import symbol
 from core.model.model import Model
-from core.model.node_text import symbol
 from workbench.cards.card import Card, Columns
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key

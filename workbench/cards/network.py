@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from core.analysis.births.assembly import child_weights, node_outputs
 from core.data.dataset import Dataset
+from core.model.formula.nodes import node_formula, symbol
 from core.model.model import Model
-from core.model.node_text import node_formula, symbol
 from workbench.cards.card import Card, Columns
 from workbench.plots import palette
 from workbench.plots.chart import Key
@@ -116,7 +115,7 @@ def _structure(model: Model) -> dict[str, Any]:
         "parents": parents,
         "labels": [shortened(name, LONGEST_LABEL) for name in names],
         "titles": titles,
-        "weights": np.nan_to_num(child_weights(model)).astype(np.float32),
+        "weights": np.nan_to_num(model.network.edge_weights()).astype(np.float32),
     }
 
 
@@ -130,7 +129,7 @@ def _pictures(model: Model, data: Dataset) -> dict[str, Any]:
         across = (X[:, 0] - data.ranges[0, 0]) / (np.ptp(data.ranges) or 1)
     return {
         "picture": picture,
-        "pictures": _bytes(shares(node_outputs(model, points), data).ravel()),
+        "pictures": _bytes(shares(model.node_outputs(points), data).ravel()),
         "target": _bytes(shares(y, data)),
         "across": _bytes(across),
     }

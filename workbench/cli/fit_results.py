@@ -12,7 +12,7 @@ from core.data.reading.cells import counted
 from core.export import file_content
 from core.model import model_file
 from core.model.formula import TYPED, Formula, readable
-from core.model.prediction import guard_notice
+from core.model.guard import guard_notice
 from core.support.files import write_atomically
 from workbench.cli.output import print_json, print_text
 from workbench.cli.table_options import stage, tell

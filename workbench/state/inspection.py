@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from core.analysis.births.assembly import changed_loci
+from core.analysis.births.variation import changed_loci
 from core.data.dataset import Dataset
 from core.evolve.generation import Individual
 from core.evolve.run import Run

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.data.dataset import Dataset
+from core.data.dataset import Dataset, evenly_spaced
 from core.evolve.evaluator import Evaluator
 from core.evolve.settings import Settings
 from core.model.distance import edit_mapping
@@ -29,11 +29,9 @@ class Fit:
 
     @classmethod
     def of(cls, tree: Tree, evaluator: Evaluator, settings: Settings) -> "Fit":
-        (score,), scaling = evaluator.score([tree], settings), evaluator.data.scaling
-        outputs = (
-            scaling.y_mean + scaling.y_scale * evaluator.outputs(pack([tree]), settings, ROWS)[0]
-        )
-        return cls(float(score["fitness"]), float(score["mse"]), outputs, scaling.y_scale)
+        (score,), y = evaluator.score([tree], settings), evaluator.data.y_transform
+        outputs = y.invert(evaluator.outputs(pack([tree]), settings, ROWS)[0])
+        return cls(float(score["fitness"]), float(score["mse"]), outputs, y.scale)
 
     def distance(self, other: "Fit") -> float:
         """The root mean square difference of the outputs, in the target's standard deviations."""
@@ -43,8 +41,7 @@ class Fit:
 def targets(data: Dataset) -> np.ndarray:
     """The target on the rows of `Fit.outputs`."""
     y = data.part("train")[1]
-    count = min(ROWS, len(y))
-    return y[np.arange(count) * len(y) // count]
+    return y[evenly_spaced(len(y), ROWS)]
 
 
 @dataclass(frozen=True)

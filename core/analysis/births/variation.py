@@ -5,11 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from core.analysis.births.ancestry import belongs
 from core.analysis.births.effect import EditScript
 from core.analysis.typed import operable
 from core.evolve import operators
 from core.evolve.evaluator import unscored
-from core.evolve.generation import Birth, Generation
+from core.evolve.generation import Birth, Generation, Individual
+from core.evolve.run import Run
 from core.evolve.settings import MAX_DEPTH, Settings
 from core.kernels import records
 from core.model.tree import Tree, pack, unpack
@@ -74,6 +76,20 @@ class Variation:
         cut = self.mate_locus or 0
         piece = [(FROM_MATE, locus) for locus in range(cut, self.mate.ends[cut])]
         return {"piece": piece, "splice": new + own + piece}.get(self.edit, head + piece + tail)
+
+
+def changed_loci(run: Run, individual: Individual) -> list[int]:
+    """The loci that its birth changed, or took from the mate."""
+    if individual.born == 0 or not belongs(individual, run):
+        return []
+    before, after = run.at(individual.born - 1), run.at(individual.born)
+    birth = after.birth(individual.slot)
+    if birth.operator == "injection":
+        return []
+    variation = Variation.of(birth, before, after)
+    changed = [locus for locus, role in enumerate(variation.roles[-1]) if role != OWN]
+    # A deletion leaves no new vertex, so mark where it was.
+    return changed or [min(birth.locus or 0, individual.tree.size - 1)]
 
 
 def mutate_at(

@@ -25,8 +25,8 @@ def test_a_random_split_is_a_seeded_partition():
 def test_a_chronological_split_holds_out_the_last_rows_and_scales_by_the_first():
     data = Dataset.from_arrays(X, y, validation=0.25, test=0.1, chronological=True)
     assert (data.validation.tolist(), data.test.tolist()) == ([13, 14, 15, 16, 17], [18, 19])
-    assert (data.scaling.y_mean, data.scaling.y_scale) == pytest.approx((6, y[:13].std()))
-    np.testing.assert_allclose(data.scaling.x_scale, X[:13].std(axis=0))
+    assert (data.y_transform.mean, data.y_transform.scale) == pytest.approx((6, y[:13].std()))
+    np.testing.assert_allclose(data.x_transform.scale, X[:13].std(axis=0))
 
 
 def test_the_arrays_are_copied_and_frozen():

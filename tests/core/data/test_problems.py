@@ -24,7 +24,7 @@ def test_each_problem_has_a_credit_and_a_split_and_can_be_learnt(name):
     run.step(40)
     linear = (linear_predictions(data) - data.y)[data.train]
     slack = 1.1 if name == "diabetes" else 1  # That table is linear but for its noise.
-    assert run.best.mse < slack * np.mean(linear**2) / data.scaling.y_scale**2
+    assert run.best.mse < slack * np.mean(linear**2) / data.y_transform.scale**2
     X, y = data.part("validation")
     assert np.mean((run.best.predict(X) - y) ** 2) < 0.75 * y.var()
 

@@ -209,7 +209,7 @@ def test_a_new_fitness_or_ridge_scores_everyone_again(change):
         expected = Network(member.tree, *DATA.part("train"), run.settings.ridge)
         assert member.fitness == pytest.approx(expected.fitness(run.settings.fitness))
     held_X, held_y = DATA.part("validation")
-    mse = np.mean((run.best.predict(held_X) - held_y) ** 2) / DATA.scaling.y_scale**2
+    mse = np.mean((run.best.predict(held_X) - held_y) ** 2) / DATA.y_transform.scale**2
     assert run.validation_errors()[-1] == pytest.approx(mse)
 
 

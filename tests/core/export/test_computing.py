@@ -14,9 +14,13 @@ import pandas as pd
 import pytest
 
 from core import Tree
+from core.data.transform import Transform
 from core.export import LANGUAGES, export, file_content
 from core.export.excel import workbook
 from core.model import model_file
+from core.model.body import Step
+from core.model.formula import TYPED, expanded, nested, readable
+from core.model.model import Model
 
 
 def run(*command, text=""):
@@ -41,8 +45,9 @@ def by_c(model, X, folder, function="predict"):
             const double X[][{X.shape[1]}] = {{{rows}}};
             for (int i = 0; i < {len(X)}; i++) printf("%.17g ", {function}(X[i]));
         }}"""
+    source = export(model, "c") + main
     flags = ("-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror")
-    run("gcc", *flags, "-x", "c", "-", "-o", folder / "formula", text=export(model, "c") + main)
+    run("gcc", *flags, "-x", "c", "-", "-lm", "-o", folder / "formula", text=source)
     return [float(word) for word in run(folder / "formula").split()]
 
 
@@ -72,9 +77,9 @@ def by_pasting(model, X, folder):
 
 
 def pruned(model, locus, terms):
-    weights = model.weights.copy()
+    weights = model.network.weights.copy()
     weights[locus, terms] = 0
-    return replace(model, weights=weights)
+    return replace(model, body=replace(model.body, weights=weights))
 
 
 CASES = {
@@ -201,3 +206,47 @@ def test_an_unknown_language_is_refused_by_name(awkward):
     assert export(awkward[0], "LaTeX") == export(awkward[0], "latex")
     with pytest.raises(ValueError, match=r"one of python, excel, .* not 'csv'"):
         export(awkward[0], "csv")
+
+
+class PowerLaw:
+    """A body that is no network: 3·u₁^1.5/u₂ of the first and third input."""
+
+    n_weights = 3
+    steps = (
+        Step("u1", (0.25, 4.0), column=0),
+        Step("u2", (0.5, 2.0), column=2),
+        Step("z0", (0.0, 48.0), terms=((3.0, (("u1", 1.5), ("u2", -1))),)),
+    )
+
+    def evaluate(self, X, transform, clip):
+        u = transform.apply(X)
+        return 3 * u[:, 0] ** 1.5 / u[:, 2], np.zeros(len(X), bool)
+
+
+POWER_LAW = Model(
+    Transform(np.zeros(3), np.array([4.0, 1.0, 10.0])),
+    PowerLaw(),
+    Transform(0.0, 2.0),
+    ("a", "b", "c"),
+    "y",
+    ranges=np.array([[1, 16], [0, 1], [5, 20]]),
+    law=True,
+)
+
+
+@pytest.mark.parametrize(
+    "compute", [lambda model, X, _: model.predict(X), by_python, by_c, by_workbook, by_pasting]
+)
+def test_a_body_that_is_no_network_predicts_and_exports(compute, tmp_path):
+    X = np.array([[4.0, 0, 5], [100, 7, 3]])
+    np.testing.assert_allclose(compute(POWER_LAW, X, tmp_path), [12, 2500])
+
+
+def test_a_body_that_is_no_network_prints():
+    for formula in (nested(POWER_LAW), expanded(POWER_LAW), readable(POWER_LAW)):
+        assert formula.text == "y = 7.5·a^1.5·c⁻¹"
+        assert formula.written(TYPED) == "y = 7.5*a^1.5*c^(-1)"
+        assert formula.error < 1e-12
+    assert r"\text{a}^{1.5} \cdot \text{c}^{-1}" in export(POWER_LAW, "latex")
+    with pytest.raises(ValueError, match="not a network"):
+        export(POWER_LAW, "svg")

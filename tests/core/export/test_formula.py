@@ -6,9 +6,9 @@ import pytest
 
 from core import Dataset, Tree
 from core.model.formula import TYPED, expanded, nested, readable
+from core.model.formula.nodes import nested_formula
+from core.model.formula.notation import shown_names
 from core.model.model import Model
-from core.model.node_text import nested_formula
-from core.model.steps import shown_names
 
 X = np.random.default_rng(0).uniform(1, 5, (200, 4))
 a, b, c, d = X.T
@@ -36,9 +36,9 @@ def test_a_product_comes_back_as_exactly_its_terms(fitted):
 
 def test_two_levels_multiply_out_and_dust_is_dropped():
     data = Dataset.from_arrays(X, a * b + c**2 - d, names="abcd")
-    (ma, mb, mc, md), (sa, sb, sc, sd) = data.scaling.x_mean, data.scaling.x_scale
+    (ma, mb, mc, md), (sa, sb, sc, sd) = data.x_transform.mean, data.x_transform.scale
     weights = np.zeros((7, 6))
-    weights[0] = np.array([-data.scaling.y_mean, 1, 1, 1e-11, 1e-11, 0]) / data.scaling.y_scale
+    weights[0] = np.array([-data.y_transform.mean, 1, 1, 1e-11, 1e-11, 0]) / data.y_transform.scale
     weights[1] = ma * mb, sa * mb, sb * ma, sa * sb, 0, 1e-10
     weights[4] = mc**2 - md, 2 * mc * sc, -sd, 0, sc**2, 0
     model = Model.from_weights(Tree([FULL, FULL, -1, -2, FULL, -3, -4]), weights, data)
@@ -59,7 +59,7 @@ def test_the_stated_error_is_that_of_the_printed_text(awkward, digits):
     error = np.abs(followed(formula, rows) - model.predict(rows)).max()
     stated = float(re.search(r"at most (\S+) on 20 rows", formula.note)[1])
     assert 0 < error <= stated * 1.001 < 1.2 * error
-    assert digits or error < 1e-3 * model.scaling.y_scale
+    assert digits or error < 1e-3 * model.y_transform.scale
 
 
 def test_rows_the_guard_touches_are_not_counted_as_rounding(awkward):
@@ -88,7 +88,7 @@ def test_names_cannot_be_mistaken_for_nodes_or_for_each_other(awkward):
 
 def test_a_long_expansion_is_declined_before_it_is_begun(awkward, fitted, monkeypatch):
     chain = fitted(Tree([9] * 60 + [-1] * 61), X, np.sin(a))
-    monkeypatch.delattr("core.model.equations._variables")
+    monkeypatch.delattr("core.model.formula.equations._variables")
     assert expanded(awkward[0]) is None
     assert expanded(chain) is None
 

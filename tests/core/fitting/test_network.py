@@ -50,7 +50,7 @@ def test_rewriting_a_network_keeps_its_function():
             np.testing.assert_allclose(output(same), output(network), atol=1e-9)
         model = Model.from_weights(*network.in_table_form(), data)
         assert model.n_weights == network.n_weights
-        unscaled = network.unscaled(data.scaling).values(data.X.T.copy())[0]
+        unscaled = network.unscaled(data.x_transform, data.y_transform).values(data.X.T.copy())[0]
         np.testing.assert_allclose(model.predict(data.X), unscaled, atol=1e-8)
     assert shrunk > 20
 

@@ -29,7 +29,7 @@ def test_each_polynomial_of_table_2_1_gets_the_ridge_weights(ridge):
         tree = Tree.parse(f"p{polynomial}(x1,x4)")
         expected = Network(tree, X, y, ridge)
         model = FITTER.model(tree, Settings(ridge=ridge))
-        np.testing.assert_allclose(model.weights, expected.weights, atol=1e-11)
+        np.testing.assert_allclose(model.network.weights, expected.weights, atol=1e-11)
         assert model.n_weights == expected.n_weights == describe(polynomial).count("w")
 
 
@@ -100,7 +100,7 @@ def test_singular_systems_still_give_the_least_squares_fit(children):
         expected = Network(tree, awkward, y, 0)
         model = evaluator.model(tree, Settings(ridge=0))
         np.testing.assert_allclose(model.predict(awkward), expected.predictions, atol=1e-8)
-        assert np.abs(model.weights).max() < 10
+        assert np.abs(model.network.weights).max() < 10
 
 
 @pytest.mark.parametrize("ridge", [0, 1e-9, 1e-5])

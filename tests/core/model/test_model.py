@@ -1,9 +1,11 @@
+import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from core import Dataset, Tree
+from core.model import model_file
 from core.model.model import Model
 
 
@@ -19,7 +21,11 @@ def model():
 
 def test_ranges_are_those_of_the_used_inputs(model):
     assert model.input_ranges() == {0: (0, 10), 2: (-1.5, 2.5)}
-    assert replace(model, ranges=None).input_ranges() == model.input_ranges()
+
+
+def test_a_format_1_file_gets_its_ranges_from_the_bounds(model):
+    saved = json.loads(model_file.to_json(model)) | {"format": 1, "ranges": None}
+    assert model_file.from_json(json.dumps(saved))[0].input_ranges() == {0: (0, 10), 1: (-1.5, 2.5)}
 
 
 def test_far_is_over_half_a_range_beyond_the_data(model):

@@ -42,7 +42,7 @@ def test_every_row_keeps_its_place_and_the_notes_name_the_odd_ones(model):
 
 
 def test_without_the_guard_it_extrapolates_and_reports_overflow(model):
-    steep = replace(model, guard=False, weights=model.weights * 1e20)
+    steep = replace(model, guard=False, body=replace(model.body, weights=model.body.weights * 1e20))
     assert predicted(replace(model, guard=False), "a,b\n500,1").predicted == pytest.approx([1003])
     result = predicted(steep, "a,b\n1,1\n1e149,1e149")
     assert np.isnan(result.predicted).tolist() == [False, True]

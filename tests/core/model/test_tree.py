@@ -3,8 +3,8 @@ import pytest
 
 from core import Dataset, Settings, Tree
 from core.evolve.evaluator import Evaluator
+from core.model.formula.nodes import nested_formula
 from core.model.layout import tidy_positions, tree_graph
-from core.model.node_text import nested_formula
 from core.model.tree import FIGURE_2_1, MAX_TREE_SIZE, TreeSyntaxError, pack, unpack
 from tests.reference.trees import depth, nest, random_tree
 

@@ -10,7 +10,7 @@ from core.evolve.evaluator import Evaluator
 from core.evolve.registry import MUTATIONS
 from core.evolve.settings import Settings
 from core.model.distance import tree_distance
-from core.model.node_text import nested_formula
+from core.model.formula.nodes import nested_formula
 from core.model.tree import FIGURE_2_1, Tree
 from core.support.refusal import Refusal
 from workbench.state.controller import Controller

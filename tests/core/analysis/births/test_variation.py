@@ -4,7 +4,7 @@ import pytest
 
 from core import Dataset, Run, Settings, Tree
 from core.analysis.births.ancestry import ancestry, belongs, key_of
-from core.analysis.births.variation import Variation, cross_at, mutate_at
+from core.analysis.births.variation import Variation, changed_loci, cross_at, mutate_at
 from core.analysis.edits import edits_at
 from core.data.problems import ProblemChoice
 from core.model.tree import FIGURE_2_1
@@ -125,3 +125,13 @@ def test_an_injected_tree_has_no_parents():
     (injected,) = (member for member in run.population if member.tree == FIGURE_2_1)
     (ancestor,) = ancestry(run, injected).values()
     assert (ancestor.birth.operator, ancestor.parents) == ("injection", ())
+
+
+def test_a_substitution_lights_up_its_locus_alone():
+    run = Run(Dataset.builtin("waves"), Settings(population=60, mu=0.02))
+    run.step(15)
+    births = [b for b in run.current.births if (b.edit, b.outcome) == ("substitute", "new")]
+    assert births
+    for birth in births:
+        assert changed_loci(run, run.current.individual(birth.child)) == [birth.locus]
+    assert changed_loci(run, run.at(0).best) == []

@@ -29,7 +29,7 @@ def test_two_trees_are_as_diverse_as_they_are_apart():
     )
     found = diversity(generation)
     assert found.structural == tree_distance(A, B)
-    assert found.semantic == pytest.approx(np.sqrt(np.mean((a - b) ** 2)) / DATA.scaling.y_scale)
+    assert found.semantic == pytest.approx(np.sqrt(np.mean((a - b) ** 2)) / DATA.y_transform.scale)
     assert found.inputs == pytest.approx([0.2, 0.2, 0, 0.4, 0, 0, 0, 0, 0, 0.2])
 
 

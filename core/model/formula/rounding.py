@@ -1,52 +1,29 @@
-"""The formula to read: in the user's names and units, rounded, and honest about the rounding."""
+"""The formula to read: in the user's names and units, rounded, with the error of the rounding."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from core.data.reading.cells import counted
-from core.model.equations import (
+from core.model.formula.equations import (
     MOST_TERMS,
     Equation,
-    Monomial,
     Operand,
     evaluate,
     expanded_equation,
-    input_range,
     nested_equations,
 )
+from core.model.formula.notation import PRINTED, Notation, node_letter, shown_names
+from core.model.guard import LAW_NOTE
 from core.model.model import Model
-from core.model.node_text import node_letter
-from core.model.steps import LAW_NOTE, shown_names, steps
 from core.support.refusal import Refusal
 
 DIGITS = range(4, 16)
 TOLERANCE = 1e-3  # of the target's standard deviation: digits are added until the error is below
 _MOST_ROWS = 20_000
-_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-
-
-def spell_number(value: float) -> str:
-    """With an exponent in place of a long row of zeros."""
-    text = f"{value:.15g}"
-    return np.format_float_scientific(value, trim="-") if text.endswith("00000") else text
-
-
-@dataclass(frozen=True)
-class Notation:
-    minus: str
-    times: str
-    power: Callable[[int], str]
-    name: Callable[[str], str] = lambda name: name if name.isidentifier() else f"[{name}]"
-    node: Callable[[str, int], str] = lambda letter, number: f"{letter}{number}"
-    number: Callable[[float], str] = spell_number
-
-
-PRINTED = Notation("−", "·", lambda power: str(power).translate(_SUPERSCRIPTS))
-TYPED = Notation("-", "*", lambda power: f"^{power}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,20 +83,15 @@ class Formula:
             if item.is_node:
                 return notation.node(letter, item.index)
             name = notation.name(names[item.index])
-            sign = notation.minus if item.origin > 0 else "+"
-            return f"({name} {sign} {notation.number(abs(item.origin))})" if item.origin else name
-
-        def term(weight: float, monomial: Monomial, first: bool) -> str:
-            factors = [operand(item) + notation.power(n) * (n > 1) for item, n in monomial]
-            if abs(weight) != 1 or not factors:
-                factors.insert(0, notation.number(abs(weight)))
-            signs = ("", notation.minus) if first else ("+ ", f"{notation.minus} ")
-            return signs[weight < 0] + notation.times.join(factors)
+            return notation.shifted(name, item.origin) if item.origin else name
 
         return [
             (
                 notation.node(letter, equation.node) if equation.node else notation.name(target),
-                [term(*parts, first=not at) for at, parts in enumerate(equation.terms)] or ["0"],
+                notation.terms(
+                    (weight, [(operand(item), power) for item, power in monomial])
+                    for weight, monomial in equation.terms
+                ),
             )
             for equation in self.equations
         ]
@@ -155,7 +127,7 @@ def _length(formula: Formula) -> int:
 
 
 def _tolerated(model: Model) -> float:
-    return TOLERANCE * model.scaling.y_scale
+    return TOLERANCE * model.y_transform.scale
 
 
 def _rounded(
@@ -191,10 +163,10 @@ def _checking_rows(model: Model, X: ArrayLike | None) -> tuple[np.ndarray, np.nd
         if not touched.all():
             return rows[~touched], truth[~touched], counted(int((~touched).sum()), "row")
     random = np.random.default_rng(0)
-    rows = np.tile(model.scaling.x_mean, (1_000, 1))
-    for step in steps(model):
+    rows = model.mean_rows(1_000)
+    for step in model.steps:
         if step.column is not None:
-            rows[1:, step.column] = random.uniform(*input_range(model, step), len(rows) - 1)
+            rows[1:, step.column] = random.uniform(*model.bounds_in_units(step), len(rows) - 1)
     truth, touched = model.predict_with_flags(rows)
     touched[0] = False
     points = counted(int((~touched).sum()), "point")

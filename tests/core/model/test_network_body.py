@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from core import Dataset, Run, Settings
-from core.analysis.births.assembly import changed_loci, child_weights, node_outputs
 
 DATA = Dataset.builtin("waves")
 
@@ -17,19 +16,11 @@ def run():
 def test_each_nodes_output_is_what_its_subtree_predicts(run):
     model, X = run.best.model, 1.5 * DATA.X
     expected = [model.submodel(locus).predict(X) for locus in model.tree.nodes]
-    np.testing.assert_allclose(node_outputs(model, X), expected, atol=1e-9)
+    np.testing.assert_allclose(model.node_outputs(X), expected, atol=1e-9)
 
 
 def test_a_childs_weight_is_that_of_the_terms_that_read_it(run):
     model = run.best.model
-    _, a, b, ab, aa, bb = model.weights[0]
-    found = child_weights(model)[list(model.tree.children(0))]
+    _, a, b, ab, aa, bb = model.network.weights[0]
+    found = model.network.edge_weights()[list(model.tree.children(0))]
     assert found == pytest.approx([np.linalg.norm([a, ab, aa]), np.linalg.norm([b, ab, bb])])
-
-
-def test_a_substitution_lights_up_its_locus_alone(run):
-    births = [b for b in run.current.births if (b.edit, b.outcome) == ("substitute", "new")]
-    assert births
-    for birth in births:
-        assert changed_loci(run, run.current.individual(birth.child)) == [birth.locus]
-    assert changed_loci(run, run.at(0).best) == []
