@@ -46,12 +46,12 @@ def _inputs(X):
         ranks = [columns[:at].count(columns[at]) for at, in found]  # among columns of one name
         return np.array([v[:, n] for v, n in zip(values, ranks)]).reshape(len(found), len(X)).T
     if any(found){strict}:
-        raise Refusal(f"X lacks the columns {{lacking}}, or has them twice")
+        raise ValueError(f"X lacks the columns {{lacking}}, or has them twice")
     X = np.ma.asarray(X, dtype=float).filled(np.nan)
     if X.ndim == 1 and 1 in (len(INPUTS), _WIDTH):
         X = X[:, None]
     if X.ndim != 2 or X.shape[1] not in (len(INPUTS), _WIDTH):
-        raise Refusal(f"X must have the shape (rows, {{_WIDTH}}), not {{X.shape}}")
+        raise ValueError(f"X must have the shape (rows, {{_WIDTH}}), not {{X.shape}}")
     return X[:, [position for _, position, *_ in _INPUTS]] if X.shape[1] == _WIDTH else X
 
 
