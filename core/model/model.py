@@ -86,8 +86,8 @@ class Model:
         return low, high
 
     def mean_rows(self, count: int) -> np.ndarray:
-        """Rows × inputs, all at the input transform's centre: fill in the columns that matter."""
-        return np.tile(self.x_transform.mean, (count, 1))
+        """Rows × inputs, at the transform's centre or as near to it as the training ranges go."""
+        return np.tile(np.clip(self.x_transform.mean, *self.ranges.T), (count, 1))
 
     def far_outside(self, X: ArrayLike) -> np.ndarray:
         """Rows × inputs: where a used input is over half its range beyond the training data.
