@@ -1,6 +1,6 @@
 """Carrying out a sweep or a comparison on a back end, from wherever it was left."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from typing import Protocol
 
@@ -35,5 +35,5 @@ def carry_out(
                 yield trial, outcome
 
 
-def count_done(study: Study, results: dict[Trial, Outcome]) -> int:
+def count_done(study: Study, results: Mapping[Trial, Outcome]) -> int:
     return sum(trial in results for trial in study.trials(results))

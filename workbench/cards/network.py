@@ -39,7 +39,8 @@ class BestNetwork(Card):
 
     def __init__(self, controller: Controller, inspection: Inspection) -> None:
         self._controller, self._inspection = controller, inspection
-        self._drawing, self._shown = _Drawing(self._click), None
+        self._drawing = _Drawing(self._click)
+        self._shown: Shown | None = None
         super().__init__(self._drawing)
 
     def read(self) -> Inputs:

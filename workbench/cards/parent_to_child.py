@@ -1,5 +1,7 @@
 """How far the recent children fell from their parents, and how many were better."""
 
+from typing import Any
+
 import numpy as np
 
 from core.analysis.progress import MEASURES, Children, parent_to_child
@@ -15,7 +17,7 @@ from workbench.widgets import Form
 POOLED, PLAYING_SHARE = 10, 0.02
 OPERATORS = {"mutation": palette.MUTATION, "crossover": palette.CROSSOVER}
 # For each measure, the upper edge of each bin but the last, and some bins' names.
-BINS = {
+BINS: dict[str, tuple[Any, list[str]]] = {
     "tree": ([1, 2, 4, 8, 16, 32], ["1", "2", "4", "8", "16", "", ">32"]),
     "output": ([0.003, 0.01, 0.03, 0.1, 0.3, 1], ["", "0.01", "", "0.1", "", "1", ""]),
     "fitness": (np.log10([0.5, 0.9, 1, 1.1, 2, 10]), ["×½", "", "×1", "", "×2", "", ">10"]),

@@ -30,7 +30,7 @@ class RunControls(View):
     ) -> None:
         self._controller, self._actions, self._trial = controller, actions, trial
         self._course = course
-        self._held: dict[str, float] = {}  # the value under a slider that is not yet let go
+        self._held: dict[str, Any] = {}  # the value under a slider that is not yet let go
         self._problem, self._advice = Form({}, self._choose), Text()
         rows = {name: specs(ProblemChoice)[name] for name in ("rows", "noise")}
         self._rows, self._credit = (

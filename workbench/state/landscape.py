@@ -48,7 +48,8 @@ class Landscape:
         )
 
     def _measure(self, run: Run, generation: Generation, settings: Settings) -> Measurements:
-        evaluator, surveys, stages = self._evaluator(run.data), {}, len(self.operators) + 1
+        evaluator, stages = self._evaluator(run.data), len(self.operators) + 1
+        surveys: dict[str, Survey] = {}
         sampled = replace(generation, evaluator=evaluator)
         for name in self.operators:
             report(len(surveys) / stages, "Measuring the operators")

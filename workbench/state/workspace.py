@@ -38,7 +38,7 @@ class Workspace:
 
     def build(self, kind: type[T]) -> T:
         """A new instance of `kind`."""
-        return kind(**{name: self.get(part) for name, part in _needs(kind).items()})
+        return kind(**{name: self.get(part) for name, part in _needs(kind.__init__).items()})
 
     def close(self) -> None:
         self.actions.closed = True
@@ -48,5 +48,5 @@ class Workspace:
 
 
 @cache
-def _needs(kind: Any) -> dict[str, type]:
-    return {name: part for name, part in get_type_hints(kind.__init__).items() if name != "return"}
+def _needs(constructor: Callable[..., None]) -> dict[str, type]:
+    return {name: part for name, part in get_type_hints(constructor).items() if name != "return"}

@@ -22,6 +22,7 @@ class Widget(Unthemed, JSComponent):
     """Its state and its messages travel through the page's `Channel`, under `key`."""
 
     identity = param.String()
+    css_classes: list[str]
 
     _linked_properties = ()
     # The channel brings the scripts, and may be loaded after this widget.
