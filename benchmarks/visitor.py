@@ -63,6 +63,7 @@ class Visitor:
             elif not self._channel and "panel.models.esm.ReactiveESM" in message:
                 json.loads(message, object_hook=self._note)
                 self._tell("document_ready", _map())
+                self._event(_map(greeting=_map(key=uuid.uuid4().hex, reloaded=False)))
                 self._event("painted")
 
     def _take_frame(self, message: bytes) -> None:

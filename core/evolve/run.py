@@ -183,17 +183,21 @@ class Run:
         with open(path, "rb") as file:
             return cls.read(file)
 
-    def to_bytes(self) -> bytes:
+    def to_bytes(self, with_data: bool = True) -> bytes:
         """What `save` writes."""
         contents = run_file.Contents(self.current, self.history, self.changes, self.notes)
-        return run_file.to_bytes(contents)
+        return run_file.to_bytes(contents, with_data)
 
     @classmethod
     def read(
-        cls, file: BinaryIO, most_bytes: int = run_file.MOST_BYTES, cache_mb: float | None = None
+        cls,
+        file: BinaryIO,
+        most_bytes: int = run_file.MOST_BYTES,
+        cache_mb: float | None = None,
+        data: Dataset | None = None,
     ) -> "Run":
-        """`load` from an open file, of at most `most_bytes` unpacked."""
-        return cls.__new__(cls)._adopt(*run_file.read(file, most_bytes, cache_mb))
+        """`load` from an open file, of at most `most_bytes` unpacked. `data` replaces its own."""
+        return cls.__new__(cls)._adopt(*run_file.read(file, most_bytes, cache_mb, data))
 
     def _with_pending(self) -> list[Change]:
         """The changes, with one that starts at the next generation."""

@@ -68,8 +68,11 @@ class _Refusal(Refusal):
     """The file may be sound, but it cannot be opened here."""
 
 
-def to_bytes(run: Contents) -> bytes:
-    """The run up to its present generation, even while another thread steps it."""
+def to_bytes(run: Contents, with_data: bool = True) -> bytes:
+    """The run up to its present generation, even while another thread steps it.
+
+    Without its data, it can be read only by someone who has that.
+    """
     try:
         require(isinstance(run.notes, dict), "they are not a dict")
         json.dumps(run.notes)
@@ -83,23 +86,14 @@ def to_bytes(run: Contents) -> bytes:
     manifest = {
         "kind": KIND,
         "format": FORMAT,
-        "data": {name: getattr(data, name) for name in ("names", "target", "title", "credit")},
-        "changes": [
-            {
-                "generation": change.generation,
-                "settings": asdict(change.settings),
-                "seed": change.seed,
-                "injected": [str(tree) for tree in change.injected],
-            }
-            for change in run.changes
-        ],
+        "data": _labels(data),
+        "changes": [change_to_dict(change) for change in run.changes],
         "champions": [[best.generation, str(best.tree)] for best in history.champions],
         "keyframes": sorted(keyframes),
         "notes": run.notes,
     }
     _check_size("this run's notes and changes take", len(json.dumps(manifest)), MOST_MANIFEST_BYTES)
-    columns = ("X", "y", *PARTS) + (() if data.time is None else ("time",))
-    arrays = {f"data/{name}": getattr(data, name) for name in columns}
+    arrays = _arrays(data) if with_data else {}
     for name in ("summaries", "size_counts", "orders"):
         arrays[f"history/{name}"] = getattr(history, name)
     for number, kept in sorted(keyframes.items()):
@@ -108,14 +102,46 @@ def to_bytes(run: Contents) -> bytes:
     return archive.write(manifest, arrays)
 
 
-def read(file: BinaryIO, most_bytes: int = MOST_BYTES, cache_mb: float | None = None) -> Contents:
+def change_to_dict(change: Change) -> dict[str, Any]:
+    return {
+        "generation": change.generation,
+        "settings": asdict(change.settings),
+        "seed": change.seed,
+        "injected": [str(tree) for tree in change.injected],
+    }
+
+
+def dataset_to_bytes(data: Dataset) -> bytes:
+    return archive.write(_labels(data), _arrays(data))
+
+
+def read_dataset(source: Archive) -> Dataset:
+    return _dataset(source, source.manifest())
+
+
+def _labels(data: Dataset) -> dict[str, Any]:
+    return {name: getattr(data, name) for name in ("names", "target", "title", "credit")}
+
+
+def _arrays(data: Dataset) -> dict[str, np.ndarray]:
+    columns = ("X", "y", *PARTS) + (() if data.time is None else ("time",))
+    return {f"data/{name}": getattr(data, name) for name in columns}
+
+
+def read(
+    file: BinaryIO,
+    most_bytes: int = MOST_BYTES,
+    cache_mb: float | None = None,
+    data: Dataset | None = None,
+) -> Contents:
     """Open a saved run of at most `most_bytes` unpacked. A Refusal says why not."""
     try:
         source = Archive(file)
     except Exception:  # zipfile has a handful of ways to say so.
         raise Refusal("this file is not a saved run, or it was cut off") from None
     try:
-        return _run(source, _manifest(source, most_bytes), cache_mb)
+        manifest = _manifest(source, most_bytes)
+        return _run(source, manifest, data or _dataset(source, manifest["data"]), cache_mb)
     except _Refusal as refusal:
         raise Refusal(*refusal.args) from None
     except MemoryError:
@@ -156,12 +182,14 @@ def _check_timeline(numbers: list[int], name: str) -> None:
     require(numbers[:1] == [0] and ordered, f"its {name} are not in order from generation 0")
 
 
-def _run(source: Archive, manifest: dict[str, Any], cache_mb: float | None) -> Contents:
-    changes = [_change(entry) for entry in manifest["changes"]]
+def _run(
+    source: Archive, manifest: dict[str, Any], data: Dataset, cache_mb: float | None
+) -> Contents:
+    changes = [change_from_dict(entry) for entry in manifest["changes"]]
     _check_timeline([change.generation for change in changes], "changes")
     _check_timeline(manifest["keyframes"], "keyframes")
     population, length = changes[0].settings.population, manifest["keyframes"][-1] + 1
-    evaluator = Evaluator(_dataset(source, manifest["data"]), population, cache_mb)
+    evaluator = Evaluator(data, population, cache_mb)
     for change in changes:
         require(change.settings.population == population, "its population changes in size")
         require(len(change.injected) <= population // 2, "too many trees are injected")
@@ -201,7 +229,7 @@ def _run(source: Archive, manifest: dict[str, Any], cache_mb: float | None) -> C
     return Contents(current, history, changes, manifest["notes"])
 
 
-def _change(entry: dict[str, Any]) -> Change:
+def change_from_dict(entry: dict[str, Any]) -> Change:
     values = ABSENT_SETTINGS | entry["settings"]
     if unknown := values.keys() - ABSENT_SETTINGS.keys():
         raise _newer(f"has the unknown setting {min(unknown)!r:.40}")

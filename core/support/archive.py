@@ -43,14 +43,14 @@ class Archive:
         return self._zip.getinfo(name).file_size
 
     def manifest(self) -> Any:
-        return json.loads(self._bytes(MANIFEST))
+        return json.loads(self.content(MANIFEST))
 
     def array(self, name: str, dtype: DTypeLike, *shape: int | None) -> np.ndarray:
         """A fresh array of this type and shape, in which None allows any length.
 
         Records are matched by field name, and a field that the file lacks is 0.
         """
-        content, wanted = self._bytes(f"{name}.npy"), np.dtype(dtype)
+        content, wanted = self.content(f"{name}.npy"), np.dtype(dtype)
         header = io.BytesIO(content)
         npy.read_magic(header)
         lengths, by_columns, found = npy.read_array_header_1_0(header)
@@ -69,7 +69,7 @@ class Archive:
             result[field] = stored[field].astype(wanted[field], casting="equiv")
         return result
 
-    def _bytes(self, name: str) -> bytes:
+    def content(self, name: str) -> bytes:
         entry = self._zip.getinfo(name)
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise Refusal(f"{name} is packed by another method than deflate")

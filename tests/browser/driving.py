@@ -1,11 +1,13 @@
 """Serve the workbench on loopback, and drive it in Chromium."""
 
+import os
 import re
 import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Thread
 
 from playwright.sync_api import expect, sync_playwright
@@ -17,16 +19,23 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 
 
 @contextmanager
-def serving(*flags, command=(sys.executable, "-m", "workbench", "serve"), **options):
+def serving(
+    *flags, command=(sys.executable, "-m", "workbench", "serve"), work=None, port=0, **options
+):
     """Yields the server's process, with its address as `.url`."""
-    words = [*command, "--address", "127.0.0.1", "--port", "0", *map(str, flags)]
-    with subprocess.Popen(
-        words,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        **{"cwd": ROOT} | options,
-    ) as server:
+    words = [*command, "--address", "127.0.0.1", "--port", str(port), *map(str, flags)]
+    state = TemporaryDirectory(ignore_cleanup_errors=True)  # for the visitors' work
+    options["env"] = {**options.get("env", os.environ), "XDG_STATE_HOME": str(work or state.name)}
+    with (
+        state,
+        subprocess.Popen(
+            words,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            **{"cwd": ROOT} | options,
+        ) as server,
+    ):
         try:
             for line in server.stdout:
                 print(line, end="")

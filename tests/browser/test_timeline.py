@@ -30,39 +30,44 @@ def test_phases_step_through_a_generation_and_back(tab):
     tab.sees("Clicked tree")
 
 
-def test_a_fork_keeps_both_futures_and_repeats_them(tab):
+def test_a_fork_keeps_both_runs_which_can_be_named_repeated_and_returned_to(tab):
     tab.open("page=timeline&problem=friedman&population=40&generation=12")
     tab.page.get_by_role("slider", name="Timeline").fill("4")
     tab.at(4)
     tab.type("Mutation μ", 0.5)
-    tab.sees("Forked at 4: Mutation μ 0.5 against")
+    tab.sees("μ = 0.5 from 5 against μ = 0.002")
     tab.click("Step")
     tab.at(5)
+    tab.type("Name of run 1", "<b>slow</b>")
+    expect(tab.card("Convergence").get_by_text("<b>slow</b>")).to_be_visible()
     tab.click("Repeat both")
-    tab.sees(re.compile(r"luck.*10 seeds each.*p = "))
-    tab.click("Swap futures")
-    tab.at(12)
+    tab.sees(re.compile(r"<b>slow</b>.* 12 runs"))
+    tab.click("Return to run 1")
+    tab.at(4)
+    expect(tab.page.get_by_role("slider", name="Timeline")).to_have_attribute("max", "12")
 
 
-def test_a_saved_run_loads_and_goes_on_as_the_unbroken_one(tab, tmp_path):
+def test_a_saved_file_loads_and_goes_on_as_the_unbroken_run(tab, tmp_path):
     tab.open("page=timeline&problem=curve&generation=6&change=3+kappa:3")
-    tab.click("Save or load")
-    path = tmp_path / "run.pnn"
-    path.write_bytes(tab.download(tab.button("Save run")))
+    tab.click("Back")
+    tab.at(5)
+    path = tmp_path / "work.pnn"
+    path.write_bytes(tab.download(tab.button("Save")))
     run = Run.load(path)
     assert (run.generation, run.settings.kappa) == (6, 3)
 
-    tab.open("page=timeline&problem=friedman")
-    tab.click("Save or load")
-    chooser = tab.page.locator("input[type=file]")
+    tab.open("problem=friedman")
     cut = tmp_path / "cut.pnn"
     cut.write_bytes(path.read_bytes()[:500])
-    chooser.set_input_files(cut)
-    expect(tab.page.locator(".notice.error")).to_be_visible()
-    tab.at(0)
-    chooser.set_input_files(path)
-    tab.at(6)
-    tab.click("Step")
+    for file in (cut, path):
+        tab.at(0)
+        tab.click("Your work")
+        tab.page.get_by_label("Load a saved file").set_input_files(file)
+        expect(tab.page.locator(".notice.error")).to_be_visible()
+    tab.at(5)
+    for position in (6, 7):
+        tab.click("Step")
+        tab.at(position)
     run.step()
     tab.sees(f"{run.evaluations:,} evaluations")
     tab.sees(f"fitness {run.best.fitness:.4g}")

@@ -1,5 +1,7 @@
 """The best network's error over time, beside its rivals and the last slider's repeats."""
 
+from itertools import zip_longest
+
 import numpy as np
 
 from core.analysis.gmdh import gmdh
@@ -8,7 +10,15 @@ from core.data.dataset import Dataset
 from core.evolve.run import Run
 from core.support.fields import Spec
 from workbench.cards.card import Card, Columns
-from workbench.cards.time_axis import SHORTEST, TimeMarks, last_generation, reach, spread
+from workbench.cards.time_axis import (
+    SHORTEST,
+    TimeMarks,
+    last_generation,
+    over_generations,
+    overlay_keys,
+    reach,
+    spread,
+)
 from workbench.plots import palette
 from workbench.plots.chart import LOG_FLOOR, Chart, Key
 from workbench.state.controller import Controller
@@ -40,7 +50,8 @@ class Convergence(Card):
         "Error is the best network's mean squared error over the target's variance: 1 is no "
         "better than guessing the mean. Validation rows play no part in the search. GMDH is the "
         "classical network, built layer by layer on the same rows; its line is its validation "
-        "error. Click the legend to hide a curve.\n\nWhen you let go of μ or κ, the new and the "
+        "error, as are those of ticked runs. Click the legend to hide a curve."
+        "\n\nWhen you let go of μ or κ, the new and the "
         "old setting each run from generation 0 on the same seeds, for the same number of "
         "evaluations. A band holds 80% of the validation errors. The verdict is Wilcoxon's paired "
         "test at 5%.\n\nDotted upright lines mark changes of settings. Fitness is what the search "
@@ -59,7 +70,7 @@ class Convergence(Card):
         self._levels = {
             n: chart.line(palette.REFERENCE, n, dash, 1.5) for n, dash in RIVALS.items()
         }
-        self._other = chart.line(palette.OTHER, "other future", "dashed", 1.5)
+        self._others = [chart.line(colour, "", "dashed", 1.8) for colour in palette.OVERLAID]
         self._curves = {n: chart.line(colour, n, width=2.2) for n, colour in CURVES.items()}
         self._now = chart.dots("colour", size=7, alpha=1)
         self._axis, self._verdict = Form({"axis": AXIS}, look="axis"), Text()
@@ -86,7 +97,7 @@ class Convergence(Card):
         self._marks.draw(None if by_generation else evaluations)
 
         answer, rivals = self._trial.answer(), self._rivals.get() or {}
-        ends = [self._draw_bands(answer, by_generation), self._draw_other(by_generation)]
+        ends = [self._draw_bands(answer, by_generation), self._draw_others(by_generation)]
         least = SHORTEST * (1 if by_generation else controller.settings.population // 2)
         last = reach(max(*ends, least, last_generation(controller) if by_generation else x[-1]))
         self._chart.limits(x=(-0.02 * last, 1.02 * last))
@@ -106,16 +117,16 @@ class Convergence(Card):
                 self._hidden = self._hidden | more if MORE in self._hidden else self._hidden - more
 
     def table(self) -> Columns:
-        run = self._controller.run
+        run, measure = self._controller.run, self._measure
         numbers = np.arange(run.generation + 1)
         rivals = {n: np.full(len(numbers), e) for n, e in (self._rivals.value or {}).items()}
-        evaluations = run.history.summaries["evaluations"]
-        return {
-            "generation": numbers,
-            "evaluations": evaluations,
-            **_curves(run, numbers),
-            **rivals,
-        }
+        own = {"evaluations": run.history.summaries["evaluations"], **_curves(run, numbers)}
+        return over_generations(self._controller, own | rivals, measure, measure)
+
+    @property
+    def _measure(self) -> str:
+        """The error by which other runs are drawn."""
+        return "validation" if len(self._controller.data.validation) else "training"
 
     def _decades(self) -> tuple[float, float]:
         """Round ends for the error axis, which then seldom moves."""
@@ -142,17 +153,17 @@ class Convergence(Card):
         # A setting that makes few new trees takes very many generations over its evaluations.
         return min(ends[1:], default=0) if by_generation else max(ends)
 
-    def _draw_other(self, by_generation: bool) -> float:
-        other, start = self._controller.other, self._controller.forked_at
-        if other is None:
-            self._other.clear()
-            return 0
-        numbers = spread(other.generation, POINTS)
-        numbers = np.append(start, numbers[numbers > start])
-        x = numbers if by_generation else other.history.summaries["evaluations"][numbers]
-        *_, errors = _curves(other, numbers, with_fitness=False).values()
-        self._other.show(x=x, y=_drawable(errors))
-        return float(x[-1])
+    def _draw_others(self, by_generation: bool) -> float:
+        ends, measure = [0.0], self._measure
+        for series, record in zip_longest(self._others, self._controller.overlaid):
+            if record is None:
+                series.clear()
+                continue
+            numbers = spread(record.length, POINTS)
+            x = numbers if by_generation else record.curves["evaluations"][numbers]
+            series.show(x=x, y=_drawable(record.curves[measure][numbers]))
+            ends.append(x[-1])
+        return max(ends)
 
     def _draw_verdict(self, answer: Answer | None) -> None:
         task = self._trial.task
@@ -186,8 +197,7 @@ class Convergence(Card):
             entries[band.label] = Key(f"runs at {band.label}", f"{colour}88")
         keys = [key._replace(shown=name not in self._hidden) for name, key in entries.items()]
         keys.append(Key("more…" if MORE in self._hidden else "fewer", "", "none", True))
-        if self._controller.other:
-            keys.append(Key(self._other.label, self._other.colour, self._other.shape))
+        keys += overlay_keys(self._controller)
         self._toggles = [*entries, MORE]
         self.relabel(keys=keys)
 

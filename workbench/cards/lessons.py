@@ -9,8 +9,8 @@ from workbench.state.tasks import Inputs
 from workbench.widgets import Buttons, Grid, More, Stack, Text
 
 ABOUT = (
-    "Each lesson starts a run of its own in place of yours, asks a question, and leaves only the "
-    "controls that it needs. Save your run first if you want to keep it."
+    "Each lesson starts a run of its own, asks a question, and leaves only the controls that it "
+    "needs. Leave gives back what you had open."
 )
 
 

@@ -1,4 +1,4 @@
-"""The sidebar that steers the run: its problem, μ and κ, the other settings, and its file."""
+"""The sidebar that steers the run: its problem, μ and κ, and the other settings."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,14 +9,15 @@ from core.evolve.settings import Settings
 from core.support.fields import SEED, specs
 from workbench.cards.card import View
 from workbench.lessons.course import Course
-from workbench.state import links, saved_runs
+from workbench.state import links
 from workbench.state.actions import Actions
 from workbench.state.controller import STRUCTURAL, Controller
 from workbench.state.slider_trial import SliderTrial
-from workbench.widgets import Buttons, Download, Form, More, Stack, Text, Upload
+from workbench.widgets import Buttons, Form, More, Text
 
 OWN = "own"
 SLIDERS = ("mu", "kappa")
+EARLIER = "Earlier runs"
 EXAMPLE_SIZE = 15
 
 
@@ -44,16 +45,15 @@ class RunControls(View):
             others[name] = replace(others[name], help=restarts)
         options = controller.options
         others["population"] = replace(others["population"], high=options.population, log_from=4)
-        self._others, self._saver = Form(others, self._steer), Buttons({"Save run": self._save})
-        most_bytes = options.saved_run_mb * 10**6
-        loader = Upload("Load a saved run", saved_runs.SUFFIX, most_bytes, self._load)
+        self._others = Form(others, self._steer)
+        self._earlier = Buttons({EARLIER: lambda: actions.open("timeline")})
         super().__init__(
             self._problem,
             self._advice,
             self._sliders,
             More("Data and seed", self._credit, self._rows),
             More("More", self._others),
-            More("Save or load", Stack(self._saver, loader)),
+            self._earlier,
         )
 
     def draw(self) -> None:
@@ -65,6 +65,7 @@ class RunControls(View):
         self._sliders.set_fields(sliders | {"kappa": replace(sliders["kappa"], high=reach)})
         self._sliders.show(settings)
         self._sliders.put(notes=_meanings(replace(settings, **self._held)))
+        self._earlier.put(labels=[EARLIER] * bool(controller.runs.kept))
         self._others.show(settings, hidden=_without_effect(settings))
 
     def _draw_problem(self, choice: ProblemChoice | None, data: Dataset) -> None:
@@ -102,20 +103,6 @@ class RunControls(View):
         else:
             slow = name in STRUCTURAL
             self._actions.do(lambda: self._controller.update(**{name: value}), slow=slow, key=name)
-
-    def _save(self) -> None:
-        def send(content: bytes) -> None:
-            Download(f"run{saved_runs.SUFFIX}", content).send(self._saver)
-
-        self._actions.do(lambda: saved_runs.save(self._controller), send, slow=True)
-
-    def _load(self, name: str, content: bytes) -> None:
-        self._actions.pause()
-        self._actions.do(
-            lambda: saved_runs.load(self._controller, content),
-            lambda _: self._actions.notify(f"Loaded {name}."),
-            slow=True,
-        )
 
 
 def _meanings(settings: Settings) -> dict[str, str]:

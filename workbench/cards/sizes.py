@@ -1,13 +1,24 @@
 """How large the trees are: over the generations, and now."""
 
+from itertools import zip_longest
+
 import numpy as np
 
 from core.evolve.run import Run
 from workbench.cards.card import Card, Columns
-from workbench.cards.time_axis import SHORTEST, TimeMarks, last_generation, reach, spread
+from workbench.cards.time_axis import (
+    SHORTEST,
+    TimeMarks,
+    last_generation,
+    over_generations,
+    overlay_keys,
+    reach,
+    spread,
+)
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key
 from workbench.state.controller import Controller
+from workbench.state.runs import RunRecord
 from workbench.state.tasks import Inputs
 
 COLUMNS = 100
@@ -28,28 +39,27 @@ class Sizes(Card):
         self._heat = chart.image(palette.CROWD)
         self._bars = chart.bars(palette.POPULATION, bottom="bottom")
         self._best = chart.line(palette.BEST)
-        self._other = chart.line(palette.OTHER, width=1.5, dash="dashed")
+        self._others = [chart.line(colour, "", "dashed", 1.5) for colour in palette.OVERLAID]
         self._marks = TimeMarks(chart, controller)
         super().__init__(chart)
-        self.relabel(keys=[Key("all trees", palette.POPULATION), Key("best", palette.BEST, "line")])
 
     def read(self) -> Inputs:
         controller = self._controller
         run = controller.run
-        return run, controller.other, controller.position, run.generation, len(run.changes)
+        return run, controller.overlaid, controller.position, run.generation, len(run.changes)
 
-    def draw(self, run: Run, other: Run | None, position: int, *_: int) -> None:
+    def draw(self, run: Run, others: list[RunRecord], position: int, *_: int) -> None:
         numbers = spread(run.generation, COLUMNS)
         counts = run.history.size_counts[numbers].T
         shares = np.sqrt(np.where(counts > 0, counts, np.nan) / counts.max(0))
         self._heat.show_image(shares, -0.5, 0, run.generation + 1, 2 * len(counts))
         self._best.show(x=numbers, y=run.history.summaries["best_size"][numbers])
-        if other:
-            numbers = spread(other.generation, COLUMNS)
-            numbers = numbers[numbers >= self._controller.forked_at]
-            self._other.show(x=numbers, y=other.history.summaries["best_size"][numbers])
-        else:
-            self._other.clear()
+        for series, record in zip_longest(self._others, others):
+            if record is None:
+                series.clear()
+            else:
+                numbers = spread(record.length, COLUMNS)
+                series.show(x=numbers, y=record.curves["best_size"][numbers])
         last = reach(max(last_generation(self._controller), SHORTEST))
         now = run.history.size_counts[position]
         alive, left = np.flatnonzero(now), BARS_FROM * last
@@ -59,12 +69,14 @@ class Sizes(Card):
         middle = left + 0.65 * BARS_WIDTH * last
         self._chart.ticks("x", {0: "0", last: f"{last:,.0f}", middle: "now"})
         self._marks.draw()
+        keys = [Key("all trees", palette.POPULATION), Key("best", palette.BEST, "line")]
+        self.relabel(keys=keys + overlay_keys(self._controller))
 
     def table(self) -> Columns:
         history = self._controller.run.history
         counts = history.size_counts
-        return {
-            "generation": np.arange(len(counts)),
+        own = {
             "size of the best": history.summaries["best_size"],
             **{f"trees of size {2 * k + 1}": counts[:, k] for k in range(1, counts.shape[1])},
         }
+        return over_generations(self._controller, own, "best_size", "size of the best")

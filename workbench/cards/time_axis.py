@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from workbench.cards.card import Columns
 from workbench.plots import palette
-from workbench.plots.chart import Chart
+from workbench.plots.chart import Chart, Key
 from workbench.state.controller import Controller
+from workbench.state.runs import labels
 
 LEAPS = (1, 1.5, 2, 3, 4, 6, 8, 10)
 SHORTEST = 20  # generations
@@ -26,7 +28,25 @@ class TimeMarks:
 
 
 def last_generation(controller: Controller) -> int:
-    return max(controller.length, controller.other.generation if controller.other else 0)
+    return max([controller.length, *(record.length for record in controller.overlaid)])
+
+
+def overlay_keys(controller: Controller) -> list[Key]:
+    if not (others := controller.overlaid):
+        return []
+    names = labels([controller.record, *others])[1:]
+    return [
+        Key(name, colour, "dashed") for name, colour in zip(names, palette.OVERLAID, strict=False)
+    ]
+
+
+def over_generations(controller: Controller, own: Columns, curve: str, heading: str) -> Columns:
+    """The columns `own` of the run on show, and one `curve` of each overlaid run."""
+    others = zip(overlay_keys(controller), controller.overlaid, strict=True)
+    columns = {**own, **{f"{key.label}: {heading}": record.curves[curve] for key, record in others}}
+    rows = last_generation(controller) + 1
+    padded = {name: [*values, *[None] * (rows - len(values))] for name, values in columns.items()}
+    return {"generation": np.arange(rows), **padded}
 
 
 def reach(end: float) -> float:

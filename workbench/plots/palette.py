@@ -13,7 +13,8 @@ MUTATION = VERMILION
 CROSSOVER = GREEN
 POPULATION = GREY
 REFERENCE = GREY  # baselines and bounds, always dashed
-OTHER = PURPLE  # the other future, or the second of two things compared
+OTHER = PURPLE  # the second of two things compared
+OVERLAID = (PURPLE, GREEN, VERMILION, GREY)  # other runs, always dashed
 PICKED = ORANGE
 
 # A model's output, from low to high.

@@ -12,6 +12,7 @@ from workbench import web
 from workbench.server import hosts
 from workbench.server.visit import Visit
 from workbench.server.warm import engine
+from workbench.state import options
 from workbench.widgets import Stack, Text
 from workbench.widgets.base import Widget
 from workbench.widgets.channel import Channel
@@ -19,7 +20,11 @@ from workbench.widgets.channel import Channel
 POLL_MS = 200
 _TEMPLATE = get_env().from_string(web.read("page.html"))
 # Without `dist_url`, a session started by its socket would fetch styles from the internet.
-_VARIABLES = {"theme_css": web.read("theme.css"), "dist_url": LOCAL_DIST}
+_VARIABLES = {
+    "theme_css": web.read("theme.css"),
+    "key_script": web.read("key.js"),
+    "dist_url": LOCAL_DIST,
+}
 
 
 def enter() -> None:
@@ -36,7 +41,7 @@ def fill() -> None:
     """Fill the current document."""
     doc = pn.state.curdoc
     doc.template = _TEMPLATE
-    doc.template_variables.update(_VARIABLES)
+    doc.template_variables.update(_VARIABLES, inherits=not options.current.shared)
     doc.config.notify_connection_status = False
     engine.start()
     _Entrance(doc)
@@ -56,7 +61,13 @@ class _Entrance:
         self._box, self._channel = Stack(splash, sizing_mode="stretch_both"), Channel()
         root = Stack(self._channel, self._box, sizing_mode="stretch_both")
         root.server_doc(doc, title="PNN Workbench", location=False)
-        doc.on_event("document_ready", lambda _: self._poll())
+        self._greeting: Any = None
+        self._channel.on_greeting = self._greet
+
+    def _greet(self, greeting: Any) -> None:
+        if self._greeting is None:
+            self._greeting = dict(greeting)
+            self._poll()
 
     def _poll(self) -> None:
         with set_curdoc(self._doc), hold(self._doc):
@@ -75,6 +86,6 @@ class _Entrance:
     def _visit(self) -> Visit:
         given = self._doc.session_context.request.arguments
         query = {key: [word.decode(errors="replace") for word in given[key]] for key in given}
-        visit = Visit(self._doc, self._channel, query)
+        visit = Visit(self._doc, self._channel, query, self._greeting)
         self._doc.on_session_destroyed(lambda _: visit.close())
         return visit

@@ -8,9 +8,11 @@ from workbench.cards.lessons import CurrentLesson
 from workbench.lessons.course import Course
 from workbench.pages.catalogue import GROUPS, PAGES
 from workbench.server.transport import Transport
+from workbench.server.work_menu import WorkMenu
 from workbench.state import links
 from workbench.state.actions import Actions
 from workbench.state.page_state import PageState
+from workbench.state.work.keeper import Keeper
 from workbench.state.workspace import Workspace
 from workbench.widgets import Form, More, Stack, Text
 from workbench.widgets.base import Widget
@@ -19,26 +21,30 @@ ESSENTIAL = ("problem", "mu", "kappa")  # A phone's folded sidebar keeps the for
 
 
 class _Header(Widget):
-    def __init__(self, actions: Actions) -> None:
+    def __init__(self, actions: Actions, keeper: Keeper) -> None:
         groups = [(title, [(n, PAGES[n]) for n in names]) for title, names in GROUPS.items()]
         super().__init__("header", groups=groups, page="", query="", caveat="")
-        self._actions = actions
+        self._actions, self.menu = actions, WorkMenu(keeper, actions, self)
 
     def receive(self, message: Any) -> None:
-        if message in PAGES:
+        if message == "save":
+            self.menu.save()
+        elif message == "menu":
+            self.menu.toggle()
+        elif message in PAGES:
             self._actions.open(message)
 
 
 class Shell:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, keeper: Keeper) -> None:
         self._actions, self._course = workspace.actions, workspace.get(Course)
-        self._header, self._transport = _Header(self._actions), Transport(self._actions)
+        self._header, self._transport = _Header(self._actions, keeper), Transport(self._actions)
         self._notices, self._lesson = Widget("notices", notices=[]), CurrentLesson(self._course)
         self._drawer = Widget("drawer", shown=False, open=False)
         self._sidebar = Stack(look="sidebar", visible=False)
         self._main = Stack(Text("Preparing the run…", "caption"), look="main")
         self._shown: object = None
-        bars = self._header, self._transport, self._drawer
+        bars = self._header, self._header.menu.box, self._transport, self._drawer
         self.root = Stack(*bars, self._sidebar, self._main, self._notices, look="shell")
 
     def show(self, sidebar: Sequence[Stack], main: Stack) -> None:
@@ -63,6 +69,7 @@ class Shell:
         controller = self._actions.controller
         query = [("page", page), *self._course.link(), *links.run_query(controller)]
         query += [pair for state in states for pair in state.link()]
+        self._actions.address = query
         self._header.put(
             page=page, query=urlencode(query, safe=":,()"), caveat=links.caveat(controller)
         )

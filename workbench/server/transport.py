@@ -6,7 +6,7 @@ from workbench.state.actions import Actions
 from workbench.state.player import SPEEDS
 from workbench.widgets.base import Widget
 
-FORKED = "Forked. Change a setting and play on. The other future stays in the plots, in purple."
+FORKED = "Forked. Change a setting and play on. The run that you left stays in the plots."
 
 
 class Transport(Widget):

@@ -1,9 +1,11 @@
 """One open tab: its workspace, its pages, and the frame in which all are brought up to date."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from core.support.cancelling import CancelToken
+from core.support.refusal import Refusal
 from workbench.lessons.course import Course
 from workbench.pages.catalogue import PAGE_NAME, PAGES, is_loaded, load_page
 from workbench.pages.open_page import OpenPage
@@ -12,6 +14,8 @@ from workbench.server.shell import Shell
 from workbench.state import links, options
 from workbench.state.links import Link
 from workbench.state.page_state import PageState
+from workbench.state.work.keeper import Keeper
+from workbench.state.work.work_folder import WorkFolder
 from workbench.state.workers import shared_pool
 from workbench.state.workspace import Workspace
 from workbench.widgets.channel import Channel
@@ -22,7 +26,14 @@ SLOW_SPEEDS = ("1", "3")  # at which every view follows every step
 
 
 class Visit:
-    def __init__(self, doc: Any, channel: Channel, query: Mapping[str, Sequence[str]]) -> None:
+    def __init__(
+        self,
+        doc: Any,
+        channel: Channel,
+        query: Mapping[str, Sequence[str]],
+        greeting: Mapping[str, Any],
+    ) -> None:
+        """`greeting` is what web/key.js says about the browser's earlier work."""
         self._channel, self._frames = channel, frames.Frames(doc, channel, self._frame, self.close)
         self._workspace = Workspace(options.current, self._frames.request, self._job_ended)
         self._actions = actions = self._workspace.actions
@@ -32,13 +43,19 @@ class Visit:
         self._page_name = ""
         self._opening = False  # whether a page is on its way
         self._answers_user = True  # whether the next frame does, rather than the clock
-        self.shell = Shell(self._workspace)
-        actions.attempt(lambda: self._follow(links.opening(query)))
+        self._keeper = Keeper(self._workspace)
+        self.shell, link = Shell(self._workspace, self._keeper), links.opening(query)
+        with suppress(Refusal):  # A visitor without a key keeps nothing.
+            folder = WorkFolder(str(greeting.get("key")), options.current)
+            self._keeper.resume(folder, link, bool(greeting.get("reloaded")))
+        actions.attempt(lambda: self._follow(link))
         self._draw()
         self._frames.request()
         shared_pool(options.current).keep_warm()  # for the sliders' first verdict
 
     def close(self) -> None:
+        if not self._actions.closed:
+            self._keeper.close()
         self._workspace.close()
         self._frames.close()
 
@@ -58,8 +75,11 @@ class Visit:
 
         def restore() -> None:
             load_page(name)
-            links.restore_run(self._workspace.controller, link)
-            for page in named:
+            if link.restore:
+                link.restore()
+            else:
+                links.restore_run(self._workspace.controller, link)
+            for page in dict.fromkeys([*self._states, *named]):  # What it leaves out is reset.
                 self._states[page] = self._workspace.get(load_page(page).state)
                 self._states[page].restore(link)
 
@@ -111,6 +131,7 @@ class Visit:
             actions.attempt(self._advance)
             if self._page_name:
                 actions.attempt(self._draw_page)
+                actions.attempt(lambda: self._keeper.keep(self._answers_user))
             self._answers_user = False
             commands.start_next()
         self._opening &= not commands.idle  # It may have failed.

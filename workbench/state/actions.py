@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any
 
 from core.evolve.settings import Settings
@@ -10,14 +11,14 @@ from core.support.fields import labelled, specs
 from core.support.refusal import Refusal
 from workbench.state.commands import Commands
 from workbench.state.controller import Controller
-from workbench.state.links import Link
+from workbench.state.links import Link, Query
 from workbench.state.player import Player
 
 NOTICES_KEPT = 3
 
 
 class Actions:
-    """Whoever shows pages sets `player`, `open` and `follow`."""
+    """Whoever shows pages sets `player`, `address`, `open` and `follow`."""
 
     def __init__(self, controller: Controller, wake: Callable[[], None]) -> None:
         self.controller = controller
@@ -26,7 +27,9 @@ class Actions:
         self.follow: Callable[[Link], None] = lambda link: None
         self.commands = Commands(self.attempt, wake)
         self.notices: list[tuple[int, str, str]] = []
+        self.address: Query = []  # of what is on show
         self.closed = False
+        controller.tell = partial(self.notify, kind="warning")
 
     def do(
         self,

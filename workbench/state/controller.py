@@ -1,6 +1,8 @@
-"""One visitor's run, with the generation they are looking at. It knows nothing of Panel."""
+"""The run on show, the generation of it that is looked at, and the list of the other runs."""
 
+import io
 import time
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +15,7 @@ from core.model.tree import Tree
 from core.support.refusal import Refusal
 from workbench.state.options import Options
 from workbench.state.player import Player
+from workbench.state.runs import LONGEST_NAME, RunList, RunRecord, Source
 
 if TYPE_CHECKING:
     from core.data.preparing.preparation import Prepared
@@ -26,20 +29,21 @@ LOG_BYTES = 400  # of a generation, besides its ranking
 class Controller(Player):
     """`generation` is a cursor: it may stand anywhere in the past of `run`.
 
-    Steering from the past forks. The future left behind stays as `other`.
+    Steering from the past forks. Whatever replaces the run first adds it to `runs`.
     """
 
     run: Run
     generation: Generation
-    other: Run | None
-    forked_at: int
+    source: Source
     picked: Individual | None  # a tree that the user asked to see instead of the best
 
     def __init__(self, options: Options | None = None) -> None:
         super().__init__()
         self.options = options or Options()
-        self.choice: ProblemChoice | None = None
-        self.table: Prepared | None = None
+        self.tell: Callable[[str], object] = lambda notice: None
+        self.runs = RunList(self.options, lambda notice: self.tell(notice))
+        self.number, self.name = 0, ""  # of the run on show
+        self._record: tuple[object, RunRecord] | None = None
         self._best: Individual | None = None
         self._previous: Generation | None = None
         self.choose(ProblemChoice(), Settings(), 0)
@@ -47,6 +51,35 @@ class Controller(Player):
     @property
     def data(self) -> Dataset:
         return self.run.data
+
+    @property
+    def choice(self) -> ProblemChoice | None:
+        return self.source.choice
+
+    @property
+    def table(self) -> "Prepared | None":
+        return self.source.table
+
+    @property
+    def record(self) -> RunRecord:
+        """The run on show, as the list would have it."""
+        state = self.run, self.length, tuple(self.run.changes), self.number
+        if self._record is None or self._record[0] != state:
+            record = RunRecord.of(self.run, self.number, self.name, self.source, self.position)
+        elif ((record := self._record[1]).name, record.position) != (self.name, self.position):
+            record = replace(record, name=self.name, position=self.position)
+        self._record = state, record
+        return record
+
+    @property
+    def is_worth_keeping(self) -> bool:
+        return self.runs.lacks(self.record)
+
+    @property
+    def overlaid(self) -> list[RunRecord]:
+        """The ticked runs that are on the same data."""
+        ticked = (self.runs.kept.get(number) for number in self.runs.overlaid)
+        return [record for record in ticked if record and record.source.data is self.data]
 
     @property
     def position(self) -> int:
@@ -103,8 +136,8 @@ class Controller(Player):
         self, choice: ProblemChoice, settings: Settings | None = None, seed: int | None = None
     ) -> None:
         """Start on a built-in problem."""
-        self._start(Dataset.builtin(choice), settings, seed)
-        self.choice, self.table = choice, None
+        known = (source for source in self._sources() if source.choice == choice)
+        self.start(next(known, None) or Source(Dataset.builtin(choice), choice), settings, seed)
 
     def open_problem(self, name: str) -> None:
         """Start on a built-in problem, with the noise and the settings that it suggests."""
@@ -113,17 +146,39 @@ class Controller(Player):
 
     def use_table(self, table: "Prepared") -> None:
         """Start on the user's own data."""
-        self._start(table.data, self._own_settings())
-        self.choice, self.table = None, table
+        known = (source for source in self._sources() if source.table is table)
+        self.start(next(known, None) or Source(table.data, table=table), self._own_settings())
 
-    def adopt(self, run: Run, choice: ProblemChoice | None, table: "Prepared | None") -> None:
+    def adopt(self, run: Run, source: Source, position: int | None = None) -> None:
         """Go on with a loaded run."""
         self._check(run.settings)
-        self._show(run, step_seconds=1.0)
-        self.choice, self.table = choice, table
+        self._show(run, source, step_seconds=1.0)
+        self.seek(run.generation if position is None else position)
+
+    def return_to(self, record: RunRecord) -> None:
+        """Show a run of the list again."""
+        options = self.options
+        file, most = io.BytesIO(record.file.make()), options.saved_run_mb * 10**6
+        run = Run.read(file, most, options.cache_mb, record.source.data)
+        self._check(run.settings)
+        left, overlaid = self.number, record.number in self.runs.overlaid
+        self.runs.remove(record.number)
+        if self.record.is_start_of(record) and not self.name:
+            self.number = 0  # Nothing of it would be lost.
+        self.adopt(run, record.source, record.position)
+        self.number, self.name = record.number, record.name
+        if overlaid and left in self.runs.kept:  # The two stay in the plots together.
+            self.runs.overlay(left, True)
+
+    def rename(self, number: int, name: str) -> None:
+        name = " ".join(name.split())[:LONGEST_NAME]
+        if number == self.number:
+            self.name = name
+        elif number in self.runs.kept:
+            self.runs.kept[number] = replace(self.runs.kept[number], name=name)
 
     def reset(self, seed: int | None = None) -> None:
-        self._start(self.data, seed=seed)
+        self.start(self.source, seed=seed)
 
     def play(self) -> None:
         self.picked = None
@@ -148,7 +203,7 @@ class Controller(Player):
         if settings == self.settings:
             return
         if untouched or STRUCTURAL & changes.keys():
-            self._start(self.data, settings)
+            self.start(self.source, settings)
         elif self.position < self.length:
             self._branch(self.run.fork(self.position, settings))
         else:
@@ -164,12 +219,6 @@ class Controller(Player):
     def fork(self) -> None:
         self._branch(self.run.fork(self.position))
 
-    def swap(self) -> None:
-        """Go over to the other future."""
-        if self.other is not None:
-            self.run, self.other = self.other, self.run
-            self.generation, self._previous, self.picked = self.run.current, None, None
-
     def _own_settings(self) -> Settings:
         """The present ones, without a problem's suggestion that the user has left untouched."""
         settings, suggested = (
@@ -180,8 +229,25 @@ class Controller(Player):
             return settings
         return replace(settings, **{name: getattr(Settings(), name) for name in suggested})
 
+    def _sources(self) -> Iterator[Source]:
+        if self.number:
+            yield self.source
+        yield from (record.source for record in self.runs.kept.values())
+
     def _branch(self, run: Run) -> None:
-        self.run, self.other, self.forked_at = run, self.run, self.position
+        if (left := self._leave(self.source)) is not None:
+            self.runs.overlay(left, True)
+        self.run = run
+
+    def _leave(self, following: Source) -> int | None:
+        """Gives the number under which the run on show was kept, if it was."""
+        left = self.number
+        if kept := bool(left) and self.is_worth_keeping:
+            self.runs.add(self.record.detached(), following)
+        if kept or not left:
+            self.number = self.runs.last_number + 1
+        self.name, self._record = "", None
+        return left if left in self.runs.kept else None
 
     def _move(self, position: int) -> None:
         before = self.generation
@@ -199,19 +265,19 @@ class Controller(Player):
         if settings.population > (most := self.options.population):
             raise Refusal(f"population may be at most {most} here, not {settings.population}")
 
-    def _start(
-        self, data: Dataset, settings: Settings | None = None, seed: int | None = None
+    def start(
+        self, source: Source, settings: Settings | None = None, seed: int | None = None
     ) -> None:
         settings = settings or self.settings
         self._check(settings)
         started = time.thread_time()
         seed = self.seed if seed is None else seed
-        run = Run(data, settings, seed, cache_mb=self.options.cache_mb)
-        self._show(run, time.thread_time() - started)
+        run = Run(source.data, settings, seed, cache_mb=self.options.cache_mb)
+        self._show(run, source, time.thread_time() - started)
 
-    def _show(self, run: Run, step_seconds: float) -> None:
-        self.run, self.other, self.forked_at = run, None, 0
-        self.generation = run.current
+    def _show(self, run: Run, source: Source, step_seconds: float) -> None:
+        self._leave(source)
+        self.run, self.source, self.generation = run, source, run.current
         self.picked = self._best = self._previous = None
         self.step_seconds = step_seconds
         self._move(run.generation)

@@ -13,7 +13,7 @@ from core.support.cancelling import CancelToken, check_cancelled
 COMMANDS = ThreadPoolExecutor(8, "command")
 BRIEF = ThreadPoolExecutor(2, "brief")
 LONG = ThreadPoolExecutor(2, "long")
-WAITING = ThreadPoolExecutor(64, "waiting")  # for jobs that only wait for other processes
+WAITING = ThreadPoolExecutor(64, "waiting")  # for jobs that wait for the disk or other processes
 
 _running: ContextVar["Job | None"] = ContextVar("job", default=None)
 

@@ -1,6 +1,6 @@
 """Settings to and from the query of an address."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
@@ -23,14 +23,19 @@ MOST_CHANGES = 500  # More would outgrow what servers accept as an address.
 MOST_CELLS = 20_000_000  # population × rows, which bounds the work of one generation
 GENERATION = Spec(0, "Generation", "", high=10**9)
 FIRST_PROBLEM = "waves"
-NOT_IN_LINK = "Uploaded data and loaded runs are not in a link: save the run to share it."
+NOT_IN_LINK = "Uploaded data and loaded runs are not in a link: use Save to share them."
 
 
 class Link:
-    """A query being read. A bad value is noted in `problems`, and its default is used."""
+    """A query being read. A bad value is noted in `problems`, and its default is used.
 
-    def __init__(self, values: Mapping[str, Sequence[str]]) -> None:
-        self.values = values
+    With `restore`, that brings the run in place of a replay.
+    """
+
+    def __init__(
+        self, values: Mapping[str, Sequence[str]], restore: Callable[[], object] | None = None
+    ) -> None:
+        self.values, self.restore = values, restore
         self.problems: list[str] = []
 
     def value(self, name: str, spec: Spec) -> Any:
@@ -67,13 +72,17 @@ def caveat(controller: Controller) -> str:
     if controller.choice is None:
         return NOT_IN_LINK
     cut = len(controller.run.changes) > MOST_CHANGES + 1
-    return f"It ends after {MOST_CHANGES} changes: save the run to share all of it." if cut else ""
+    return f"It ends after {MOST_CHANGES} changes: use Save to share all of it." if cut else ""
 
 
 def is_quick(link: Link) -> bool:
     """Whether its run is sure to be ready within a frame."""
     first = link.values.get("problem", [FIRST_PROBLEM]) == [FIRST_PROBLEM]
-    return first and set(link.values) <= {"page", "problem", "seed", "mu", "kappa", "theme"}
+    return (
+        first
+        and not link.restore
+        and set(link.values) <= {"page", "problem", "seed", "mu", "kappa", "theme"}
+    )
 
 
 def run_query(controller: Controller) -> Query:
@@ -81,7 +90,7 @@ def run_query(controller: Controller) -> Query:
     changes = controller.run.changes
     query = [("seed", str(changes[0].seed)), *spell(changes[0].settings, always=("mu", "kappa"))]
     if controller.choice is None:
-        return [("data", "own"), *query]
+        return [("data", "own"), *query, ("generation", str(controller.position))]
     for before, change in pairwise(changes[: MOST_CHANGES + 1]):
         query.append(("change", f"{change.generation} {spell_change(before, change)}"))
     beyond = [change.generation - 1 for change in changes[MOST_CHANGES + 1 :][:1]]
@@ -103,6 +112,11 @@ def spell_change(before: Change, change: Change) -> str:
 
 def restore_run(controller: Controller, link: Link) -> None:
     """Replay the run of `link`, for as long as the server's options allow."""
+    if "data" in link.values:
+        if controller.choice:
+            link.problems.append(NOT_IN_LINK.rstrip("."))
+            controller.open_problem(FIRST_PROBLEM)
+        return
     choice = link.read(ProblemChoice)
     if "noise" not in link.values:
         choice = replace(choice, noise=ProblemChoice.named(choice.problem).noise)
@@ -112,8 +126,6 @@ def restore_run(controller: Controller, link: Link) -> None:
         link.problems.append(f"population may be at most {most} in this link")
         settings = replace(settings, population=Settings().population)
     controller.choose(choice, settings, link.value("seed", SEED))
-    if "data" in link.values:
-        link.problems.append(NOT_IN_LINK.rstrip("."))
 
     changes, wanted = _changes(link), link.value("generation", GENERATION)
     time_limit = CancelToken(controller.options.link_seconds)
@@ -133,6 +145,15 @@ def restore_run(controller: Controller, link: Link) -> None:
             break
         with time_limit:
             controller.run.step()
+    controller.token = CancelToken()
+    controller.seek(wanted)
+
+
+def catch_up(controller: Controller, link: Link) -> None:
+    """Step on to the link's generation: a run that plays is ahead of what was last kept of it."""
+    wanted = min(link.value("generation", GENERATION), controller.last_generation)
+    with CancelToken(controller.options.link_seconds), controller.token:
+        controller.run.step(max(0, wanted - controller.length))
     controller.token = CancelToken()
     controller.seek(wanted)
 

@@ -13,10 +13,10 @@ from core.tuning.contrast import SEEDS, Contrast, verdict
 from core.tuning.trial import Outcome, Trial
 from workbench.state.controller import Controller
 from workbench.state.jobs import WAITING, report
+from workbench.state.runs import SYMBOLS
 from workbench.state.tasks import Background, Inputs, Task
 from workbench.state.workers import shared_pool
 
-SYMBOLS = {"mu": "μ", "kappa": "κ"}
 FEWER_SEEDS = 8
 # Training rows × evaluations of one run. Past the first, fewer seeds; past the second, on request.
 LIGHT_WORK, HEAVY_WORK = 2e7, 1e8

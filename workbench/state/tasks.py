@@ -91,6 +91,11 @@ class Task(Generic[T]):
         """Order the value anew. Earlier work is cancelled, and its result dropped."""
         self._start(self._inputs())
 
+    def adopt(self, inputs: Inputs, value: T) -> None:
+        """Take a saved result, as if it had just been computed from `inputs`."""
+        self.cancel()
+        self._asked, self.job, self.result = inputs, None, Result(inputs, value)
+
     def cancel(self) -> None:
         if self.job:
             self.job.token.cancel()

@@ -12,6 +12,7 @@ SCRIPTS = (
     "form",
     "tree",
     "network",
+    "runs",
     "upload",
     "header",
     "transport",

@@ -106,7 +106,7 @@ widgets.notices = (send, host, view) => {
     if (seconds) setTimeout(() => notice.remove(), 1000 * seconds)
   }
   view.model.document.on_event("connection_lost", () => show(
-    "The connection to the server is lost. Reload the page: its address brings the run back.", "error"))
+    "The connection to the server is lost. Reload the page: your work is kept.", "error"))
   addEventListener("workbench-notice", ({detail}) => show(detail, "info", 8))
   let seen = 0
   const draw = ({notices}) => {

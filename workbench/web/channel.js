@@ -69,7 +69,10 @@ export function render({model, view}) {
       reportPainted()
       apply(unpacked(message), doc)
     }))
-    reportPainted()
+    Promise.resolve(window.workbenchGreeting ?? {}).then((greeting) => {
+      tell({greeting})
+      reportPainted()
+    })
   }
   return h("span")
 }

@@ -13,7 +13,10 @@ function repaintPlots() {
 // An address that names a theme goes on naming the one in use.
 function setAddress(query) {
   const themed = new URLSearchParams(location.search).has("theme")
-  history.replaceState(null, "", `?${query}${themed ? `&theme=${encodeURIComponent(page.dataset.theme)}` : ""}`)
+  const named = (search) => new URLSearchParams(search).get("page")
+  // Another page is another entry of the history, so that Back and Forward move between pages.
+  const turned = history.state?.ours && named(location.search) !== named(query)
+  history[turned ? "pushState" : "replaceState"]({ours: true}, "", `?${query}${themed ? `&theme=${encodeURIComponent(page.dataset.theme)}` : ""}`)
 }
 
 function toggleTheme() {
@@ -41,7 +44,14 @@ widgets.header = (send, host) => {
   const nav = h("nav", {"aria-label": "Pages"})
   let state
   // Browsers refuse to rewrite the address more than a few times a second.
-  const address = onChange(throttled(400, setAddress))
+  let returning = null  // the page that Back or Forward asked for, until it is there
+  const rewrite = throttled(400, () => returning || setAddress(state.query)), address = onChange(rewrite)
+  addEventListener("popstate", () => {
+    const name = new URLSearchParams(location.search).get("page")
+    if (links.has(name)) send(returning = name)
+  })
+  const save = iconButton("save", "Save", () => send("save")), menu = iconButton("folder", "Your work", () => send("menu"))
+  addEventListener("keydown", ({key}) => key === "Escape" && state?.menu && send("menu"))
   const links = new Map()
   const link = ([name, label]) => links.set(name, h("a", {
     href: `?page=${name}`,
@@ -78,7 +88,7 @@ widgets.header = (send, host) => {
       () => prompt(`Copy this link. ${state.caveat}`, link))
   }
 
-  const node = h("header", {}, h("h1", {}, icon("logo"), h("span", {}, "PNN Workbench")), nav,
+  const node = h("header", {}, h("h1", {}, icon("logo"), h("span", {}, "PNN Workbench")), nav, save, menu,
     iconButton("link", "Copy a link to this run", share),
     iconButton("present", "Presentation mode", togglePresentation),
     iconButton("theme", "Light or dark", () => {
@@ -90,8 +100,16 @@ widgets.header = (send, host) => {
     state = next
     build(state.groups)
     for (const [name, link] of links) link.ariaCurrent = name === state.page ? "page" : null
+    menu.ariaExpanded = String(Boolean(state.menu))
+    if (state.forgotten) {
+      for (const storage of [sessionStorage, localStorage]) storage.removeItem("work")
+      return location.replace(location.pathname)
+    }
     if (!state.page) return
     arrive(state.page, new URLSearchParams(state.query).get("lesson"))
+    const returned = returning === state.page
+    if (returned) returning = null
+    if (!returning && (returned || new URLSearchParams(location.search).get("page") !== state.page)) setAddress(state.query)
     address(state.query, page.dataset.theme)
   }
   return {node, draw}

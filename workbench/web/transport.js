@@ -44,7 +44,7 @@ widgets.transport = (send, host) => {
   const play = command("play", "Play", "Space"), pause = command("pause", "Pause", "Space")
   const back = command("back", "Back", "← or Page Up"), step = command("step", "Step", "→ or Page Down")
   const reset = command("reset", "Reset", "Start again with the present settings")
-  const fork = command("fork", "Fork", "Branch here, and keep this future to compare with")
+  const fork = command("fork", "Fork", "Branch here, and keep this run to compare with")
   const [position, status] = [h("output", {"aria-live": "off"}), h("span", {class: "status"})]
   const seek = throttled(80, (value) => order("seek", value))
   const timeline = h("input", {

@@ -20,14 +20,15 @@ ALIGNMENT = 8  # bytes; a typed array must start at a multiple of its items' siz
 class Channel(Widget):
     """It carries the scripts and styles, so it must stand in the page beside what it serves.
 
-    `on_painted()` is called when the browser is ready for a frame, and `on_action(action)` with
-    what a user asked for, or with None if that has been done already.
+    `on_greeting` gets the page's first message. `on_painted()` is called when the browser is ready
+    for a frame, and `on_action(action)` with what a user asked for, or None if that is done.
     """
 
     _esm = web.script()
 
     def __init__(self) -> None:
         super().__init__("channel")
+        self.on_greeting: Callable[[Any], object] = lambda greeting: None
         self.on_painted: Callable[[], object] = lambda: None
         self.on_action: Callable[[Callable[[], object] | None], object] = lambda action: None
         self.is_ready = False  # whether the browser has painted the last frame
@@ -58,6 +59,8 @@ class Channel(Widget):
         if data == "painted":
             self.is_ready = True
             self.on_painted()
+        elif "greeting" in data:
+            self.on_greeting(data["greeting"])
         elif (receiver := self._receivers.get(data["to"])) is not None:
             message = data["message"]
             done = isinstance(receiver, Widget) and receiver.interrupt(message)

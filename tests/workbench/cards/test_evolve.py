@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from core import Dataset, Run, Settings
+from core import Dataset, Settings
 from core.analysis.gmdh import gmdh
 from core.data.problems import PROBLEMS
 from tests.workbench.settling import settle
@@ -10,6 +10,7 @@ from workbench.cards.model_and_data import ModelAndData
 from workbench.cards.parent_to_child import ParentToChild
 from workbench.pages.evolve import PAGE
 from workbench.state.inspection import Inspection
+from workbench.state.runs import Source
 from workbench.state.workspace import Workspace
 
 
@@ -61,5 +62,5 @@ def test_a_clicked_node_stays_on_show_while_the_run_goes_on(bench):
 def test_a_tiny_or_constant_table_without_validation_rows_is_drawn(bench, y, fitness):
     workspace, tables = bench
     data = Dataset.from_arrays([[1, 5], [2, 5], [3, 5], [4, 5]], y)
-    workspace.controller.adopt(Run(data, Settings(population=4, fitness=fitness)), None, None)
+    workspace.controller.start(Source(data), Settings(population=4, fitness=fitness))
     assert "validation" not in tables(3)[Convergence]

@@ -7,11 +7,13 @@ from core.analysis.births.phases import PHASES
 from core.data.problems import ProblemChoice
 from core.kernels.records import NEW
 from tests.workbench.settling import settle
+from workbench.cards.convergence import Convergence
 from workbench.cards.timeline.changes import Changes
-from workbench.cards.timeline.futures import REPEAT, Futures
 from workbench.cards.timeline.phases import BIRTH, ClickedTree, Phases
-from workbench.state.futures import ForkRepeats
+from workbench.cards.timeline.repeats import REPEAT, RepeatsCard
+from workbench.cards.timeline.runs import Runs
 from workbench.state.options import Options
+from workbench.state.repeats import RunRepeats
 from workbench.state.timeline import Timeline
 from workbench.state.workspace import Workspace
 
@@ -81,30 +83,41 @@ def forked(options=None):
     workspace, controller = started(14, options=options)
     controller.seek(2)
     controller.update(kappa=3.0)
-    shown(workspace, Futures)._buttons.receive(REPEAT)
+    shown(workspace, RepeatsCard)._buttons.receive(REPEAT)
     return workspace, controller
 
 
-def test_a_verdict_follows_a_swap_and_goes_with_a_change_of_settings():
-    workspace, controller = forked()
-    before = shown(workspace, Futures).table()
-    assert list(before["generation"]) == list(range(2, 15))
-    mine, other = (f"{f} future: median of validation error ÷ variance" for f in ("this", "other"))
-    assert before[mine][0] == pytest.approx(controller.run.validation_errors()[2])
+def test_the_list_and_the_plots_name_a_run_by_what_differs():
+    workspace, _ = forked()
+    runs = shown(workspace, Runs).table()
+    assert runs["settings that differ"] == ["κ = 3 from 3", "κ = 1"]
+    assert runs["generations"] == [2, 14]
+    errors = started(14)[1].run.validation_errors()
+    assert runs["validation error"][1] == errors[-1]
+    assert shown(workspace, Convergence).table()["κ = 1: validation"] == list(errors)
     assert shown(workspace, Changes).table()["From"] == [3]
 
-    controller.swap()
-    card = shown(workspace, Futures)
-    assert list(card.table()[other]) == list(before[mine]) != list(before[other])
-    assert "10 seeds each" in card._verdict.state["text"]
 
+def test_a_verdict_follows_its_runs_and_goes_with_a_change_of_settings():
+    workspace, controller = forked()
+    before = shown(workspace, RepeatsCard).table()
+    mine, other = (f"κ = {k}: median of validation error" for k in ("3 from 3", "1"))
+    assert before[mine][0] == before[other][0] and before[mine][-1] != before[other][-1]
+
+    controller.step()
+    controller.return_to(controller.runs.kept[1])
+    card = shown(workspace, RepeatsCard)
+    assert list(card.table()[other]) == list(before[other])
+    assert "12 runs" in card._verdict.state["text"]
+
+    controller.seek(14)
     controller.update(mu=0.5)
-    assert shown(workspace, Futures).table() == {}
+    assert shown(workspace, RepeatsCard).table() == {}
     assert card._verdict.state["text"] == ""
 
 
 def test_too_few_repeats_in_the_time_allowed_are_refused():
     workspace, _ = forked(Options(job_seconds=0))
-    assert shown(workspace, Futures).table() == {}
+    assert shown(workspace, RepeatsCard).table() == {}
     assert "Too few repeats" in workspace.actions.notices[0][1]
-    assert workspace.get(ForkRepeats).task.stopped
+    assert workspace.get(RunRepeats).task.stopped

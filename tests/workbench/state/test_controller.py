@@ -2,9 +2,9 @@ import pytest
 
 from core import Run, Settings, Tree
 from core.data.problems import ProblemChoice
-from workbench.state import saved_runs
 from workbench.state.controller import Controller
 from workbench.state.options import Options
+from workbench.state.runs import labels
 
 
 def at(generation, options=None):
@@ -28,28 +28,47 @@ def test_looking_back_and_stepping_on_changes_nothing():
     run = Run(controller.data, Settings(population=20), 1)
     run.step(10)
     assert trees(controller.generation) == trees(run.current)
-    assert controller.other is None
+    assert not controller.runs.kept
 
 
-def test_steering_from_the_past_forks_and_keeps_the_other_future():
+def test_steering_from_the_past_and_forking_twice_keep_the_run_that_was_left():
     controller = at(8)
     original = trees(controller.generation)
     controller.seek(3)
     controller.update(mu=0.9)
-    assert (controller.forked_at, controller.length, controller.settings.mu) == (3, 3, 0.9)
-    controller.swap()
+    controller.fork()
+    controller.fork()
+    assert (controller.length, controller.settings.mu) == (3, 0.9)
+    (left,) = controller.runs.kept.values()
+    assert labels([controller.record, *controller.overlaid]) == ["μ = 0.9 from 4", "μ = 0.002"]
+    controller.return_to(left)
+    assert (controller.position, controller.settings.mu) == (3, Settings().mu)
+    controller.seek(8)
     assert trees(controller.generation) == original
-    assert controller.settings.mu == Settings().mu
 
 
 def test_a_fork_with_the_same_settings_repeats_the_original():
     controller = at(8)
+    original = trees(controller.generation)
     controller.seek(2)
     controller.fork()
     for _ in range(6):
         controller.step()
-    assert controller.run is not controller.other
-    assert trees(controller.generation) == trees(controller.other.current)
+    assert trees(controller.generation) == original
+
+
+def test_a_full_list_drops_the_oldest_unnamed_run_and_says_so():
+    controller, told = at(1, Options(kept_runs=2)), []
+    controller.tell = told.append
+    controller.rename(1, " first \n try ")
+    for seed in (2, 3, 4):
+        controller.reset(seed)
+        controller.step()
+    assert [(r.number, r.name) for r in controller.runs.kept.values()] == [
+        (1, "first try"),
+        (3, ""),
+    ]
+    assert len(told) == 1 and told[0].startswith("Run 2 was dropped")
 
 
 def test_a_structural_change_starts_again_and_a_refused_one_loses_nothing():
@@ -73,15 +92,6 @@ def test_play_ends_where_the_history_is_full():
     assert not controller.playing
 
 
-def test_a_saved_run_remembers_its_problem_and_a_bad_file_changes_nothing():
-    content, controller = saved_runs.save(at(5)), Controller()
-    with pytest.raises(ValueError):
-        saved_runs.load(controller, content[:-40])
-    assert controller.choice == ProblemChoice()
-    saved_runs.load(controller, content)
-    assert (controller.choice.problem, controller.position) == ("curve", 5)
-
-
 def test_a_problems_suggestion_stays_with_it_unless_the_user_has_moved_a_slider():
     controller = at(0)
     controller.open_problem("needle")
@@ -92,9 +102,3 @@ def test_a_problems_suggestion_stays_with_it_unless_the_user_has_moved_a_slider(
     controller.update(mu=0.5)
     controller.open_problem("curve")
     assert (controller.settings.mu, controller.settings.kappa) == (0.5, 5)
-
-
-def test_a_loaded_run_keeps_to_the_servers_cache_limit():
-    controller = Controller(Options(cache_mb=0.01))
-    saved_runs.load(controller, saved_runs.save(at(2)))
-    assert controller.generation.evaluator.__reduce__()[1][-1] == 0.01

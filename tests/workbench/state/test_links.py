@@ -45,7 +45,6 @@ def test_a_link_repeats_the_run_with_its_changes_and_cursor():
         ("change=x", "change"),
         ("change=1+inject:p1(x1", "change at 1"),
         ("change=1+max_size:3", "max_size"),
-        ("data=own", "Uploaded data"),
     ],
 )
 def test_a_bad_value_is_named_and_the_rest_kept(bad, named):
@@ -78,3 +77,9 @@ def test_a_link_cannot_order_unbounded_work():
     assert problems == [f"replay stopped at generation {controller.length} of 1000000000"]
     controller, problems = follow("problem=friedman&rows=10000&population=50000")
     assert problems == ["population may be at most 2000 in this link"]
+
+
+def test_a_link_to_someones_own_data_says_that_it_is_not_in_it():
+    controller, problems = follow("data=own&seed=0&mu=0.1&generation=9")
+    assert problems[0].startswith("Uploaded data")
+    assert (controller.choice.problem, controller.position) == ("waves", 0)

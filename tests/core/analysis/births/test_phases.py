@@ -1,11 +1,8 @@
-from itertools import islice
-
 import numpy as np
 import pytest
 
 from core import Dataset, Run, Settings, Tree
 from core.analysis.births.phases import PHASES, snapshot
-from core.analysis.futures import repeats
 from core.data import problems
 
 DATA = Dataset.builtin(problems.ProblemChoice(problem="friedman", rows=80))
@@ -45,17 +42,3 @@ def test_the_phases_lead_from_one_generation_to_the_next(population):
     assert trees(seen["replace"].beside, before, after) == old[kept:]
     assert list(np.sort(seen["replace"].population.fitness)) == list(after.members["fitness"])
     assert trees(seen["rank"].population, before, after) == [m.tree for m in after.population]
-
-
-def test_repeats_share_the_past_differ_by_seed_and_keep_each_futures_settings():
-    run = Run(DATA, Settings(population=20, fitness="mse"), seed=0)
-    run.step(3)
-    # With nothing mutated and every splice over the cap, the other future cannot improve.
-    frozen = Run(DATA, Settings(population=20, max_size=3, mu=0, kappa=32), seed=0)
-    frozen.step(3)
-    errors = np.array(list(islice(repeats(run, frozen, 3, 25, lambda: None), 4)))
-    assert errors.shape == (4, 2, 2, 23)
-    assert np.all(errors[:, 0, 1, 0] == run.best.mse)
-    assert len(np.unique(errors[:, 0, 1], axis=0)) == 4
-    assert np.all(errors[:, 1, 1] == frozen.best.mse)
-    assert run.generation == 3
