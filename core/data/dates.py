@@ -75,6 +75,14 @@ def packed_dates(numbers: np.ndarray) -> np.ndarray:
     return np.where(valid, _years(days), np.nan)
 
 
+def month_number(text: str, quarterly: bool = False) -> float:
+    """Of a month's name or number, or of a quarter's first month; NaN for anything else."""
+    if number := re.fullmatch(r"[QM]?(\d\d?)", text, re.IGNORECASE):
+        return 3 * int(number[1]) - 2 if quarterly else int(number[1])
+    named = re.fullmatch(_MONTH, text.lower())
+    return _MONTHS.index(named[1]) + 1 if named else np.nan
+
+
 def as_days(years: np.ndarray) -> np.ndarray:
     """Days since 1970, rounded so that midnight is a whole number."""
     return np.round((years - 1970) * DAYS_A_YEAR, 9)

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from core.data.preparing.evidence import MOST_ROWS, matters
+from core.data.preparing.evidence import MOST_ROWS, matters, scatters
 from core.data.reading.cells import BLANKS, key
 from core.data.reading.columns import Column
 
@@ -71,6 +71,19 @@ def told_apart(
         same = (level for level in dict.fromkeys(levels.values()) if not differ(name, level))
         levels[name] = next(same, name)
     return levels
+
+
+def has_failed_readings(column: Column, rows: np.ndarray, X: np.ndarray, y: np.ndarray) -> bool:
+    """Whether the words among a column's few numbers stand for unknown ones, unlike 'control'.
+
+    A level fixes the target as well as a number does; a failed reading hides any of the numbers.
+    `X` and `y` are the other inputs and the target in the column's `rows`.
+    """
+    x, codes = column.values[rows], spellings(column)[1][rows]
+    if column.kind != "number" or not (words := np.isnan(x)).any() or words.all():
+        return False
+    judged = ~words | (codes == np.bincount(codes[words]).argmax())  # by the commonest word
+    return scatters(words[judged], np.column_stack([x, X])[judged], y[judged])
 
 
 def level_codes(column: Column, levels: Sequence[str], merged: Mapping[str, str]) -> np.ndarray:

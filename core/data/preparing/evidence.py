@@ -7,6 +7,7 @@ import numpy as np
 MOST_ROWS = 2_000  # that are looked at
 _MOST_INPUTS, _CURVED = 30, 6
 _CHANCE = 0.001
+_WIDER = 3  # times the variance
 
 
 def matters(x: np.ndarray, others: np.ndarray, y: np.ndarray) -> bool:
@@ -28,6 +29,19 @@ def matters(x: np.ndarray, others: np.ndarray, y: np.ndarray) -> bool:
             if fdtrc(added, left, ratio) < _CHANCE:
                 return True
     return False
+
+
+def scatters(among: np.ndarray, X: np.ndarray, y: np.ndarray) -> bool:
+    """Whether `X` predicts `y` clearly worse in the rows `among` than in the others (F test)."""
+    from scipy.special import fdtrc
+
+    terms = quadratic_terms(X, y)
+    left = _standard(y) - terms @ np.linalg.lstsq(terms[~among], _standard(y)[~among], 1e-10)[0]
+    few, spare = among.sum() - 1, np.sum(~among) - np.linalg.matrix_rank(terms[~among], rtol=1e-10)
+    if min(few, spare) < 1:
+        return False
+    ratio = left[among].var(ddof=1) / max(np.sum(left[~among] ** 2) / spare, 1e-12)
+    return bool(ratio > _WIDER and fdtrc(few, spare, ratio) < _CHANCE)
 
 
 def quadratic_terms(X: np.ndarray, y: np.ndarray) -> np.ndarray:

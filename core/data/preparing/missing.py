@@ -9,6 +9,7 @@ from core.data.reading.columns import Column
 
 _NINES = re.compile(r"-9|-?99+(\.9+)?")
 _OTHERS = (-200, -777, -888, -7777, -8888, -9998, -32767, -32768, 32767, 65535, -(2**31), 2**31 - 1)
+_MANY = 5
 
 
 def missing_codes(columns: Sequence[Column]) -> dict[str, tuple[float, ...]]:
@@ -46,11 +47,17 @@ def _codes_in(values: np.ndarray) -> list[float]:
     for at in [*reversed(range(first)), *range(last, len(distinct))]:
         code = float(distinct[at])
         evident = counts[at] > 1 or (abs(code) >= 99 and code != -200)
+        evident &= not _is_price(code, distinct[first:last])
         if evident and _apart(code, distinct[first:last], alone=counts[at] == 1):
             codes.append(code)
         else:
             first, last = min(first, at), max(last, at + 1)
     return codes
+
+
+def _is_price(code: float, rest: np.ndarray) -> bool:
+    """99.99 is no code among 4.99 and 19.99."""
+    return code > 0 < code % 1 and 2 * np.isclose(rest % 1, code % 1).sum() > len(rest)
 
 
 def _apart(code: float, rest: np.ndarray, alone: bool = False) -> bool:
@@ -67,11 +74,13 @@ def _apart(code: float, rest: np.ndarray, alone: bool = False) -> bool:
 
 
 def _explained(rows: np.ndarray, others: Sequence[np.ndarray]) -> bool:
-    """Whether another column is as far out in all these rows, as it is under a real extreme."""
+    """Whether another column is also far out in these rows, as it is under a real extreme."""
     for values in others:
         here, rest = values[rows], values[~rows]
         low, high = float(np.fmin.reduce(rest)), float(np.fmax.reduce(rest))
         far = (here < 2 * low - high) | (here > 2 * high - low)
-        if low < high and far.all() and not _is_customary(here[0]):
+        # Many rows need not be as far out, unless they all hold one filler such as 0.
+        shifted = len(np.unique(here)) >= _MANY and np.mean((here < low) | (here > high)) > 0.5
+        if low < high and (far.all() or shifted) and not _is_customary(here[0]):
             return True
     return False

@@ -1,12 +1,21 @@
 """The time of each row, and the column that tells it."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from core.data.dates import DAY_FIRST, MONTH_FIRST, RARE, packed_dates, read_dates, serial_dates
+from core.data.dates import (
+    DAY_FIRST,
+    MONTH_FIRST,
+    RARE,
+    month_number,
+    packed_dates,
+    read_dates,
+    serial_dates,
+)
 from core.data.options import AUTO, Ambiguous
 from core.data.reading.cells import key, quoted
 from core.data.reading.columns import Column
@@ -15,6 +24,12 @@ _YEAR = "years?|yr|jahr|année|annee|año|ano|anno"
 _TIME_NAME = re.compile(
     rf"({_YEAR}|t|time|timestamp|date|datum|step|period|quarter|month|week|weekday|day|hour|minute|"
     r"second|zeit|monat|tag)s?([(\[_].*)?"
+)
+# What may stand beside a column of years, coarsest first.
+_DATE_PARTS = (
+    "months?|mo|mon|mnth|monat|mois|mes|quarter|qtr|quartal",
+    "day|tag|jour|día|dia",
+    "hour|hr|stunde",
 )
 _EVEN = 0.12  # Months differ by less than this share of their length.
 _READ: WeakKeyDictionary[Column, dict[str, np.ndarray]] = WeakKeyDictionary()
@@ -109,6 +124,34 @@ def holds_dates(column: Column) -> bool:
 
 def holds_years(column: Column) -> bool:
     return column.kind == "number" and bool(re.fullmatch(_YEAR, key(column.name)))
+
+
+def date_parts(years: Column, columns: Sequence[Column]) -> tuple[Column, ...]:
+    """The `columns` of months or quarters, days and hours that tell apart the rows of a year."""
+    parts: list[Column] = []
+    moments = [len(np.unique(years.values))]  # how many different ones there are with each part
+    for names in _DATE_PARTS if holds_years(years) else ():
+        part = next((c for c in columns if re.fullmatch(names, key(c.name))), None)
+        if part is None or not holds_dates(dates := joined_dates(years, [*parts, part])):
+            break
+        if len(parts) == 1 and np.nanmax(part.values) <= 7 and moments[1] > 1:  # days of the week
+            break
+        parts.append(part)
+        moments.append(len(np.unique(dates.values)))
+    return tuple(parts[: np.argmax(moments)])
+
+
+def joined_dates(years: Column, parts: Sequence[Column]) -> Column:
+    """One column of dates such as 202401 or 20240131, from `years` and its `date_parts`."""
+    if not parts:
+        return years
+    names, codes = parts[0].levels() or ([], 0)
+    quarterly = key(parts[0].name).startswith("q")
+    months = np.array([*(month_number(name, quarterly) for name in names), np.nan])[codes]
+    packed = 100 * years.values + months
+    for part in parts[1:]:
+        packed = 100 * packed + part.values
+    return replace(years, values=packed)
 
 
 def is_time_name(name: str) -> bool:

@@ -8,11 +8,17 @@ import numpy as np
 from core.data.dataset import MIN_TRAINING_ROWS, Dataset
 from core.data.options import AUTO, Ambiguous, Limits, Preparation
 from core.data.preparing import roles
-from core.data.preparing.categories import alike, is_category, some_of_each, told_apart
+from core.data.preparing.categories import (
+    alike,
+    has_failed_readings,
+    is_category,
+    some_of_each,
+    told_apart,
+)
 from core.data.preparing.dependence import neighbours_depend
 from core.data.preparing.evidence import MOST_ROWS, matters
 from core.data.preparing.missing import missing_codes
-from core.data.preparing.order import holds_dates, holds_years, read_times
+from core.data.preparing.order import date_parts, holds_dates, holds_years, joined_dates, read_times
 from core.data.preparing.recipe import Input, Matched, Recipe
 from core.data.preparing.series import Spacing, by_series, find_series
 from core.data.preparing.split import TEST, find_copies, parts_of
@@ -62,10 +68,12 @@ def prepare(
         hint = "If the rows are a series, lags make inputs of its earlier values."
         raise Ambiguous(" ".join([problem, *notes[:3], hint]), "lags")
     draft = _Draft(table, goal, chosen, how, limits)
+    parts = date_parts(clock, [c for c in table.columns if c is not goal]) if clock else ()
+    clock = clock and joined_dates(clock, parts)
     if series:
-        draft.follow(clock)
+        draft.follow(clock, parts)
     elif how.split == AUTO and draft.neighbours_depend(clock):
-        draft.follow(clock)
+        draft.follow(clock, parts)
         notes.append("Neighbouring rows depend on each other, so the latest are held out.")
     if clock and draft.recipe.time and (note := roles.unused_note(clock, "holds dates")) in notes:
         notes[notes.index(note)] = roles.time_note(clock)
@@ -123,7 +131,7 @@ class _Draft:
         inputs = [values[order] for values in self._values.values()]
         return neighbours_depend(inputs, self._y[order], dated)
 
-    def follow(self, clock: Column | None) -> None:
+    def follow(self, clock: Column | None, parts: Sequence[Column]) -> None:
         """Treat the rows as a series, in order of `clock` or else of the file."""
         self._chronological = self._how.split != "random"
         spacing = Spacing() if self._how.lags and self._how.dates != "ignore" else None
@@ -131,7 +139,12 @@ class _Draft:
             times = read_times(clock, self._table.rows, self._how.dates)
             if times.doubt:
                 raise Ambiguous(times.doubt, "dates")
-            self.recipe = replace(self.recipe, time=clock.name, date_reading=times.reading)
+            self.recipe = replace(
+                self.recipe,
+                time=clock.name,
+                date_reading=times.reading,
+                date_parts=tuple(part.name for part in parts),
+            )
             if spacing:
                 spacing = Spacing.of(times, holds_dates(clock), self._within(times.values))
                 if spacing.within:
@@ -150,8 +163,10 @@ class _Draft:
         places = np.searchsorted(self._table.rows, matched.rows)
         seen = np.flatnonzero(parts != TEST)
         needed = self._needed(left_out, places, parts, matched)
-        apart = self._apart(recipe, places, matched, seen)
-        if needed or apart:
+        apart, failed = self._judge_categories(recipe, places, matched, seen)
+        for column in failed:
+            self._take_as_numbers(column)
+        if needed or apart or failed:
             left_out = [column for column in left_out if column not in needed]
             part_of_row = np.zeros(len(self._y), int)
             part_of_row[places] = parts
@@ -210,20 +225,29 @@ class _Draft:
                 needed.append(column)
         return needed
 
-    def _apart(
+    def _judge_categories(
         self, recipe: Recipe, places: np.ndarray, matched: Matched, seen: np.ndarray
-    ) -> dict[Column, dict[str, str]]:
-        """The level of each spelling, where the target tells alike spellings apart."""
+    ) -> tuple[dict[Column, dict[str, str]], list[Column]]:
+        """The level of each spelling that the target tells apart, and columns that are numbers."""
         apart: dict[Column, dict[str, str]] = {}
+        failed = []
         for column, groups in self._alike.items():
-            if mixed := [group for group in groups if len(group) > 1]:
-                others = [at for at, item in enumerate(recipe.inputs) if item.column != column.name]
-                some = seen[some_of_each(column, places[seen])]
-                X, y = matched.X[some][:, others], self._y[places[some]]
-                for levels in (told_apart(column, group, places[some], X, y) for group in mixed):
-                    if len(set(levels.values())) > 1:
-                        apart.setdefault(column, {}).update(levels)
-        return apart
+            mixed = [group for group in groups if len(group) > 1]
+            if not (mixed or column.kind == "number"):
+                continue
+            others = [at for at, item in enumerate(recipe.inputs) if item.column != column.name]
+            some = seen[some_of_each(column, places[seen])]
+            rows, X, y = places[some], matched.X[some][:, others], self._y[places[some]]
+            if has_failed_readings(column, rows, X, y):
+                failed.append(column)
+            for levels in (told_apart(column, group, rows, X, y) for group in mixed):
+                if len(set(levels.values())) > 1:
+                    apart.setdefault(column, {}).update(levels)
+        return apart, failed
+
+    def _take_as_numbers(self, column: Column) -> None:
+        del self._alike[column]
+        self.recipe = replace(self.recipe, units={**self.recipe.units, column.name: column.unit})
 
     def _match(
         self, left_out: Sequence[Column], apart: Mapping[Column, Mapping[str, str]]

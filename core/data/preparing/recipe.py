@@ -11,7 +11,7 @@ import numpy as np
 from core.data.dataset import LARGEST_VALUE
 from core.data.options import AUTO, Ambiguous, Limits, Preparation
 from core.data.preparing.categories import level_codes
-from core.data.preparing.order import read_times
+from core.data.preparing.order import joined_dates, read_times
 from core.data.preparing.series import Spacing, blank_lines, by_series
 from core.data.reading.cells import key, label, numbered, quoted
 from core.data.reading.columns import Column
@@ -54,6 +54,7 @@ class Recipe:
     dates: str = AUTO
     # A recipe of format 1 ends here. Each default below leaves new rows as they are read.
     date_reading: str = ""  # the one that the training file had
+    date_parts: tuple[str, ...] = ()  # the columns of months, days and hours beside one of years
     spacing: Spacing | None = None  # None: a lag counts rows
     decimal: str = ""
     units: Mapping[str, str] = dataclasses.field(default_factory=dict)  # '' for plain numbers
@@ -79,7 +80,8 @@ class Recipe:
             for field in _BY_COLUMN
         }
         if not any(item.lag for item in inputs):
-            changes |= {"time": None, "dates": AUTO, "date_reading": "", "spacing": None}
+            changes |= {"time": None, "dates": AUTO, "spacing": None}
+            changes |= {"date_reading": "", "date_parts": ()}
         return dataclasses.replace(self, inputs=inputs, **changes)
 
     def to_dict(self) -> dict[str, Any]:
@@ -102,6 +104,7 @@ class Recipe:
                 saved["time"],
                 saved["dates"],
                 saved.get("date_reading", ""),
+                tuple(saved.get("date_parts", ())),
                 spacing or None,
                 saved.get("decimal", ""),
                 dict(saved.get("units", {})),
@@ -114,7 +117,8 @@ class Recipe:
         return recipe
 
     def _check(self) -> None:
-        texts = [self.target, self.time or "", self.date_reading, *self.units.values()]
+        texts = [self.target, self.time or "", self.date_reading, *self.date_parts]
+        texts += self.units.values()
         texts += [level for levels in self.levels.values() for level in levels]
         named = [(c, level) for c, names in self.spellings.items() for level in names.values()]
         for item in self.inputs:
@@ -188,7 +192,8 @@ class Recipe:
                 table.column(self.time)  # Several series cannot be followed without it.
             note = f"There is no column {quoted(self.time)}, so the rows keep the file's order."
             return order, None, breaks, [note]
-        times = read_times(table.column(self.time), table.rows, self.dates, self.date_reading)
+        clock = joined_dates(table.column(self.time), list(map(table.column, self.date_parts)))
+        times = read_times(clock, table.rows, self.dates, self.date_reading)
         if times.doubt:
             raise Ambiguous(times.doubt, "dates")
         names = self.spacing.within if self.spacing else ()

@@ -7,7 +7,14 @@ import numpy as np
 
 from core.data.options import Ambiguous
 from core.data.preparing.categories import alike, is_category
-from core.data.preparing.order import direction_of, holds_dates, holds_years, is_time_name
+from core.data.preparing.evidence import MOST_ROWS, quadratic_terms, residuals
+from core.data.preparing.order import (
+    date_parts,
+    direction_of,
+    holds_dates,
+    holds_years,
+    is_time_name,
+)
 from core.data.preparing.series import find_series
 from core.data.reading.cells import key, quoted
 from core.data.reading.columns import Column
@@ -16,8 +23,13 @@ from core.support.refusal import Refusal
 
 _COUNTER_NAME = re.compile(
     r"column\d+|unnamed:\d+|#|(row|obs|observation|record|case|sample|serial|s)?[._-]?"
-    r"(id|idx|index|no|nr|num|number)|row|obs|observation|record"
+    r"(id|idx|index|no|nr|num|number)|row|obs|observation|record|"
+    r"run|(run|std)[._-]?order"
 )
+_MAY_BE_A_QUANTITY = ("number", "num", "no", "nr", "index", "run")
+_ONLY_NUMBERS = "only numbers the rows"
+_FEWEST_ROWS = 10
+_LEFT_BY_A_LAW = 0.02  # of the variance
 
 
 def default_target(table: Table) -> str:
@@ -55,6 +67,8 @@ def time_column(table: Table, goal: Column, name: str | None) -> Column | None:
         return dated
     timed = [c for c in others if c.kind == "number" and is_time_name(c.name) and not c.doubt]
     for column in sorted(timed, key=holds_years, reverse=True):
+        if date_parts(column, others):
+            return column
         if _is_constant(column):
             continue
         yearly = holds_years(column) and len(np.unique(column.values)) == len(column.values)
@@ -77,12 +91,13 @@ def input_columns(
                 "max_levels" if column.kind == "text" else "",
             )
     notes = []
-    for column in table.columns:
-        if column is goal or column in chosen:
-            continue
+    others = [column for column in table.columns if column is not goal and column not in chosen]
+    reasons = {column: why_unused(column, max_levels) for column in others}
+    usable = [column for column in others if column.numbers and not reasons[column]]
+    for column, reason in reasons.items():
         if column is clock:
             notes.append(time_note(column))
-        elif reason := why_unused(column, max_levels):
+        elif reason and not (reason == _ONLY_NUMBERS and _is_quantity(column, goal, usable)):
             notes.append(unused_note(column, reason))
         elif names is None:
             chosen.append(column)
@@ -131,7 +146,7 @@ def _why_unhelpful(column: Column) -> str | None:
         known = column.values[~np.isnan(column.values)]
         rising = np.all(known[1:] > known[:-1]) and not np.any(known % 1)
         if rising or _is_numbering(known):
-            return "only numbers the rows"
+            return _ONLY_NUMBERS
     return None
 
 
@@ -151,17 +166,32 @@ def _is_numbering(values: np.ndarray) -> bool:
     return bool(np.all(steps >= 1) and not np.any(steps % 1))
 
 
-def _is_rank(column: Column, goal: Column) -> bool:
-    """Whether the column counts the rows of a table that was sorted by the target.
+def _is_quantity(counter: Column, goal: Column, inputs: Sequence[Column]) -> bool:
+    """Whether a column called 'number' or the like explains nearly all that the `inputs` leave."""
+    rows = np.flatnonzero(~np.isnan(counter.values) & ~np.isnan(goal.values))
+    if key(counter.name) not in _MAY_BE_A_QUANTITY or len(rows) < _FEWEST_ROWS:
+        return False
+    rows = rows[:: 1 + len(rows) // MOST_ROWS]
+    X, y = np.column_stack([c.values[rows] for c in (counter, *inputs)]), goal.values[rows]
+    with_it, without = (residuals(quadratic_terms(Z, y), y).var() for Z in (X, X[:, 1:]))
+    return bool(with_it + 1e-12 < _LEFT_BY_A_LAW * without) and not _follows_sorting(counter, goal)
 
-    A real input 1, 2, 3, … may also put the target in order. But then the target climbs smoothly,
-    while the steps between sorted values are like independent exponential draws, for which
-    |a − b| / (a + b) has the mean ½.
-    """
+
+def _is_rank(column: Column, goal: Column) -> bool:
+    """Whether the column counts the rows of a table that was sorted by the target."""
     if column.kind != "number" or is_time_name(column.name) or np.any(column.values[:9] % 1 > 0):
         return False
+    return _is_numbering(column.values[~np.isnan(column.values)]) and _follows_sorting(column, goal)
+
+
+def _follows_sorting(column: Column, goal: Column) -> bool:
+    """Whether the column puts the target in order as sorting does, and not as a cause does.
+
+    Along a real input 1, 2, 3, … the target climbs smoothly, while the steps between sorted values
+    are like independent exponential draws, for which |a − b| / (a + b) has the mean ½.
+    """
     known = ~np.isnan(column.values) & ~np.isnan(goal.values)
-    if known.sum() < 10 or not _is_numbering(column.values[~np.isnan(column.values)]):
+    if known.sum() < _FEWEST_ROWS:
         return False
     y = goal.values[known][np.argsort(column.values[known])]
     steps = np.abs(np.diff(y))

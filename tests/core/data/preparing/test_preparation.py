@@ -311,3 +311,22 @@ def test_new_rows_are_held_to_the_units():
 def test_damage_to_what_format_2_adds_is_refused(change):
     with pytest.raises(ValueError, match="damaged"):
         Recipe.from_dict(Recipe.plain(["a"], "y").to_dict() | change)
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("word", ["kaputt", "sensor down"])
+def test_the_target_tells_a_failed_reading_from_a_level(seed, word):
+    speed = np.random.default_rng(seed).choice([100, 200, 300, 400], 80)
+    worded = np.arange(80) % 6 == 0
+    cells = np.where(worded, word, speed)
+    failed = prepare(table(speed=cells, load=A, y=speed * (5 + A) + 5 * NOISE))
+    assert (failed.data.names, len(failed.rows)) == (("speed", "load"), 66)
+    level = prepare(table(speed=cells, load=A, y=np.where(worded, 50, speed) + 9 * A + 5 * NOISE))
+    assert (f"speed={word}" in level.data.names, len(level.rows)) == (True, 80)
+
+
+def test_a_price_and_a_setting_that_moves_the_target_are_no_codes():
+    assert len(prepare(table(a=np.resize([4.99, 9.99, 14.99, 99.99], 80), y=B)).rows) == 80
+    cold = np.resize([-200, 20, 25, 30], 80)
+    assert len(prepare(table(a=cold, y=0.02 * cold + B)).rows) == 80
+    assert len(prepare(table(a=cold, y=np.where(cold < 0, 0, 4 + B))).rows) == 60

@@ -147,3 +147,24 @@ def test_a_cell_that_is_no_date_is_named(cell):
     dates = ["14/02/2024", "13/02/2024", cell, "16/02/2024", "15/02/2024"]
     with pytest.raises(Ambiguous, match="in row 4, column 'when', is not a time"):
         prepare(table(when=dates, y=range(5)), preparation=LAG)
+
+
+@pytest.mark.parametrize(
+    ("frequency", "parts"),
+    [
+        ("MS", {"month": "%m"}),
+        ("MS", {"Month": "%b"}),
+        ("QS", {"quarter": ""}),
+        ("D", {"month": "%B", "day": "%d"}),
+        ("h", {"month": "%m", "day": "%d", "hour": "%H"}),
+    ],
+)
+def test_a_date_may_be_spread_over_columns(frequency, parts):
+    y = np.random.default_rng(0).permutation(np.delete(np.arange(60), 20))
+    times = pd.date_range("2019-12-30", periods=60, freq=frequency)[y]
+    columns = {name: times.strftime(f) if f else times.quarter for name, f in parts.items()}
+    source = table(year=times.year, **columns, y=y)
+    assert lagged(source) == sorted(set(y) - {0, 21})
+    prepared = prepare(source, preparation=LAG)
+    saved = Recipe.from_dict(json.loads(json.dumps(prepared.recipe.to_dict())))
+    assert saved.apply(source).rows.tolist() == prepared.rows.tolist()

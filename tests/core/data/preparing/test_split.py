@@ -89,3 +89,14 @@ def test_an_input_that_goes_1_2_3_is_kept(seed):
     n = np.arange(1, ROWS + 1)
     for y in (3 * n + 0.2 * noise, 1.05**n, n + 5 * a, np.sqrt(n).round(2)):
         assert prepare(table(n=n, a=a, y=y)).data.names == ("n", "a")
+
+
+@SEEDS
+@pytest.mark.parametrize("name", ["number", "Index", "run"])
+def test_a_name_makes_no_counter_of_an_input_that_the_target_follows(seed, name):
+    a, noise = draws(seed, 2)
+    n = np.arange(1, ROWS + 1)
+    assert prepare(table(**{name: n}, a=a, y=3 * n + 5 * a + noise)).data.names == (name, "a")
+    assert prepare(table(**{name: n}, y=n**2)).data.names == (name,)
+    for y in (2 * a, a + noise, np.sort(noise), np.sort(noise % 1)):
+        assert prepare(table(**{name: n}, a=a, y=y)).data.names == ("a",)
