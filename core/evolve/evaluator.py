@@ -22,7 +22,7 @@ MB = 2**20
 NODES_PER_TREE, COLUMNS_PER_TREE = 16, 1
 FEWEST_TREES = 100  # that a cache is sized for
 FEWEST_COLUMNS = 8
-PASSING_COLUMNS = 2 * MAX_DEPTH
+SCRATCH_COLUMNS = 2 * MAX_DEPTH
 SAMPLED_TREES = 64  # whose weights are held at a time
 SLICE_WORK = 5 * 10**7  # rows × loci in one call of the kernel: some 50 ms if nothing is cached
 _CACHE_MB = Spec(0.0, "Cache", "", low=0, high=10**6)
@@ -57,7 +57,7 @@ class Evaluator:
         trees = max(population, FEWEST_TREES)
         kept = first_free + max(FEWEST_COLUMNS, min(COLUMNS_PER_TREE * trees, affordable))
         slots = first_free + NODES_PER_TREE * trees
-        self._columns = _aligned(kept + PASSING_COLUMNS, stride)
+        self._columns = _aligned(kept + SCRATCH_COLUMNS, stride)
         self._nodes = np.zeros(slots, records.NODE)
         self._load_columns()
         self._state = np.zeros(1, records.CACHE)

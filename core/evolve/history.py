@@ -15,7 +15,7 @@ KEYFRAME_BYTES = 24 * 2**20
 
 
 @dataclass
-class Champion:
+class BestSoFar:
     """The best tree from `generation` on. Its validation error is measured when first wanted."""
 
     generation: int
@@ -33,7 +33,7 @@ class History:
         self._summaries, self._size_counts, self._orders = summaries, size_counts, orders
         self._length = len(summaries)
         self._stride = 1
-        self.champions: list[Champion] = []
+        self.best_trees: list[BestSoFar] = []
         self.keyframes: dict[int, Generation] = {}
 
     @classmethod
@@ -68,7 +68,7 @@ class History:
         )
         self._orders[number] = new.order
         if number == 0 or new.order[0] != 0 or rescored:
-            self.champions.append(Champion(number, unpack(new.genes[0])))
+            self.best_trees.append(BestSoFar(number, unpack(new.genes[0])))
         self._length = number + 1
         self.keep(new)
 
@@ -87,7 +87,7 @@ class History:
         logs = self.summaries, self.size_counts, self.orders
         other = History(*(log[: number + 1].copy() for log in logs))
         other._stride = self._stride
-        other.champions = [copy.copy(c) for c in self.champions if c.generation <= number]
+        other.best_trees = [copy.copy(c) for c in self.best_trees if c.generation <= number]
         other.keyframes = {n: kept for n, kept in self.keyframes.copy().items() if n <= number}
         return other
 

@@ -53,24 +53,24 @@ def next_generation(
     genes = _with_width(before.genes, settings.max_size)
 
     parents = operators.select(before.members, count // 2, settings, n_inputs, seed, number)
-    brood = operators.breed(
+    offspring = operators.breed(
         genes, before.members, parents, count // 4, settings, n_inputs, seed, number
     )
-    children, newborn, births = brood
+    children, child_members, births = offspring
     if number == change.generation:
         for slot, tree in zip(range(len(births) - 1, -1, -1), change.injected, strict=False):
             births[slot] = 1, 0, 0, 0, parents[slot], -1, -1, -1, records.INJECTION, 0, 0
-            operators.place(brood, slot, tree, number)
+            operators.place(offspring, slot, tree, number)
 
     evaluator, members = before.evaluator, before.members
     evaluations = before.evaluations
     if (settings.fitness, settings.ridge) != (before.settings.fitness, before.settings.ridge):
         members = members[: count - len(births)].copy()
-        members["fitness"] = newborn["fitness"] = np.nan
+        members["fitness"] = child_members["fitness"] = np.nan
         evaluations += evaluator.evaluate(genes, members, settings)
-    evaluations += evaluator.evaluate(children, newborn, settings)
+    evaluations += evaluator.evaluate(children, child_members, settings)
 
-    genes, members, order = _replace_worst(genes, members, children, newborn, order)
+    genes, members, order = _replace_worst(genes, members, children, child_members, order)
     return Generation(number, evaluations, settings, genes, members, births, order, evaluator)
 
 
@@ -78,7 +78,7 @@ def _replace_worst(
     old_genes: np.ndarray,
     old_members: np.ndarray,
     children: np.ndarray,
-    newborn: np.ndarray,
+    child_members: np.ndarray,
     recorded: np.ndarray | None,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The ranked genes and members, and their order."""
@@ -93,7 +93,7 @@ def _replace_worst(
         old_genes,
         old_members,
         children,
-        newborn,
+        child_members,
         np.empty(count, ORDER),
     )
     return genes, members, order

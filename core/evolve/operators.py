@@ -11,7 +11,7 @@ from core.kernels.streams import MUTATING, SELECTING, new_stream
 from core.model.tree import Tree, pack, unpack
 from core.support.refusal import Refusal
 
-Brood = tuple[np.ndarray, np.ndarray, np.ndarray]  # genes, member records, birth records
+Offspring = tuple[np.ndarray, np.ndarray, np.ndarray]  # genes, member records, birth records
 
 
 def _stack(settings: Settings) -> np.ndarray:
@@ -65,7 +65,7 @@ def breed(
     n_inputs: int,
     seed: int,
     number: int,
-) -> Brood:
+) -> Offspring:
     """One child for each row number in `parents` (int64), within the caps if the parents are.
 
     The first `crossovers` are crossed, slot k with slot k ^ 1; the rest go to mutation. New
@@ -73,10 +73,10 @@ def breed(
     """
     count, stack = len(parents), _stack(settings)
     children = np.zeros((count, genes.shape[1]), records.GENE)
-    newborn, births = np.empty(count, records.MEMBER), np.zeros(count, records.BIRTH)
+    child_members, births = np.empty(count, records.MEMBER), np.zeros(count, records.BIRTH)
     generation.breed(
         children,
-        newborn,
+        child_members,
         births,
         genes,
         members,
@@ -88,7 +88,7 @@ def breed(
         stack,
         new_stream(),
     )
-    brood = children, newborn, births
+    offspring = children, child_members, births
     if custom := MUTATIONS.entries[settings.mutation].function:
         for slot in np.flatnonzero(births["edit"] == records.CUSTOM).tolist():
             parent = unpack(children[slot])
@@ -102,15 +102,15 @@ def breed(
             if not within_caps(child, settings):
                 births["outcome"][slot] = records.REJECTED
             elif child != parent:
-                place(brood, slot, child, number)
-    return brood
+                place(offspring, slot, child, number)
+    return offspring
 
 
-def place(brood: Brood, slot: int, tree: Tree, number: int) -> None:
+def place(offspring: Offspring, slot: int, tree: Tree, number: int) -> None:
     """Make `tree` the new child in `slot`."""
-    children, newborn, births = brood
+    children, child_members, births = offspring
     children[slot] = pack([tree], children.shape[1])[0]
-    newborn[slot] = np.nan, np.nan, tree.size, 0, number, slot
+    child_members[slot] = np.nan, np.nan, tree.size, 0, number, slot
     births["outcome"][slot] = records.NEW
 
 

@@ -85,7 +85,7 @@ class Run:
 
     @settings.setter
     def settings(self, settings: Settings) -> None:
-        self._steer(settings=_checked(settings))
+        self._alter_next(settings=_checked(settings))
 
     @property
     def seed(self) -> int:
@@ -113,7 +113,7 @@ class Run:
         """Put `tree` into the next generation, in place of a child."""
         pending = self.change_at(self.generation + 1)
         earlier = pending.injected if pending.generation > self.generation else ()
-        self._steer(injected=(*earlier, tree))
+        self._alter_next(injected=(*earlier, tree))
 
     def change_at(self, generation: int) -> Change:
         """The change in force when `generation` is bred."""
@@ -166,13 +166,13 @@ class Run:
         evaluator, length = self.current.evaluator, self.generation + 1
         if len(y) == 0:
             return np.full(length, np.nan)
-        champions = [c for c in self.history.champions if c.generation < length]
-        for champion in champions:
-            if champion.validation_mse is None:
-                model = evaluator.model(champion.tree, self.change_at(champion.generation).settings)
-                champion.validation_mse = float(model.squared_errors(X, y).mean())
-        reigns = np.diff([champion.generation for champion in champions], append=length)
-        return np.repeat(np.array([champion.validation_mse for champion in champions]), reigns)
+        best_trees = [c for c in self.history.best_trees if c.generation < length]
+        for best in best_trees:
+            if best.validation_mse is None:
+                model = evaluator.model(best.tree, self.change_at(best.generation).settings)
+                best.validation_mse = float(model.squared_errors(X, y).mean())
+        durations = np.diff([best.generation for best in best_trees], append=length)
+        return np.repeat(np.array([best.validation_mse for best in best_trees]), durations)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write data, settings, their changes and history to one file, atomically."""
@@ -204,7 +204,7 @@ class Run:
         pending = replace(in_force, generation=number, injected=())
         return sorted([*self.changes, pending], key=lambda change: change.generation)
 
-    def _steer(self, **fields: Any) -> None:
+    def _alter_next(self, **fields: Any) -> None:
         """Alter the next generation's change. A real change drops those planned for later."""
         number = self.generation + 1
         pending = next(change for change in self._with_pending() if change.generation == number)

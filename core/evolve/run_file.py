@@ -10,7 +10,7 @@ import numpy as np
 from core.data.dataset import MIN_TRAINING_ROWS, Dataset
 from core.evolve.evaluator import Evaluator
 from core.evolve.generation import Generation
-from core.evolve.history import Champion, History
+from core.evolve.history import BestSoFar, History
 from core.evolve.loop import ORDER, Change, change_at
 from core.evolve.operators import within_caps
 from core.evolve.registry import MUTATIONS, SELECTIONS
@@ -29,6 +29,7 @@ MOST_BYTES = 8 * 10**9  # room for a million rows of 500 columns
 MOST_MANIFEST_BYTES = 64 * 10**6  # Parsed JSON takes many times its size.
 MOST_KEYFRAMES = 32
 PARTS = ("train", "validation", "test")
+OPTIONAL = {"time": np.float64, "groups": np.int64}  # a value for each row, if the data has them
 
 # What a file means by leaving a setting out. These never follow the defaults of `Settings`: a new
 # setting is entered here with the value under which the engine behaved before it had one.
@@ -93,12 +94,12 @@ def to_bytes(run: Contents) -> bytes:
             }
             for change in run.changes
         ],
-        "champions": [[best.generation, str(best.tree)] for best in history.champions],
+        "champions": [[best.generation, str(best.tree)] for best in history.best_trees],
         "keyframes": sorted(keyframes),
         "notes": run.notes,
     }
     _check_size("this run's notes and changes take", len(json.dumps(manifest)), MOST_MANIFEST_BYTES)
-    columns = ("X", "y", *PARTS) + (() if data.time is None else ("time",))
+    columns = ("X", "y", *PARTS, *(name for name in OPTIONAL if getattr(data, name) is not None))
     arrays = {f"data/{name}": getattr(data, name) for name in columns}
     for name in ("summaries", "size_counts", "orders"):
         arrays[f"history/{name}"] = getattr(history, name)
@@ -177,11 +178,11 @@ def _run(source: Archive, manifest: dict[str, Any], cache_mb: float | None) -> C
     )
     check_orders(history.orders)
     require(np.all(history.size_counts.sum(axis=1) == population), "its size counts do not add up")
-    history.champions = [
-        Champion(number, evaluator.checked(Tree.parse(text)))
+    history.best_trees = [
+        BestSoFar(number, evaluator.checked(Tree.parse(text)))
         for number, text in manifest["champions"]
     ]
-    _check_timeline([*(champion.generation for champion in history.champions), length], "champions")
+    _check_timeline([*(best.generation for best in history.best_trees), length], "champions")
 
     for number in manifest["keyframes"]:
         settings = change_at(changes, number).settings
@@ -222,12 +223,16 @@ def _dataset(source: Archive, labels: dict[str, Any]) -> Dataset:
     textual = all(isinstance(text, str) for text in [*names, *texts.values()])
     require(textual and isinstance(names, list), "a name is not text")
     y = source.array("data/y", np.float64, None)
-    timed = "data/time.npy" in source.names
+    optional: dict[str, Any] = {
+        name: source.array(f"data/{name}", dtype, len(y))
+        for name, dtype in OPTIONAL.items()
+        if f"data/{name}.npy" in source.names
+    }
     data = Dataset.from_arrays(
         source.array("data/X", np.float64, len(y), len(names)),
         y,
         names=names,
-        time=source.array("data/time", np.float64, len(y)) if timed else None,
+        **optional,
         **texts,
     )
     parts: dict[str, Any] = {name: source.array(f"data/{name}", np.int64, None) for name in PARTS}

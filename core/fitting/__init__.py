@@ -1,7 +1,12 @@
-"""From a Dataset to a model that holds on new rows."""
+"""From a Dataset to a model that holds on new rows.
 
-from core.fitting.front import Entry, Fit, Progress, outlier_note
-from core.fitting.pipeline import fit, front_of, warm_up
+`pipeline` drops `outliers`, standardises samples of the `rows` once, and runs the plan in `search`:
+`start` → `grow` (with `refine` and `prune`) → `law` → `average` → `front`. The stages work on those
+rows and a `network`; only `front` makes Models, and `scores` sets one beside the `baselines`.
+"""
+
+from core.fitting.front import Entry
+from core.fitting.pipeline import Fit, Progress, fit, front_of, outlier_note, warm_up
 from core.fitting.scores import LABELS, Report, Score, report
 
 __all__ = [

@@ -1,4 +1,4 @@
-"""Whether a short polynomial may be followed beyond its data, judged on the outermost rows."""
+"""Whether a short polynomial may be extrapolated beyond its data, judged on the outermost rows."""
 
 import numpy as np
 
@@ -42,8 +42,8 @@ def is_law(network: Network, rows: Rows, law: Law | None = None) -> bool:
     ends = [(column, sign) for column in columns[levels > 2] for sign in (-1, 1)]
     tails = {end: (end[1] * rows.columns[end[0]]).max() for end in ends}
     tried = [end for end in ends if degree > 1 or tails[end] > _LONG_TAIL]
-    judge = _Ends(network, rows, law if short else None, curved=degree > 1)
-    return all(judge.hold(*end) for end in sorted(tried, key=tails.__getitem__)[-_MOST_ENDS:])
+    test = _Ends(network, rows, law if short else None, curved=degree > 1)
+    return all(test.hold(*end) for end in sorted(tried, key=tails.__getitem__)[-_MOST_ENDS:])
 
 
 class _Ends:
@@ -59,16 +59,16 @@ class _Ends:
         edge = min(np.quantile(x, 1 - OUTER, method="lower"), x[x < x.max()].max())
         outer = x > edge
         step = _least_squares(basis[:, ~outer], fit.residuals[~outer])
-        followed = (fit.residuals - step @ basis)[outer]
+        extrapolated = (fit.residuals - step @ basis)[outer]
 
         held = fit.rows[outer]
         held.columns[column] = sign * edge
-        stopped = held.y - fit.network.values(held.columns)[0] - step @ self._basis_at(held.columns)
+        clipped = held.y - fit.network.values(held.columns)[0] - step @ self._basis_at(held.columns)
 
         # The noise may grow towards the end, as it does when it is a share of the target.
         errors = (fit.residuals - self._whole @ basis) ** 2
         noise = max(errors.mean(), errors[outer].mean()) * len(x) / max(len(x) - len(basis), 1)
-        if followed @ followed > _WORSE * (stopped @ stopped) + _CHANCE * noise:
+        if extrapolated @ extrapolated > _WORSE * (clipped @ clipped) + _CHANCE * noise:
             return False
         # Chow's test: by chance, the inner rows gain at most noise·χ² from weights of their own.
         gain = np.sum(((step - self._whole) @ basis[:, ~outer]) ** 2)

@@ -1,4 +1,4 @@
-"""A climb's record on four fifths of the rows, judged after each step by the other fifth."""
+"""Cross-validation: a search's networks on four fifths of the rows, scored on the other fifth."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,18 +11,18 @@ from core.model.guard import bounds_of
 
 FOLDS = 5
 _PATIENCE = 10  # steps without a gain, at the least
-_ROWS_A_STEP = 50  # of further patience: more rows can bear out smaller gains
+_ROWS_A_STEP = 50  # of further patience: more rows can confirm smaller gains
 _GAIN = 0.005
 
 
 @dataclass(frozen=True, eq=False)
 class Stage:
-    """A network with its guard's `bounds`, and its `guesses` at the held-out rows."""
+    """A network with its guard's `bounds`, and its `predictions` at the held-out rows."""
 
     network: Network
     bounds: np.ndarray
-    guesses: np.ndarray
-    tame: bool  # on those rows, without the guard
+    predictions: np.ndarray
+    stable: bool  # It does not blow up on those rows, even without the guard.
 
     def predict(self, columns: np.ndarray) -> np.ndarray:
         return self.network.values(columns, self.bounds)[0].copy()
@@ -32,41 +32,44 @@ class Fold:
     """Stage 0 is the mean alone."""
 
     def __init__(self, rows: Rows, held: np.ndarray) -> None:
-        self.held, self.judge = held, rows[held]
-        self.fitted = rows[np.setdiff1d(np.arange(len(rows)), held)]
+        self.held, self.validation = held, rows[held]
+        self.training = rows[np.setdiff1d(np.arange(len(rows)), held)]
         self.stages: list[Stage] = []
         self.errors: list[float] = []  # each stage's MSE on the held-out rows
-        self.record(Network.constant(self.fitted.y.mean()))
+        self.record(Network.constant(self.training.y.mean()))
 
     def record(self, network: Network) -> None:
-        bounds = bounds_of(network.values(self.fitted.columns))
-        guesses = network.values(self.judge.columns, bounds)[0].copy()
-        tame = not self.stages or self.fitted.tame(network.values(self.judge.columns)[0]).all()
-        self.stages.append(Stage(network, bounds, guesses, bool(tame)))
-        self.errors.append(self.judge.mse(guesses))
+        bounds = bounds_of(network.values(self.training.columns))
+        predictions = network.values(self.validation.columns, bounds)[0].copy()
+        stable = (
+            not self.stages
+            or self.training.in_range(network.values(self.validation.columns)[0]).all()
+        )
+        self.stages.append(Stage(network, bounds, predictions, bool(stable)))
+        self.errors.append(self.validation.mse(predictions))
 
     @property
     def stalled(self) -> bool:
         best = int(np.argmax(np.array(self.errors) <= (1 + _GAIN) * min(self.errors)))
-        return len(self.errors) - best > max(_PATIENCE, len(self.fitted) / _ROWS_A_STEP, best)
+        return len(self.errors) - best > max(_PATIENCE, len(self.training) / _ROWS_A_STEP, best)
 
-    def trusted(self) -> Network:
+    def selected(self) -> Network:
         """The latest network that the held-out rows cannot tell from the best.
 
-        It must be tame on them, or they could not join its training rows.
+        It must be stable on them, or they could not join its training rows.
         """
-        y = self.judge.y
-        tame = [at for at, stage in enumerate(self.stages) if stage.tame]
-        least = np.abs(self.stages[min(tame, key=self.errors.__getitem__)].guesses - y)
-        for at in reversed(tame):
-            excess = np.abs(self.stages[at].guesses - y) - least
+        y = self.validation.y
+        stable = [at for at, stage in enumerate(self.stages) if stage.stable]
+        least = np.abs(self.stages[min(stable, key=self.errors.__getitem__)].predictions - y)
+        for at in reversed(stable):
+            excess = np.abs(self.stages[at].predictions - y) - least
             if excess.mean() <= excess.std() / len(excess) ** 0.5:
                 break
         return self.stages[at].network
 
 
 def folds_of(rows: Rows, random: np.random.Generator) -> Iterator[Fold]:
-    """Without end: the rows are dealt anew after each round, each group to one fold."""
+    """Without end: the rows are shuffled anew after each round, each group to one fold."""
     labels = np.arange(len(rows))
     if rows.groups is not None and len(np.unique(rows.groups)) >= FOLDS:
         labels = np.unique(rows.groups, return_inverse=True)[1]

@@ -1,12 +1,28 @@
-"""The front of size against validation error, and what a fit hands back."""
+"""Front: of the networks that a search has met, those with the least error for their size."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import log
 
 import numpy as np
 
 from core.data.dataset import Dataset
-from core.data.reading.cells import numbered
+from core.fitting.budget import Budget
+from core.fitting.extrapolation import is_law
+from core.fitting.law import Law
+from core.fitting.network import Network
+from core.fitting.prune import pruned
+from core.fitting.refine import EXACT, refine
+from core.fitting.rows import Rows, spaced, stratified
+from core.fitting.scores import clearly_lower, r_squared
+from core.model.guard import bounds_of
 from core.model.model import Model
+
+MOST_SCORED_ROWS = 20_000  # of each part
+TOLERANCE = 0.01  # A smaller model is preferred if its error is larger by less than this share.
+_PRUNING_ROWS = 1_000
+_SIZE_RATIO = 1.1  # Sizes closer than this share one place on the front.
+_CLEAR_WIN = 2.5  # standard errors: a high bar, since the best of many models may be lucky
+_RARE_LOSS = 2.0  # A model with so many times the error on the rare levels' rows has lost one.
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,44 +48,131 @@ class Entry:
         return self.validation_error * self.model.y_transform.scale**2
 
 
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """`front` runs from the mean alone to ever larger models with ever lower validation error.
+class Candidates:
+    """Of each size, the network that fits `rows` best. `rare` numbers the rare levels' rows."""
 
-    `pick` is the index of the recommended one. `generations` were completed. `outliers` are the
-    rows that look like typing errors; `data` has them in neither training nor validation.
-    """
+    def __init__(self, data: Dataset, rows: Rows, rare: np.ndarray, guard: bool) -> None:
+        self._data, self._rows, self._guard = data, rows, guard
+        self._kept: dict[int, tuple[float, Network]] = {}
+        self._evolved: list[Network] = []
+        self._validated = len(data.validation) > 0
+        train = spaced(data.train, MOST_SCORED_ROWS)
+        held = spaced(data.validation, MOST_SCORED_ROWS) if self._validated else train
+        self._train, self._held, self._rare = ((data.X[n], data.y[n]) for n in (train, held, rare))
+        self._mean = self._entry(Network.constant(0))
 
-    front: tuple[Entry, ...]
-    pick: int
-    generations: int
-    interrupted: bool
-    data: Dataset
-    outliers: tuple[int, ...]
+    def add(self, network: Network) -> None:
+        mse = self._rows.mse(network.values(self._rows.columns)[0])
+        place = int(log(network.n_weights, _SIZE_RATIO))
+        if place and mse < self._kept.get(place, (np.inf,))[0]:
+            self._kept[place] = mse, network
 
-    @property
-    def model(self) -> Model:
-        return self.front[self.pick].model
+    def keep(self, network: Network) -> None:
+        """Keep `network` even if another of its size fits better; validation will choose."""
+        self._evolved.append(network)
+
+    def front(
+        self, chosen: Network, law: Law | None, budget: Budget
+    ) -> tuple[tuple[Entry, ...], int]:
+        """The front, as full as time allows, and the place on it of the model to recommend.
+
+        That is the search's `chosen`, unless the validation rows prefer a smaller model or
+        clearly prefer a larger. `law` is the same function, if it was found as one.
+        """
+        preferred = self._entry(chosen, law)
+        if not preferred.train_error < self._mean.train_error:
+            preferred = self._mean
+        entries = [self._mean, preferred]
+        if self._kept and budget.left > 0:
+            self._add_pruned(self._kept[min(self._kept)][1], budget)
+            self._add_pruned(chosen, budget)
+        others = [network for _, (_, network) in sorted(self._kept.items())]
+        cost = 0.0
+        for network in self._evolved + _coarse_to_fine(others):
+            if (left := budget.left) < 2 * cost:
+                break
+            entries.append(self._entry(network))
+            cost = max(cost, left - budget.left) if left < np.inf else 0.0
+        if not self._validated or preferred.train_error < EXACT:
+            simpler = [
+                entry
+                for entry in entries
+                if entry.n_weights < preferred.n_weights
+                and entry.validation_error > preferred.validation_error
+            ]
+            front = _undominated([*simpler, preferred])
+            return front, len(front) - 1
+        front = _undominated([entry for entry in entries if self._is_eligible(entry, preferred)])
+        if self._clearly_beats(front[-1], preferred):
+            preferred = front[-1]
+        best = [entry for entry in front if entry.n_weights <= preferred.n_weights][-1]
+        enough = (1 + TOLERANCE) * best.validation_error
+        return front, next(at for at, entry in enumerate(front) if entry.validation_error <= enough)
+
+    def _is_eligible(self, entry: Entry, preferred: Entry) -> bool:
+        """A model that gives up a law or a rare level must win clearly on the validation rows."""
+        competes = entry is not preferred and entry.n_weights <= preferred.n_weights
+        if not competes or entry.validation_error > (1 + TOLERANCE) * preferred.validation_error:
+            return True
+        loses = preferred.model.law and entry is not self._mean
+        if len(self._rare[1]):
+            own, other = (e.model.squared_errors(*self._rare).mean() for e in (entry, preferred))
+            loses |= own > _RARE_LOSS * other
+        return not loses or self._clearly_beats(entry, preferred)
+
+    def _clearly_beats(self, entry: Entry, preferred: Entry) -> bool:
+        own, other = (e.model.squared_errors(*self._held) for e in (entry, preferred))
+        return clearly_lower(own, other, _CLEAR_WIN)
+
+    def _add_pruned(self, network: Network, budget: Budget) -> None:
+        """Ever smaller versions of `network`, in up to a third of the time left."""
+        rows = self._rows[
+            stratified(self._rows.columns.T, np.arange(len(self._rows)), _PRUNING_ROWS)
+        ]
+        reserve, refined = budget.left * 2 / 3, refine(network, rows, 0)
+        while budget.left >= reserve and (smaller := pruned(refined, refined.mse)):
+            refined = refine(smaller.network, rows, 1)
+            self.add(refined.network)
+
+    def _entry(self, network: Network, law: Law | None = None) -> Entry:
+        model = self._model(network)
+        if is_law(network, self._rows, law):
+            # A large table's sample may lack the far rows on which it fails.
+            unclipped = replace(model, law=True)
+            if (
+                unclipped.squared_errors(*self._train).mean()
+                <= model.squared_errors(*self._train).mean()
+            ):
+                model = unclipped
+        train = held = float(model.squared_errors(*self._train).mean())
+        if self._validated:
+            held = float(model.squared_errors(*self._held).mean())
+        return Entry(model, train, held, r_squared(held, self._held[1] / model.y_transform.scale))
+
+    def _model(self, network: Network) -> Model:
+        """If it blows up on training rows outside the sample, those must not widen its guard."""
+        tree, weights = network.in_table_form()
+        model = Model.from_weights(tree, weights, self._data, self._guard)
+        y = self._data.part("train")[1]
+        span = model.y_transform.apply(np.array([y.min(), y.max()]))
+        if np.abs(model.network.bounds[0] - span).max() <= np.ptp(span):
+            return model
+        values = Network.of(model).values(self._rows.columns)
+        in_range = self._rows.in_range(values[0])
+        if not in_range.any():
+            return model
+        return replace(model, body=replace(model.network, bounds=bounds_of(values[:, in_range])))
 
 
-def outlier_note(fit: Fit, numbers: np.ndarray) -> str:
-    """What became of the outliers. `numbers` are the rows' numbers in the user's file."""
-    rows = np.array(fit.outliers, int)
-    tested = np.isin(rows, fit.data.test)
-    fates = ((rows[~tested], "Left out"), (rows[tested], "The test scores still count"))
-    return " ".join(
-        f"{fate} {numbered(sorted(numbers[some].tolist()))}, far off what all other rows show: "
-        "check for a typing error."
-        for some, fate in fates
-        if len(some)
-    )
+def _coarse_to_fine(networks: list[Network]) -> list[Network]:
+    """In an order whose every beginning spans the sizes."""
+    return [networks[at] for at in sorted(range(len(networks)), key=lambda at: f"{at:06b}"[::-1])]
 
 
-@dataclass(frozen=True)
-class Progress:
-    """How far a fit has come (`share`, from 0 to 1), and its best model so far."""
-
-    share: float
-    generation: int
-    n_weights: int
-    validation_r2: float
+def _undominated(entries: list[Entry]) -> tuple[Entry, ...]:
+    front: list[Entry] = []
+    finite = (entry for entry in entries if np.isfinite(entry.validation_error))
+    for entry in sorted(finite, key=lambda entry: (entry.n_weights, entry.validation_error)):
+        if not front or entry.validation_error < front[-1].validation_error:
+            front.append(entry)
+    return tuple(front)

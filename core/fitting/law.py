@@ -1,4 +1,4 @@
-"""A short polynomial in the table's own units, by stepwise regression, written as a network.
+"""Law: a short polynomial in the table's own units, by stepwise regression, as a network.
 
 A network of standardised values can hold 3 + 2ab in many bulky ways, and under noise its weights
 never cancel to so few terms. This looks for such a law directly.
@@ -18,9 +18,7 @@ from core.fitting.rows import Rows, first_alike
 MOST_INPUTS = 23  # whose terms of degree 2 are still within _MOST_MONOMIALS
 MOST_TERMS = 10
 _MOST_MONOMIALS, _HIGHEST_DEGREE = 300, 5
-_DETOUR = (
-    20  # Terms taken before any is dropped: the first ones often only resemble the right ones.
-)
+_FORWARD_TERMS = 20  # taken before any is dropped: the first often only resemble the right ones
 TINY = 12  # rows, of which every short subset of the terms is tried
 _TINY_TERMS, _TINY_MONOMIALS = 3, 20
 _LEVEL = 0.05  # of significance
@@ -104,8 +102,8 @@ def _best_subset(
         regular = np.linalg.det(systems) > 1e-9
         along = moments[subsets[regular]]
         weights = np.linalg.solve(systems[regular], along[:, :, None])[:, :, 0]
-        lefts = np.maximum(1 - (along * weights).sum(axis=1), _FLOOR)
-        for kept, left in zip(subsets[regular].tolist(), lefts, strict=True):
+        remainders = np.maximum(1 - (along * weights).sum(axis=1), _FLOOR)
+        for kept, left in zip(subsets[regular].tolist(), remainders, strict=True):
             if factorial and left == _FLOOR:
                 return kept
             degree = degrees[kept[-1]]
@@ -122,9 +120,11 @@ def _stepwise(gram: np.ndarray, moments: np.ndarray, rows: int) -> tuple[float, 
 
     def extended(kept: list[int]) -> tuple[float, list[int]]:
         """The share of the variance left after the best addition, and the terms with it."""
-        shadows = np.linalg.solve(gram[np.ix_(kept, kept)], gram[kept])
-        fresh = np.diag(gram) - np.einsum("ij,ij->j", shadows, gram[kept])
-        gains = (moments - moments[kept] @ shadows) ** 2 / np.where(fresh > 1e-9, fresh, np.inf)
+        projections = np.linalg.solve(gram[np.ix_(kept, kept)], gram[kept])
+        unexplained = np.diag(gram) - np.einsum("ij,ij->j", projections, gram[kept])
+        gains = (moments - moments[kept] @ projections) ** 2 / np.where(
+            unexplained > 1e-9, unexplained, np.inf
+        )
         gains[kept] = 0
         more = [*kept, int(gains.argmax())] if gains.max() > 0 else kept
         return left(more), more
@@ -135,7 +135,7 @@ def _stepwise(gram: np.ndarray, moments: np.ndarray, rows: int) -> tuple[float, 
 
     kept: list[int] = []
     error = 1.0
-    for _ in range(min(_DETOUR, rows // 3)):
+    for _ in range(min(_FORWARD_TERMS, rows // 3)):
         if error > _FLOOR:
             error, kept = extended(kept)
     charge, best = np.log(rows) + 2 * np.log(len(gram)), (0.0, list[int]())

@@ -13,8 +13,8 @@ GAP = 6.0  # An outlier's error is at least so many times that of every other ro
 _TAIL = 1.5  # The gap grows with this power of the others' largest error over their median.
 _NOTICEABLE = 0.5  # standard deviations of the others' targets
 _CLOSE, _WIDE_GAP = 0.25, 25.0  # the gap, if the others' errors pass this share of their range
-_SLIPS = 10.0 ** np.array([-3, -2, -1, 1, 2, 3])  # of a decimal point
-_REACH = 0.25  # of an input's range: further out, the others cannot say what is right
+_DECIMAL_SHIFTS = 10.0 ** np.array([-3, -2, -1, 1, 2, 3])
+_MARGIN = 0.25  # of an input's range: further out, the others cannot say what is right
 _FENCE = 3.0  # interquartile ranges beyond a quartile
 _LEVELS = 10
 _SAMPLE, _MOST_TERMS, _ROWS_A_TERM = 1_500, 120, 3
@@ -33,8 +33,10 @@ def outliers(data: Dataset) -> np.ndarray:
     for degree in _degrees(*X.shape):
         surface = _trimmed_surface(X, y, degree)
         errors = np.abs(surface(data.X) - data.y)
-        found |= {*_apart(data, seen, errors, surface)}
-        found |= {*np.intersect1d(_apart(data, np.arange(len(errors)), errors, surface), data.test)}
+        found |= {*_beyond_gap(data, seen, errors, surface)}
+        found |= {
+            *np.intersect1d(_beyond_gap(data, np.arange(len(errors)), errors, surface), data.test)
+        }
     return np.array(sorted(found), np.int64)
 
 
@@ -71,7 +73,7 @@ def _trimmed_surface(X: np.ndarray, y: np.ndarray, degree: int) -> Surface:
     )
 
 
-def _apart(data: Dataset, rows: np.ndarray, errors: np.ndarray, surface: Surface) -> list[int]:
+def _beyond_gap(data: Dataset, rows: np.ndarray, errors: np.ndarray, surface: Surface) -> list[int]:
     """Those of `rows` whose errors lie beyond a gap that a heavy tail would not leave."""
     most = _most(len(rows))
     worst = rows[np.argpartition(-errors[rows], range(most + 1))[: most + 1]]
@@ -91,27 +93,27 @@ def _apart(data: Dataset, rows: np.ndarray, errors: np.ndarray, surface: Surface
             return [
                 int(row)
                 for row in suspects
-                if not _has_ally(data.X[suspects], data.X[row], X)
+                if not _is_beside_a_suspect(data.X[suspects], data.X[row], X)
                 and _is_error(data.X[row], data.y[row], X, surface, 2 * usual)
             ]
     return []
 
 
 def _is_error(x: np.ndarray, y: float, others: np.ndarray, surface: Surface, usual: float) -> bool:
-    """Beyond the other rows a real effect may begin, so there a slipped point must explain it."""
+    """A real effect may begin beyond the other rows, so there only a decimal shift counts."""
     low, high = others.min(axis=0), others.max(axis=0)
-    beyond, reach = np.maximum(low - x, x - high), _REACH * (high - low)
-    if not (far := beyond > reach).any():
-        slipped = np.abs(y * _SLIPS - surface(x[None])).min() <= usual
-        return bool(slipped or beyond.max() <= 0) and _has_peers(x, others)
+    beyond, margin = np.maximum(low - x, x - high), _MARGIN * (high - low)
+    if not (far := beyond > margin).any():
+        shifted = np.abs(y * _DECIMAL_SHIFTS - surface(x[None])).min() <= usual
+        return bool(shifted or beyond.max() <= 0) and _has_similar_rows(x, others)
     if far.sum() > 1 or (_in_tail(low, others) | _in_tail(high, others))[far].any():
         return False
-    mended = np.where(far, x * _SLIPS[:, None], x)
-    within = (np.maximum(low - mended, mended - high) <= reach).all(axis=1)
-    return bool(np.any(within & (np.abs(surface(mended) - y) <= usual)))
+    corrected = np.where(far, x * _DECIMAL_SHIFTS[:, None], x)
+    within = (np.maximum(low - corrected, corrected - high) <= margin).all(axis=1)
+    return bool(np.any(within & (np.abs(surface(corrected) - y) <= usual)))
 
 
-def _has_peers(x: np.ndarray, others: np.ndarray) -> bool:
+def _has_similar_rows(x: np.ndarray, others: np.ndarray) -> bool:
     """Whether other rows lie about it, and have each of its levels and each pair of them."""
     low, high = others.min(axis=0), others.max(axis=0)
     few = min(_LEVELS, len(others) // 4)
@@ -131,7 +133,7 @@ def _in_tail(x: np.ndarray, others: np.ndarray) -> np.ndarray:
     return np.maximum(lower - x, x - upper) > _FENCE * (upper - lower)
 
 
-def _has_ally(suspects: np.ndarray, x: np.ndarray, others: np.ndarray) -> bool:
+def _is_beside_a_suspect(suspects: np.ndarray, x: np.ndarray, others: np.ndarray) -> bool:
     """Whether its nearest row is a suspect too, which speaks for a real effect there."""
     spread = np.ptp(np.vstack((others, suspects)), axis=0) + 1e-300
     near, far = (

@@ -1,38 +1,78 @@
-"""Run a search within its budget, and hand back the front of what it found."""
+"""A fit from end to end: sample the rows, search within the budget, and return the front."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from importlib import import_module
 
 import numpy as np
 
 from core.data.dataset import Dataset
+from core.data.reading.cells import numbered
 from core.evolve.run import Run
 from core.fitting import budget as budgets
 from core.fitting.blas import one_thread
 from core.fitting.budget import Budget
-from core.fitting.candidates import Candidates
-from core.fitting.front import Entry, Fit, Progress
-from core.fitting.harvest import Harvest
+from core.fitting.front import Candidates, Entry
 from core.fitting.law import TINY
 from core.fitting.network import Network
 from core.fitting.outliers import outliers
-from core.fitting.rows import Rows, distinct, rare_rows, spaced, stratified
+from core.fitting.rows import MOST_FOLD_ROWS, Rows, samples, spaced
 from core.fitting.scores import FEWEST_JUDGES, r_squared
 from core.fitting.search import Search
+from core.fitting.start import RunRefinement
 from core.model.guard import bounds_of
+from core.model.model import Model
 from core.support.fields import SEED
 
-Listener = Callable[[Progress], object]
+_PROGRESS_ROWS = 2_000
 
-# A large table is sampled. These sizes suit the default budget, and grow with it.
-_FOLD_ROWS, _MOST_FOLD_ROWS = 2_500, 20_000
-_LAST_ROWS, _MOST_LAST_ROWS = 10_000, 100_000
-_CELLS, _MOST_CELLS = 2_000_000, 20_000_000
-_FEWEST_ROWS = 300
-_WATCHED_ROWS = 2_000
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """`front` runs from the mean alone to ever larger models with ever lower validation error.
+
+    `pick` is the index of the recommended one. `generations` were completed. `outliers` are the
+    rows that look like typing errors; `data` has them in neither training nor validation.
+    """
+
+    front: tuple[Entry, ...]
+    pick: int
+    generations: int
+    interrupted: bool
+    data: Dataset
+    outliers: tuple[int, ...]
+
+    @property
+    def model(self) -> Model:
+        return self.front[self.pick].model
+
+
+def outlier_note(fit: Fit, numbers: np.ndarray) -> str:
+    """What became of the outliers. `numbers` are the rows' numbers in the user's file."""
+    rows = np.array(fit.outliers, int)
+    tested = np.isin(rows, fit.data.test)
+    outcomes = ((rows[~tested], "Left out"), (rows[tested], "The test scores still count"))
+    return " ".join(
+        f"{outcome} {numbered(sorted(numbers[some].tolist()))}, far off what all other rows show: "
+        "check for a typing error."
+        for some, outcome in outcomes
+        if len(some)
+    )
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a fit has come (`share`, from 0 to 1), and its best model so far."""
+
+    share: float
+    generation: int
+    n_weights: int
+    validation_r2: float
+
+
+Listener = Callable[[Progress], object]
 
 
 def fit(
@@ -55,7 +95,7 @@ def fit(
         data = replace(data, train=every, validation=every[:0], test=every[:0])
     budget = Budget(max_time, generations)
     warm_up()
-    if len(data.train) <= 2 * _MOST_FOLD_ROWS:  # The committee's import must not use up the time.
+    if len(data.train) <= 2 * MOST_FOLD_ROWS:  # The ensemble's import must not use up the time.
         import_module("scipy.optimize")
     budget.restart()
     return fit_within(budget, data, seed, guard, progress, keep_outliers=keep_outliers)
@@ -75,11 +115,11 @@ def fit_within(
     seed = SEED.check("seed", seed)
     with _reproducibly():
         data, suspects = (data, ()) if keep_outliers else _without_outliers(data)
-        rows, more_rows, rare = _samples(data, budget.effort)
+        rows, more_rows, rare = samples(data, budget.effort)
         candidates = _candidates(data, rows, rare, guard, budget, whole_front)
         search = Search(rows, more_rows, data.x_transform, budget, seed)
-        watch = _watcher(data, rows, budget, progress)
-        interrupted = _follow(search, budget, watch, candidates if whole_front else None)
+        report = _reporter(data, rows, budget, progress)
+        interrupted = _run(search, budget, report, candidates if whole_front else None)
         front, pick, cut_short = _front(candidates, search, budget)
         return Fit(front, pick, budget.generations, interrupted or cut_short, data, suspects)
 
@@ -92,12 +132,12 @@ def front_of(
     warm_up()
     budget.restart()
     with _reproducibly():
-        rows, _, rare = _samples(run.data, budget.effort)
+        rows, _, rare = samples(run.data, budget.effort)
         candidates = _candidates(run.data, rows, rare, guard, budget, True)
         candidates.keep(Network.of(run.best.model))
-        harvest, watch = Harvest(run, rows), _watcher(run.data, rows, budget, progress)
-        interrupted = _follow(harvest, budget, watch, candidates)
-        front, pick, cut_short = _front(candidates, harvest, budget)
+        refinement, report = RunRefinement(run, rows), _reporter(run.data, rows, budget, progress)
+        interrupted = _run(refinement, budget, report, candidates)
+        front, pick, cut_short = _front(candidates, refinement, budget)
         return Fit(front, pick, run.generation, interrupted or cut_short, run.data, ())
 
 
@@ -116,28 +156,17 @@ def _reproducibly() -> Iterator[None]:
 
 
 def _without_outliers(data: Dataset) -> tuple[Dataset, tuple[int, ...]]:
-    """Test rows stay, or the test score would flatter."""
+    """Test rows stay, or the test score would be too good."""
     if len(rows := outliers(data)):
         train, validation = (np.setdiff1d(part, rows) for part in (data.train, data.validation))
         data = replace(data, train=train, validation=validation)
     return data, tuple(rows.tolist())
 
 
-def _samples(data: Dataset, effort: float) -> tuple[Rows, Rows, np.ndarray]:
-    """Training rows for the folds, more of them for the last network, and rare levels' numbers."""
-    cells = min(_CELLS * effort, _MOST_CELLS) / data.n_inputs
-    last = max(int(min(_LAST_ROWS * effort, _MOST_LAST_ROWS, cells)), _FEWEST_ROWS)
-    folded = max(int(min(_FOLD_ROWS * effort**0.5, _MOST_FOLD_ROWS, cells / 4)), _FEWEST_ROWS)
-    more = stratified(data.X, data.train, last)
-    more = more[distinct(data.X[more], data.y[more])]
-    rare = rare_rows(data.X, more, folded)
-    return Rows.of(data, np.union1d(spaced(more, folded), rare)), Rows.of(data, more), rare
-
-
 def _candidates(
     data: Dataset, rows: Rows, rare: np.ndarray, guard: bool, budget: Budget, whole_front: bool
 ) -> Candidates:
-    """Also start the search's clock, keeping back time to measure models on every row."""
+    """Also start the search's clock, reserving time to measure models on every row."""
     data.part("train")
     start = budgets.clock()
     candidates = Candidates(data, rows, rare, guard)
@@ -147,10 +176,10 @@ def _candidates(
     return candidates
 
 
-def _follow(
-    search: Search | Harvest,
+def _run(
+    search: Search | RunRefinement,
     budget: Budget,
-    watch: Callable[[Network], object],
+    report: Callable[[Network], object],
     candidates: Candidates | None,
 ) -> bool:
     """Step `search` until it or the budget ends; return whether it was interrupted."""
@@ -159,7 +188,7 @@ def _follow(
             budget.steps += 1
             if candidates:
                 candidates.add(network)
-            watch(search.chosen)
+            report(search.chosen)
             if budget.share >= 1:
                 break
     except KeyboardInterrupt:
@@ -168,7 +197,7 @@ def _follow(
 
 
 def _front(
-    candidates: Candidates, search: Search | Harvest, budget: Budget
+    candidates: Candidates, search: Search | RunRefinement, budget: Budget
 ) -> tuple[tuple[Entry, ...], int, bool]:
     """The front, its pick, and whether Ctrl-C came while it was filled, which leaves it shorter."""
     try:
@@ -178,17 +207,17 @@ def _front(
         return *candidates.front(search.chosen, search.law, budget), True
 
 
-def _watcher(
+def _reporter(
     data: Dataset, rows: Rows, budget: Budget, progress: Listener | None
 ) -> Callable[[Network], object]:
     if progress is None:
         return lambda network: None
-    held = Rows.of(data, spaced(data.validation, _WATCHED_ROWS)) if len(data.validation) else rows
+    held = Rows.of(data, spaced(data.validation, _PROGRESS_ROWS)) if len(data.validation) else rows
 
     @lru_cache(maxsize=1)
     def score(network: Network) -> float:
-        guesses = network.values(held.columns, bounds_of(network.values(rows.columns)))[0]
-        return r_squared(held.mse(guesses), held.y)
+        predicted = network.values(held.columns, bounds_of(network.values(rows.columns)))[0]
+        return r_squared(held.mse(predicted), held.y)
 
     return lambda network: progress(
         Progress(min(budget.share, 1), budget.generations, network.n_weights, score(network))

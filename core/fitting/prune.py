@@ -9,7 +9,7 @@ from core.fitting.refine import Refined, refine
 def pruned(refined: Refined, noise: float, most: float = np.inf) -> Refined | None:
     """The network after its cheapest cut, if that adds under `most` to Σe² for each weight saved.
 
-    The linear view only finds the cut: it is made, and its real cost is measured.
+    The linearised network only finds the cut: it is made, and its real cost is measured.
     """
     if (network := _cheapest_cut(refined, most)) is None:
         return None
@@ -20,7 +20,7 @@ def pruned(refined: Refined, noise: float, most: float = np.inf) -> Refined | No
 
 
 def _cheapest_cut(refined: Refined, most: float) -> Network | None:
-    """Setting the weights q to 0 adds w_qᵀ([H⁻¹]_qq)⁻¹w_q, once the others have made up for it."""
+    """Setting the weights q to 0 adds w_qᵀ([H⁻¹]_qq)⁻¹w_q, once the others have adjusted."""
     cuts = _cuts(refined)
     if not cuts:
         return None
@@ -31,16 +31,16 @@ def _cheapest_cut(refined: Refined, most: float) -> Network | None:
     weights = np.append(refined.free_weights, [0, 0])
     groups = np.array([[*group, count, count + 1][:3] for group, _ in cuts])
     blocks = inverse[groups[:, :, None], groups[:, None, :]] * (1 + 1e-12 * np.eye(3))
-    forces = np.linalg.solve(blocks, weights[groups][:, :, None])[:, :, 0]
-    losses = (forces * weights[groups]).sum(axis=1) / [saved for _, saved in cuts]
+    multipliers = np.linalg.solve(blocks, weights[groups][:, :, None])[:, :, 0]
+    losses = (multipliers * weights[groups]).sum(axis=1) / [saved for _, saved in cuts]
 
     at = losses.argmin()
     if not losses[at] < most:
         return None
-    bare, made_up = weights.copy(), weights - inverse[:, groups[at]] @ forces[at]
-    bare[groups[at]] = made_up[groups[at]] = 0
-    # Far from where the linear view holds, making up does more harm than good.
-    trials = [refined.moved((new - weights)[:count]) for new in (made_up, bare)]
+    zeroed, adjusted = weights.copy(), weights - inverse[:, groups[at]] @ multipliers[at]
+    zeroed[groups[at]] = adjusted[groups[at]] = 0
+    # Far from where the linearisation holds, adjusting the others does more harm than good.
+    trials = [refined.moved((new - weights)[:count]) for new in (adjusted, zeroed)]
     return tidied(min(trials, key=lambda trial: trial.loss).network)
 
 

@@ -12,13 +12,13 @@ from core.fitting.rows import Rows
 
 EXACT = 1e-14  # A mean squared error below this is rounding; such fits tie, and the smaller wins.
 PRIOR = 0.5  # the effect expected of one term, in standard deviations of the target
-SETTLED = 1e-3  # Refinement stops when a step gains less than this share of the error.
+CONVERGED = 1e-3  # Refinement stops when a step gains less than this share of the error.
 _JITTER = 1e-11
 
 
 @dataclass(frozen=True, eq=False)
 class Refined:
-    """A network on `rows`, with what a linear view of it needs.
+    """A network on `rows`, with its linearisation.
 
     `places` index its free weights, flattened, and `decay` is the ridge on each.
     """
@@ -112,8 +112,8 @@ def refine(network: Network, rows: Rows, steps: int, noise: float | None = None)
             damping = max(damping * 8, 1e-6)
             if damping > 100:
                 return current
-        settled = trial.loss > current.loss * (1 - SETTLED)
+        converged = trial.loss > current.loss * (1 - CONVERGED)
         current, damping = trial, damping / 5
-        if settled:
+        if converged:
             break
     return current

@@ -8,6 +8,11 @@ from core.data.dataset import Dataset
 
 MOST_LEVELS = 200  # An input with more values than this in a sample is continuous.
 ROWS_A_LEVEL = 40
+# A large table is sampled. These sizes suit the default budget, and grow with it.
+_FOLD_ROWS, MOST_FOLD_ROWS = 2_500, 20_000
+_LAST_ROWS, _MOST_LAST_ROWS = 10_000, 100_000
+_CELLS, _MOST_CELLS = 2_000_000, 20_000_000
+_FEWEST_ROWS = 300
 _DESIGN_LEVELS = 8  # If no input has more values, equal rows are a design's repeats, not copies.
 _AGREEING = 0.9  # of the rows that repeat another's inputs; fewer repeat its target by chance
 
@@ -34,13 +39,25 @@ class Rows:
     def mse(self, outputs: np.ndarray) -> float:
         return float(np.mean((outputs - self.y) ** 2))
 
-    def tamed(self, outputs: np.ndarray) -> np.ndarray:
+    def clipped(self, outputs: np.ndarray) -> np.ndarray:
         """Clipped to the target's range, widened by half of it on either side."""
         low, high = self.y.min(), self.y.max()
         return np.clip(outputs, low - (high - low) / 2, high + (high - low) / 2)
 
-    def tame(self, outputs: np.ndarray) -> np.ndarray:
-        return self.tamed(outputs) == outputs
+    def in_range(self, outputs: np.ndarray) -> np.ndarray:
+        """Which outputs `clipped` leaves as they are. The others have blown up."""
+        return self.clipped(outputs) == outputs
+
+
+def samples(data: Dataset, effort: float) -> tuple[Rows, Rows, np.ndarray]:
+    """Training rows for the folds, more of them for the last network, and rare levels' numbers."""
+    cells = min(_CELLS * effort, _MOST_CELLS) / data.n_inputs
+    last = max(int(min(_LAST_ROWS * effort, _MOST_LAST_ROWS, cells)), _FEWEST_ROWS)
+    folded = max(int(min(_FOLD_ROWS * effort**0.5, MOST_FOLD_ROWS, cells / 4)), _FEWEST_ROWS)
+    more = stratified(data.X, data.train, last)
+    more = more[distinct(data.X[more], data.y[more])]
+    rare = rare_rows(data.X, more, folded)
+    return Rows.of(data, np.union1d(spaced(more, folded), rare)), Rows.of(data, more), rare
 
 
 def spaced(numbers: np.ndarray, most: int) -> np.ndarray:
@@ -78,7 +95,7 @@ def rare_rows(X: np.ndarray, numbers: np.ndarray, most: int) -> np.ndarray:
 def distinct(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The places of the rows that are no copy of an earlier one.
 
-    A copy is no new evidence, and would let a fold be judged on rows that it was fitted to.
+    A copy is no new evidence, and would let a fold be validated on rows that it was fitted to.
     """
     every = np.arange(len(y))
     sums = y + sum(x * (at + 2) ** 0.3 for at, x in enumerate(X.T[:5]))  # a quick first look

@@ -20,7 +20,7 @@ _EPSILON = Spec(1e-6, "ε", "", low=0, high=1)
 _POPULATION = Spec(1, "Population", "", low=1, high=1000)
 _EVALUATIONS = Spec(1, "Evaluations", "", low=0, high=10**12)
 _OFFSPRING = Spec(1, "Offspring", "", low=1, high=1_000_000)
-_WORK_PER_CALL = 100_000_000  # multiplications; between calls, Ctrl-C is heard
+_WORK_PER_CALL = 100_000_000  # multiplications; between calls, Ctrl-C can interrupt
 
 
 class Search:
@@ -62,7 +62,7 @@ class Search:
         self._state = np.array([(sigma, 0, 0, 0, reached_at)], dtype=STATE)
 
     def step(self, evaluations: int = 1) -> None:
-        """Make and judge exactly this many children, even past ε or a stall."""
+        """Make and evaluate exactly this many children, even past ε or a stall."""
         self._evolve(evaluations, halt=False)
 
     def run(self, budget: int = 1_000_000) -> str:
@@ -115,7 +115,7 @@ class Search:
 
     @property
     def stalled(self) -> bool:
-        """Short of ε, σ has fallen to where rounding swallows every step."""
+        """Short of ε, σ has fallen to where every step is lost to rounding."""
         return self.reached_at is None and self.sigma <= self._rule.least_sigma
 
     @property

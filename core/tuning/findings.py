@@ -43,7 +43,7 @@ class Findings:
 
     @property
     def switch(self) -> bool:
-        """Only the fresh seeds decide this, since the map flatters its best cell."""
+        """Only the fresh seeds decide this, since selection biases the map's best cell."""
         return _is_clear(found := self.against["current"]) and found.ratio < 1
 
     @property

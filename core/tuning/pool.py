@@ -100,13 +100,13 @@ class LocalPool:
         self._changed = threading.Condition()
         self._batches: deque[_Batch] = deque()
         self._workers: set[_Worker] = set()
-        self._feeders: set[threading.Thread] = set()
+        self._dispatchers: set[threading.Thread] = set()
         self._closed = self._kept_warm = False
 
     def keep_warm(self) -> None:
         with self._changed:
             self._kept_warm = True
-            self._hire()
+            self._start_dispatchers()
 
     @property
     def pids(self) -> list[int]:
@@ -118,7 +118,7 @@ class LocalPool:
         try:
             with self._changed:
                 self._batches.appendleft(batch)
-                self._hire()
+                self._start_dispatchers()
             left = len(trials)
             while left:
                 poll()
@@ -150,39 +150,41 @@ class LocalPool:
 
     def close(self) -> None:
         with self._changed:
-            self._closed, feeders = True, list(self._feeders)
+            self._closed, dispatchers = True, list(self._dispatchers)
             for worker in self._workers:
                 worker.kill()
             self._changed.notify_all()
-        for feeder in feeders:
-            feeder.join()
+        for dispatcher in dispatchers:
+            dispatcher.join()
 
-    def _hire(self) -> None:
+    def _start_dispatchers(self) -> None:
         busy = sum(worker.batch is not None for worker in self._workers)
         wanted = min(self.jobs, busy + sum(len(batch.waiting) for batch in self._batches))
-        while len(self._feeders) < (self.jobs if self._kept_warm else wanted):
-            feeder = threading.Thread(target=self._feed, name="tuning feeder", daemon=True)
-            self._feeders.add(feeder)
-            feeder.start()
+        while len(self._dispatchers) < (self.jobs if self._kept_warm else wanted):
+            dispatcher = threading.Thread(
+                target=self._dispatch, name="tuning dispatcher", daemon=True
+            )
+            self._dispatchers.add(dispatcher)
+            dispatcher.start()
         self._changed.notify_all()
 
-    def _feed(self) -> None:
+    def _dispatch(self) -> None:
         """Keep one worker busy."""
         worker: _Worker | None = None
         while True:
             with self._changed:
                 if self._kept_warm and not (self._closed or (worker and worker.alive)):
                     worker = self._replace(worker)
-                if worker and worker.alive:  # Without one, there is nothing to stay for.
-                    patience = None if self._kept_warm else IDLE_SECONDS
-                    self._changed.wait_for(lambda: self._closed or self._next(), patience)
+                if worker and worker.alive:  # With no worker to keep, do not wait for work.
+                    timeout = None if self._kept_warm else IDLE_SECONDS
+                    self._changed.wait_for(lambda: self._closed or self._next(), timeout)
                 batch = None if self._closed else self._next()
                 if worker and not (batch and worker.alive):
                     self._workers.remove(worker)
                     worker.close()
                     worker = None
                 if not batch:
-                    self._feeders.remove(threading.current_thread())
+                    self._dispatchers.remove(threading.current_thread())
                     return
                 self._batches.remove(batch)
                 self._batches.append(batch)
@@ -194,8 +196,8 @@ class LocalPool:
                     continue
                 self._workers.add(worker)
                 worker.batch = batch
-            self._settle(worker, batch, trial, worker.ask(batch, trial))
-            del batch  # An idle feeder must not keep a visitor's data alive.
+            self._record(worker, batch, trial, worker.ask(batch, trial))
+            del batch  # An idle dispatcher must not keep a visitor's data alive.
 
     def _replace(self, dead: _Worker | None) -> _Worker | None:
         if dead:
@@ -211,7 +213,7 @@ class LocalPool:
         busy = Counter(worker.batch for worker in self._workers)
         return min((b for b in self._batches if b.waiting), key=busy.__getitem__, default=None)
 
-    def _settle(
+    def _record(
         self, worker: _Worker, batch: _Batch, trial: Trial, answer: Outcome | str | None
     ) -> None:
         with self._changed:

@@ -22,7 +22,7 @@ def log_errors(errors: ArrayLike) -> np.ndarray:
 
 
 def typical(errors: ArrayLike) -> float:
-    """The geometric mean, which one wild run cannot carry off."""
+    """The geometric mean, which one outlying run cannot dominate."""
     return float(np.exp(log_errors(errors).mean()))
 
 
@@ -72,19 +72,6 @@ class Difference:
     @property
     def significant(self) -> bool:
         return self.p_value < ALPHA
-
-    @property
-    def magnitude(self) -> str:
-        """By the thresholds of Vargha and Delaney (2000)."""
-        passed = sum(max(self.a12, 1 - self.a12) >= bound for bound in (0.56, 0.64, 0.71))
-        return ("negligible", "small", "medium", "large")[passed]
-
-    def __str__(self) -> str:
-        within = "" if not self.interval else ", 95%: {:.3g} to {:.3g}".format(*self.interval)
-        return (
-            f"error ×{self.ratio:.3g}{within}; p = {self.p_value:.2g}; "
-            f"A₁₂ = {self.a12:.2f}, {self.magnitude}"
-        )
 
 
 def difference(first: ArrayLike, second: ArrayLike) -> Difference:

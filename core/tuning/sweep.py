@@ -128,7 +128,7 @@ class Sweep:
     def confirmation(self, results: Results) -> dict[str, list[Trial]]:
         """Once the map is whole: its best cell and two controls, all on the same fresh seeds.
 
-        The best of many cells was partly lucky, so its error in the map flatters it.
+        The best of many cells was partly lucky, so its error in the map is too low.
         """
         if not all(trial in results for row in self.grid for trial in row):
             return {}

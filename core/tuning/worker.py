@@ -27,7 +27,7 @@ def plugins_for(trials: Iterable[Trial]) -> list[str]:
 
 
 def work(data: Dataset, trial: Trial, needed: Sequence[str]) -> Outcome | str:
-    """A failure comes back as text, since a plug-in's exception may not survive the journey."""
+    """A failure comes back as text, since a plug-in's exception may not be picklable."""
     try:
         for source in needed:
             plugins.load(source)

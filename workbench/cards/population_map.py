@@ -117,9 +117,9 @@ class LandscapeMap(Card):
             if generation not in known:
                 known[generation] = placement(generation, by_outputs)
         placements = [known[generation] for generation in (*past, now)]
-        champions = run.history.champions
-        end = bisect_right(champions, now.number, key=lambda best: best.generation)
-        trail = places(pack(c.tree for c in champions[max(0, end - TRAIL) : end]), now, by_outputs)
+        best_trees = run.history.best_trees
+        end = bisect_right(best_trees, now.number, key=lambda best: best.generation)
+        trail = places(pack(c.tree for c in best_trees[max(0, end - TRAIL) : end]), now, by_outputs)
         window = _window(np.concatenate([trail, *(each.points for each in placements)]), by_outputs)
         ground = relief(*terrain(placements, window, CELLS))
         return _Map(now, known[now], trail, window, ground, fidelity(now, known[now], by_outputs))

@@ -18,7 +18,7 @@ TEST_PAIRS, OUTPUT_ROWS = 40, 200
 STEPS = 4093  # a prime: pairs of genes are hashed to so many random steps
 SIZE_STEP, RANDOM_STEP = 0.6, 1.6
 SMOOTHING = 1 / 32  # of the map's width
-SUMMIT_BIAS = 1.5  # The mean favours high cells by e to this power for each decade of error.
+PEAK_BIAS = 1.5  # The mean favours high cells by e to this power for each decade of error.
 LEAST_ERROR = 1e-12
 
 
@@ -88,12 +88,12 @@ def terrain(
     x, y = (
         np.clip((points - window[0]) / np.ptp(window, axis=0) * cells, 0, cells - 1).astype(int).T
     )
-    # The best of each visited cell counts once, so a crowd of failures cannot bury a summit.
+    # The best of each visited cell counts once, so many poor trees cannot hide a peak.
     best = np.full((cells, cells), -1.0)
     np.maximum.at(best, (y, x), heights)
     visited, blur = (best >= 0).astype(float), _blur(cells)
     cover = blur @ visited @ blur
-    weights = visited * np.exp(SUMMIT_BIAS * best)
+    weights = visited * np.exp(PEAK_BIAS * best)
     mean = blur @ (weights * best) @ blur / np.maximum(blur @ weights @ blur, 1e-300)
     return mean, np.minimum(cover, 1)
 

@@ -55,7 +55,7 @@ class Walkers:
         mates = self._count + self._rng.integers(self._count, size=crosses.sum())
         pairs = np.column_stack((which[crosses], mates)).ravel()
         self._attempts += 1
-        children, newborn, births = operators.breed(
+        children, child_members, births = operators.breed(
             self._genes,
             self._members,
             np.concatenate((pairs, which[~crosses]), dtype=np.int64),
@@ -68,11 +68,11 @@ class Walkers:
         slots = np.empty(len(which), int)
         slots[crosses] = np.arange(0, len(pairs), 2)
         slots[~crosses] = np.arange(len(pairs), len(births))
-        children, newborn = children[slots], newborn[slots]
-        self._evaluator.evaluate(children, newborn, settings)
+        children, child_members = children[slots], child_members[slots]
+        self._evaluator.evaluate(children, child_members, settings)
         before = self._members["fitness"][which]
-        self._genes[which], self._members[which] = children, newborn
-        return Moves(before, newborn["fitness"], births["outcome"][slots] == records.NEW)
+        self._genes[which], self._members[which] = children, child_members
+        return Moves(before, child_members["fitness"], births["outcome"][slots] == records.NEW)
 
 
 def walk_fitness(
@@ -91,7 +91,7 @@ def walk_fitness(
     that runs out of patience ends in NaN.
     """
     walkers = Walkers(generation, settings, seed, walks)
-    # A converged population has no spread of fitness to correlate, so its copies are parted first.
+    # A converged population has no spread of fitness to correlate, so its copies diverge first.
     parting = replace(settings, mu=1.0, mutation="context")
     for _ in range(LEAD_IN):
         walkers.attempt(parting, MUTATION)

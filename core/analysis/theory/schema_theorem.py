@@ -141,11 +141,11 @@ def generational_trials(
             crossed, varied = int(np.sum(draws < p_c)), int(np.sum(draws < p_c + p_m))
             # One parent more than children, as the mate of an odd last one.
             parents = spin(raised_fitness(members["mse"]), size + 1, seed, number)
-            children, newborn, _ = operators.breed(
+            children, child_members, _ = operators.breed(
                 genes, members, parents[: varied + 1], crossed, settings, n_inputs, seed, number
             )
             genes, members = genes[parents[:size]], members[parents[:size]]
-            genes[:varied], members[:varied] = children[:varied], newborn[:varied]
+            genes[:varied], members[:varied] = children[:varied], child_members[:varied]
             start.evaluator.evaluate(genes, members, settings)
             report((seed + number / generations) / seeds)
         trial[0, -1] = schema.matches(genes).sum()

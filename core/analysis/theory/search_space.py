@@ -105,7 +105,7 @@ def estimate_order(
         )
         genes = operators.create(trees, full, evaluator.data.n_inputs, seed)
         members = unscored(genes)
-        for row in range(trees):  # One at a time, since a playing run shares the fitter's lock.
+        for row in range(trees):  # One at a time, since a playing run shares the evaluator's lock.
             evaluator.evaluate(genes[row : row + 1], members[row : row + 1], full)
             report(2 ** (depth - 1 - DEEPEST_PROBE) * (1 + (row + 1) / trees))
         variances.append(members["fitness"])

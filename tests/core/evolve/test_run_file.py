@@ -96,6 +96,12 @@ def test_data_and_notes_come_back_and_give_the_same_file():
     assert loaded.to_bytes() == run.to_bytes()
 
 
+def test_groups_come_back_and_are_optional(saved):
+    data = Dataset.from_arrays(X, y, groups=np.resize(["b", "a", "a"], len(y)))
+    assert read(Run(data, SETTINGS).to_bytes()).data.groups.tolist() == data.groups.tolist()
+    assert read(saved).data.groups is None
+
+
 @pytest.mark.parametrize("failing", ["disk", "set", "list"])
 def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch, failing):
     def full_disk(descriptor):

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from core import Dataset, PNNRegressor
 from core.fitting import warm_up
-from core.fitting.climb import Climb
+from core.fitting.grow import LocalSearch
 
 X, Y = make_friedman1(200, 5, noise=0.5, random_state=0)
 
@@ -101,11 +101,11 @@ def test_a_typo_is_left_out_with_a_warning_unless_it_is_kept():
 
 
 def test_ctrl_c_is_passed_on_and_leaves_the_best_so_far(monkeypatch):
-    def interrupted(climb):
+    def interrupted(search):
         raise KeyboardInterrupt
 
     warm_up()
-    monkeypatch.setattr(Climb, "step", interrupted)
+    monkeypatch.setattr(LocalSearch, "step", interrupted)
     model = PNNRegressor(max_time=600, random_state=0)
     with pytest.raises(KeyboardInterrupt):
         model.fit(X, Y)

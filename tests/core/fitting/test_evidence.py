@@ -149,8 +149,8 @@ def test_a_group_stays_in_one_fold():
     X, y, random = table(0)
     rows = Rows.of(Dataset.from_arrays(X, y, groups=np.arange(60) % 12), np.arange(60))
     for fold, _ in zip(folds_of(rows, random), range(FOLDS), strict=False):
-        assert len(fold.judge) >= 10
-        assert not set(fold.judge.groups) & set(fold.fitted.groups)
+        assert len(fold.validation) >= 10
+        assert not set(fold.validation.groups) & set(fold.training.groups)
 
 
 def test_unrelated_random_walks_seldom_seem_to_beat_the_mean():

@@ -5,7 +5,7 @@ import pytest
 from sklearn.datasets import make_friedman1
 
 from core import Dataset, Run
-from core.fitting import budget, candidates, fit, front_of, report
+from core.fitting import budget, fit, front, front_of, report
 from core.fitting import pipeline as fitting
 from core.model.formula import TYPED, expanded
 
@@ -106,7 +106,7 @@ def test_log_normal_inputs_cause_no_blow_up(seed):
 
 
 def test_rows_outside_a_large_tables_sample_do_not_widen_the_guard(monkeypatch):
-    monkeypatch.setattr(fitting, "_LAST_ROWS", 300)
+    monkeypatch.setattr("core.fitting.rows._LAST_ROWS", 300)
     X = np.random.default_rng(0).lognormal(0, 1.5, (30_000, 2))
     data = held_out(X, np.log(X).sum(axis=1), 20_000)
     assert r2_on_test(fit(data, generations=6).model, data) > 0.7
@@ -161,7 +161,7 @@ def test_an_interruption_after_the_search_keeps_its_model(monkeypatch):
         raise KeyboardInterrupt
 
     fitting.warm_up()
-    monkeypatch.setattr(candidates, "pruned", interrupt)
+    monkeypatch.setattr(front, "pruned", interrupt)
     found = fit(split(*FRIEDMAN), generations=3)
     assert found.interrupted
     assert found.front[found.pick].validation_r2 > 0.7

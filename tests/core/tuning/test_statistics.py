@@ -13,10 +13,9 @@ def by_chance(tries):
 def test_a_clean_sweep_has_the_exact_p_value_and_effect():
     found = difference([1, 2, 3, 4], [10, 20, 30, 40])
     assert found.p_value == pytest.approx(2 / 70)
-    assert (found.a12, found.magnitude, found.significant) == (1, "large", True)
+    assert (found.a12, found.significant) == (1, True)
     assert found.ratio == pytest.approx(0.1)
     assert found.interval == pytest.approx((1 / 40, 4 / 10))
-    assert str(found) == "error ×0.1, 95%: 0.025 to 0.4; p = 0.029; A₁₂ = 1.00, large"
 
 
 @pytest.mark.parametrize("samples", [([1, 2, 3], [10, 20, 30]), ([1, 1, 1], [10, 10, 10])])

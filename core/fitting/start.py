@@ -1,21 +1,31 @@
-"""Refine and prune the best trees of a run that has been evolved elsewhere."""
+"""Start: a first network from a short IGP run, or the best trees of the user's own run."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
+from core.data.dataset import Dataset
 from core.evolve.run import Run
+from core.evolve.settings import Settings
 from core.fitting.network import Network, tidied
 from core.fitting.prune import pruned
 from core.fitting.refine import EXACT, refine
 from core.fitting.rows import Rows
 
+_START, _START_GENERATIONS = Settings(population=100, max_size=15), 8
 TREES = 5
 _ROUNDS, _STEPS = 4, 5  # Each round of Levenberg–Marquardt sets the ridge from the error so far.
 
 
-class Harvest:
-    """Like Search. `chosen` is the network of least MDL, N·ln MSE + W·ln N."""
+def first_network(rows: Rows, seed: int) -> Network:
+    data = Dataset.from_arrays(rows.columns.T, rows.y)
+    run = Run(data, _START, seed)
+    run.step(_START_GENERATIONS)
+    return Network.of(run.best.model).unscaled(data.x_transform, data.y_transform)
+
+
+class RunRefinement:
+    """It stands in for a Search. `chosen` is the network of least MDL, N·ln MSE + W·ln N."""
 
     law = None
 
@@ -31,12 +41,12 @@ class Harvest:
             for _ in range(_ROUNDS):
                 refined = refine(network, self._rows, _STEPS)
                 network = refined.network
-                yield self._noted(network, refined.mse)
+                yield self._recorded(network, refined.mse)
             while smaller := pruned(refined, refined.mse):
                 refined = refine(smaller.network, self._rows, _STEPS)
-                yield self._noted(refined.network, refined.mse)
+                yield self._recorded(refined.network, refined.mse)
 
-    def _noted(self, network: Network, mse: float) -> Network:
+    def _recorded(self, network: Network, mse: float) -> Network:
         rows = len(self._rows)
         length = rows * np.log(mse + EXACT) + (network.n_weights - 1) * np.log(rows)
         if length <= self._lowest and network.n_weights < rows:
