@@ -146,7 +146,7 @@ def test_bad_values_are_named_and_the_rest_is_kept(tab):
     tab.at(2)
     tab.sees(re.compile("From the link: mu .*<b>7</b>"))
     tab.type("Crossover κ", "-1")
-    tab.sees("kappa must be a number from 0 to")
+    tab.sees("Crossover κ must be a number from 0 to")
     expect(tab.page.get_by_role("textbox", name="Crossover κ")).to_have_value("2")
 
 

@@ -118,7 +118,7 @@ def test_bad_values_and_too_much_work_are_refused(tab):
     tab.open("page=tune&problem=sunspots&tune.kappa=99&tune.evaluations=10000000")
     tab.sees("tune.kappa must be a number from 0 to 32")
     tab.type("Values of μ", "0.1 lots")
-    tab.sees("mu must be a number from 0 to 1, not 'lots'")
+    tab.sees("Values of μ: μ must be a number from 0 to 1, not 'lots'")
     tab.click("Start the sweep")
     tab.sees("390 runs of 10,000,000 evaluations are over this server's limit")
     expect(tab.button("Cancel")).to_be_hidden()

@@ -1,16 +1,19 @@
 """What a card declares. Its constructor's parameters name the state it reads, and `Actions`."""
 
 import re
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from core.export.csv import to_csv
 from workbench.plots.chart import Key
+from workbench.state.links import Query
 from workbench.state.tasks import Inputs, same
 from workbench.widgets import Download, Stack
 from workbench.widgets.base import Widget
 
 Columns = Mapping[str, Any]
+LONGEST_NAME = 200  # bytes; file systems take 255
 
 
 class View:
@@ -43,6 +46,7 @@ class Card(View):
     help: ClassVar[str] = ""
 
     def __init__(self, *parts: Any) -> None:
+        self.page_origin: Callable[[], Query] = list  # set by the page that shows the card
         self._heading = _Heading(self._save, self.toggle, title=self.title, help=self.help)
         super().__init__(self._heading, *parts, look="card")
         self._heading.put(csv=type(self).table is not Card.table)
@@ -51,6 +55,10 @@ class Card(View):
     def table(self) -> Columns:
         """What the card shows, in the user's names and units. Its CSV button saves this."""
         return {}
+
+    def origin(self) -> Query:
+        """The problem, seed and settings behind `table`, for the name of its file."""
+        return self.page_origin()
 
     def toggle(self, index: int) -> None:
         """An entry of the legend was clicked."""
@@ -62,8 +70,19 @@ class Card(View):
         self._heading.put(title=title or self._heading.state["title"], keys=list(keys))
 
     def _save(self) -> Download:
-        name = re.sub(r"\W+", "-", self.title.lower()).strip("-")
-        return Download(f"{name}.csv", to_csv(self.table()))
+        return csv_file(self.title, self.origin(), self.table())
+
+
+def csv_file(title: str, origin: Query, columns: Columns) -> Download:
+    """Named like sizes_friedman_seed=0_mu=0.01.csv. A name that is cut ends in a checksum."""
+    parts = [
+        title.lower(),
+        *(text if key == "problem" else f"{key}={text}" for key, text in origin),
+    ]
+    name = "_".join(re.sub(r"[^\w=.]+", "-", part).strip("-.") for part in parts).encode()
+    if len(name) > LONGEST_NAME:
+        name = b"%s_%08x" % (name[: LONGEST_NAME - 9], zlib.crc32(name))
+    return Download(f"{name.decode(errors='ignore')}.csv", to_csv(columns))
 
 
 class _Heading(Widget):

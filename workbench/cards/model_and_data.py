@@ -10,7 +10,7 @@ from core.model.model import Model
 from workbench.cards.card import Card, Columns
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key
-from workbench.plots.labels import shortened
+from workbench.plots.labels import short_labels
 from workbench.state.inspection import Inspection, Shown, grid, is_surface, shares
 from workbench.state.tasks import Inputs
 from workbench.widgets import Stack
@@ -75,11 +75,13 @@ class ModelAndData(Card):
         outputs = shares(model.predict(grid(data, CELLS)), data).reshape(CELLS, CELLS)
         self._images[0].show_image(_nearest_rows(data), 0, 0, 1, 1)
         self._images[1].show_image(outputs, 1 + GAP, 0, 1, 1)
-        target, across, up = (shortened(name) for name in (data.target, *data.names))
+        names = data.target, *data.names
+        target, across, up = map(short_labels(names).get, names)
         return [Key(f"{target}; {across} across, {up} up", ", ".join(palette.OUTPUT[::9]), "ramp")]
 
     def _draw_rows(self, model: Model, data: Dataset) -> list[Key]:
-        rows, target = _sample(data), shortened(data.target, 20)
+        labels = short_labels((data.target, *data.names), 20)
+        rows, target = _sample(data), labels[data.target]
         X, y, held_out = data.X[rows], data.y[rows], np.isin(rows, data.validation)
         if data.time is None and data.n_inputs > 1:
             self._chart.label(f"actual {target}", self._model.label)
@@ -89,7 +91,7 @@ class ModelAndData(Card):
         else:
             along = grid(data, CURVE_POINTS) if data.time is None else X
             x = X[:, 0] if data.time is None else data.time[rows]
-            self._chart.label(shortened(data.names[0], 20) if data.time is None else "time", target)
+            self._chart.label(labels[data.names[0]] if data.time is None else "time", target)
             self._model.show(x=along[:, 0] if data.time is None else x, y=model.predict(along))
             self._ideal.clear()
         self._training.show(x=x[~held_out], y=y[~held_out])

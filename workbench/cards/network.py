@@ -11,9 +11,10 @@ from core.model.model import Model
 from workbench.cards.card import Card, Columns
 from workbench.plots import palette
 from workbench.plots.chart import Key
-from workbench.plots.labels import shortened
+from workbench.plots.labels import short_labels
 from workbench.state.controller import Controller
 from workbench.state.inspection import Inspection, Shown, grid, is_surface, shares
+from workbench.state.names import with_isolated_names
 from workbench.state.tasks import Inputs
 from workbench.widgets.base import Widget
 
@@ -60,7 +61,7 @@ class BestNetwork(Card):
         self._drawing.put(
             changed=shown.changed,
             picked=locus,
-            note=note if locus is None else _polynomial(model, locus),
+            note=note if locus is None else _polynomial(with_isolated_names(model), locus),
         )
         picture = self._drawing.state["picture"]
         looks = (
@@ -107,14 +108,14 @@ def _structure(model: Model) -> dict[str, Any]:
     tree = model.tree
     parents: list[int | None] = [None] * tree.size
     names = [tree.label(locus, model.names) for locus in range(tree.size)]
-    titles = list(names)
+    titles, short = list(names), short_labels(model.names, LONGEST_LABEL)
     for locus in tree.nodes:
         titles[locus] = f"Node {symbol(model, locus)}: {names[locus]}"
         for child in tree.children(locus):
             parents[child] = locus
     return {
         "parents": parents,
-        "labels": [shortened(name, LONGEST_LABEL) for name in names],
+        "labels": [short.get(name, name) for name in names],
         "titles": titles,
         "weights": np.nan_to_num(model.network.edge_weights()).astype(np.float32),
     }

@@ -8,6 +8,7 @@ import numpy as np
 from bokeh import models
 
 from core.analysis.landscape.population_map import Placement, fidelity, placement, places, terrain
+from core.analysis.named_text import with_names
 from core.evolve.generation import Generation
 from core.evolve.run import Run
 from core.model.tree import pack
@@ -106,7 +107,8 @@ class LandscapeMap(Card):
         if not (found := self._task.value):
             return {}
         ranks, (x, y) = found.population.ranks, found.population.points.T
-        trees = [str(found.generation.individual(rank).tree) for rank in ranks]
+        names = found.generation.evaluator.data.names
+        trees = [with_names(str(found.generation.individual(rank).tree), names) for rank in ranks]
         fitness = found.generation.members["fitness"][ranks]
         return {"rank": ranks + 1, "tree": trees, "fitness": fitness, "x": x, "y": y}
 

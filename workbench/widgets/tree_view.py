@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
-from unicodedata import east_asian_width
+from unicodedata import category, east_asian_width
 
+from core.analysis.named_text import input_name
 from core.model.layout import tree_graph
 from core.model.polynomials import describe
 from core.model.tree import Tree
+from workbench.plots.labels import short_labels
 from workbench.widgets.base import Widget
 
 # In the drawing's units, for its 12-unit fixed-width type.
@@ -46,13 +48,14 @@ class TreeView(Widget):
 
 
 def _vertices(tree: Tree, names: Sequence[str] | None) -> list[dict[str, Any]]:
-    full = [tree.label(locus, names) for locus in range(tree.size)]
-    labels = [s if len(s) <= LONGEST_LABEL else f"{s[: LONGEST_LABEL - 5]}…{s[-4:]}" for s in full]
+    full = [f"p{gene}" if gene > 0 else input_name(-gene, names or ()) for gene in tree.genes]
+    short = short_labels(names or (), LONGEST_LABEL)
+    labels = [short.get(name, name) for name in full]
     widths = [
         NODE_WIDTH if gene > 0 else max(22, PADDING + LETTER * _columns(label))
         for gene, label in zip(tree.genes, labels, strict=True)
     ]
-    graph = tree_graph(tree, names, [width + GAP for width in widths])
+    graph = tree_graph(tree, None, [width + GAP for width in widths])
     return [
         {
             "x": round(vertex["x"], 1),
@@ -68,4 +71,5 @@ def _vertices(tree: Tree, names: Sequence[str] | None) -> list[dict[str, Any]]:
 
 
 def _columns(label: str) -> int:
-    return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in label)
+    visible = (letter for letter in label if category(letter) != "Cf")
+    return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in visible)

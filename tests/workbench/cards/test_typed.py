@@ -7,9 +7,10 @@ from workbench.widgets import Words
 
 
 def test_the_mark_stands_under_the_fault_of_a_long_text():
-    state = Workspace().get(OperatorsState)
+    workspace = Workspace()
+    state = workspace.get(OperatorsState)
     state.enter("a", "p1(x1,\t" * 20 + "?" + ")" * 50)
-    field = TypedField(state, "a", Words("", "A"), read_tree)
+    field = TypedField(state, "a", Words("", "A"), read_tree, workspace.controller)
     field.draw()
     assert state.parsed("a", read_tree, FIGURE_2_1) == FIGURE_2_1
     _, text, mark = field.error.state["text"].splitlines()

@@ -43,7 +43,11 @@ def test_a_birth_is_shown_as_recorded_and_goes_with_its_run(workspace, page):
     page.draw()
     assert is_blank(cards[Ancestry]) and is_blank(cards[OutputChange])
     cards_of(workspace, page, "births")
-    assert cards[BirthTrees].table()["tree"] == [None, str(controller.best.tree), None]
+    assert cards[BirthTrees].table()["tree"] == [
+        None,
+        str(controller.best.tree).replace("x1", "x"),
+        None,
+    ]
     assert cards[Ancestry].table()["born by"] == ["random creation"]
 
 
@@ -75,7 +79,10 @@ def test_the_sandbox_varies_and_fits_on_the_present_data(workspace, page):
     page.draw()
     assert is_blank(cards[SandboxTrees]) and is_blank(cards[SandboxFit])
     cards_of(workspace, page, "sandbox")
-    assert cards[SandboxTrees].table()["fitness"] == [None] * 3  # They read absent inputs.
+    table = cards[SandboxTrees].table()
+    assert table["tree"][0] == "p8(p7(x,x),p4(p2(x,x),x))" and None not in table["fitness"]
+    page.state.enter("a", str(FIGURE_2_1))
+    assert cards_of(workspace, page, "sandbox")[SandboxTrees].table()["fitness"][0] is None
 
 
 def test_the_generators_are_sampled_anew_for_other_settings(workspace, page):

@@ -14,7 +14,8 @@ from core.model.polynomials import POLYNOMIALS
 from core.model.tree import Tree
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key
-from workbench.plots.labels import shortened
+from workbench.plots.labels import short_labels
+from workbench.state.names import isolated
 
 MOST_ROW_LABELS, MOST_INPUT_LABELS = 14, 24
 RING_ROOM = 110  # pixels that the rings of all rows share
@@ -109,20 +110,19 @@ class AlleleGrid:
 
     def _describe(self, locus: int, edit: int, gene: int, leaf: int) -> str:
         if edit == INSERT:
-            return f"insert p{gene} with {allele(leaf, self._names)} above locus {locus}"
+            return f"insert p{gene} with {isolated(allele(leaf, self._names))} above locus {locus}"
         if edit == DELETE:
             return f"delete locus {locus}"
-        return f"{allele(gene, self._names)} at locus {locus}"
+        return f"{isolated(allele(gene, self._names))} at locus {locus}"
 
     def _label(self, tree: Tree) -> None:
         names, inserts, middle = self._names, self._inserts_from, (len(POLYNOMIALS) - 1) / 2
         columns = {float(start + k - 1): f"p{k}" for start in (0, inserts) for k in POLYNOMIALS}
         labelled = range(0, len(names), -(-len(names) // MOST_INPUT_LABELS))
-        self.chart.ticks(
-            "x", columns | {self._input_x(at): shortened(names[at]) for at in labelled}
-        )
+        labels = list(map(short_labels(names).__getitem__, names))
+        self.chart.ticks("x", columns | {self._input_x(at): labels[at] for at in labelled})
         loci = range(0, tree.size, -(-tree.size // MOST_ROW_LABELS))
-        self.chart.ticks("y", {-at: f"{shortened(tree.label(at, names))} at {at}" for at in loci})
+        self.chart.ticks("y", {-at: f"{tree.label(at, labels)} at {at}" for at in loci})
         self._groups.show(
             x=[middle, (INPUTS_FROM + inserts) / 2 - 1, inserts + middle, self._delete_at],
             y=0.5,

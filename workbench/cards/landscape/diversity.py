@@ -6,7 +6,7 @@ from workbench.cards.card import Columns
 from workbench.cards.landscape.measured import MeasuredCard
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key
-from workbench.plots.labels import shortened
+from workbench.plots.labels import short_labels
 from workbench.state.landscape import Landscape, Measurements
 from workbench.state.words import TREE_DISTANCE
 
@@ -64,7 +64,8 @@ class InputsInUse(MeasuredCard):
         image[image == 0] = np.nan
         self._image.show_image(image, -0.5, 0.5 - len(rows), numbers[-1] + 1, len(rows))
         self._chart.limits((-0.5, numbers[-1] + 0.5), (0.5 - len(rows), 0.5))
-        self._chart.ticks("y", {-at: shortened(names[row]) for at, row in enumerate(rows)})
+        labels = short_labels(names)
+        self._chart.ticks("y", {-at: labels[names[row]] for at, row in enumerate(rows)})
         some = f"; the {len(rows)} most used of {len(names)}" * (len(rows) < len(names))
         self.relabel(keys=[Key(f"up to {shares.max():.0%}; blank is none{some}", "", "ramp")])
 

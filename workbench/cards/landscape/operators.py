@@ -5,14 +5,14 @@ import numpy as np
 from core.analysis.landscape.autocorrelation import Autocorrelation
 from core.analysis.landscape.moves import correlation, shares
 from core.analysis.landscape.survey import LAGS
-from core.evolve.registry import FITNESSES
+from core.evolve.registry import FITNESSES, MUTATIONS
 from core.support.fields import Spec
 from workbench.cards.card import Columns
 from workbench.cards.landscape.fitness_axis import axis_name, on_axis
 from workbench.cards.landscape.measured import MeasuredCard
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key
-from workbench.plots.labels import shortened
+from workbench.plots.labels import short_labels
 from workbench.state.controller import Controller
 from workbench.state.landscape import CROSSOVER, Landscape, Measurements
 from workbench.widgets import Form, Row, Stack, Text
@@ -171,7 +171,8 @@ class ParentAgainstChild(MeasuredCard):
 
 def _short(operator: str) -> str:
     """For places where its label has no room."""
-    return shortened(operator.strip("()").capitalize())
+    words = {name: name.strip("()").capitalize() for name in (*MUTATIONS, CROSSOVER)}
+    return short_labels(words.values())[words[operator]]
 
 
 def _colour(operator: str) -> str:

@@ -3,6 +3,7 @@
 from bokeh import models
 
 from core.analysis.births.ancestry import Ancestor, ancestry, belongs, key_of
+from core.analysis.named_text import with_names
 from core.evolve.generation import Individual
 from core.evolve.run import Run
 from workbench.cards.card import Card, Columns
@@ -105,11 +106,12 @@ class Ancestry(Card):
 
     def table(self) -> Columns:
         individuals = [member.individual for member in self._members]
+        names = self._controller.data.names
         return {
             "generation of birth": [individual.born for individual in individuals],
             "rank at birth": [member.rank + 1 for member in self._members],
             "born by": list(map(_origin, self._members)),
-            "tree": [str(individual.tree) for individual in individuals],
+            "tree": [with_names(str(individual.tree), names) for individual in individuals],
             "size": [individual.tree.size for individual in individuals],
             "fitness": [individual.fitness for individual in individuals],
         }

@@ -57,7 +57,8 @@ class BirthTrees(Card):
         if not (birth := self._births.task.value):
             return {}
         ranks = [None if rank is None else rank + 1 for rank in birth.ranks]
-        return {**tree_table(ROLES, birth.trees, birth.fits), "rank": ranks}
+        names = birth.generation.evaluator.data.names
+        return {**tree_table(ROLES, birth.trees, birth.fits, names), "rank": ranks}
 
     def _tell(self, birth: BirthDetails) -> str:
         if birth.record is None:

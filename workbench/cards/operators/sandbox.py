@@ -12,11 +12,12 @@ from core.support.refusal import Refusal
 from workbench.cards.card import Card, Columns
 from workbench.cards.operators import words
 from workbench.cards.operators.three_trees import ThreeTrees, tree_table
-from workbench.cards.typed import TypedField
+from workbench.cards.typed import NAMES_HELP, TypedField
 from workbench.plots import palette
 from workbench.plots.chart import Chart
 from workbench.state.actions import Actions
 from workbench.state.controller import Controller
+from workbench.state.names import on_screen
 from workbench.state.operators.births import CHILD, MATE, PARENT
 from workbench.state.operators.page import OperatorsState
 from workbench.state.operators.sandbox import (
@@ -32,7 +33,7 @@ from workbench.widgets import Buttons, Form, Row, Stack, Text, Words
 
 MOST_DOTS = 400
 ROLES = ("A", "Child", "B")
-SYNTAX = "Like p8(p7(x2,x3),x1): the polynomials p1 to p16 over the inputs x1, x2, … Press Enter."
+SYNTAX = f"Like p8(p7(a,b),c), with the polynomials p1 to p16. {NAMES_HELP}"
 MAPPED_TO = {"origin": None, "child": CHILD, "b": MATE}
 COLOURINGS = {"origin": "Origin", "child": "Edit mapping, A to child", "b": "Edit mapping, A to B"}
 LOCUS_HELP = "A place in prefix order. In a crossover, the root (0) keeps that parent whole."
@@ -50,9 +51,9 @@ class SandboxTrees(Card):
     def __init__(
         self, sandbox: Sandbox, page: OperatorsState, controller: Controller, background: Background
     ) -> None:
-        self._sandbox = sandbox
+        self._sandbox, self._page = sandbox, page
         self._fields = a, b = [
-            TypedField(page, key, Words("", f"Tree {key.upper()}", SYNTAX), read_tree)
+            TypedField(page, key, Words("", f"Tree {key.upper()}", SYNTAX), read_tree, controller)
             for key in "ab"
         ]
         self._trees = ThreeTrees(controller, background, ("Tree A", "Child", "Tree B"), self._pick)
@@ -65,8 +66,8 @@ class SandboxTrees(Card):
         super().__init__(fields, a.error, b.error, self._trees.row, self._story, self._trees.note)
 
     def draw(self) -> None:
-        for field in self._fields:
-            field.draw()
+        for key, field in zip("ab", self._fields, strict=True):
+            field.draw(str(self._page.example(key)))
         if not (trial := self._sandbox.task.get()):
             self._trees.clear()
             self._story.show("")
@@ -76,7 +77,8 @@ class SandboxTrees(Card):
             for role, tree, fit in zip(ROLES, trial.trees, trial.fits, strict=True)
         ]
         variation, mapped_to = trial.variation, MAPPED_TO[self._sandbox.colouring]
-        self.relabel(keys=self._trees.show(trial.trees, captions, variation, None, mapped_to))
+        names = trial.data.names
+        self.relabel(keys=self._trees.show(trial.trees, captions, variation, names, mapped_to))
         distance = f"Tree distance from A: {trial.distances[MATE]} to B"
         if variation:
             to_child = f"{trial.distances[CHILD]} to the child"
@@ -87,7 +89,7 @@ class SandboxTrees(Card):
     def table(self) -> Columns:
         if not (trial := self._sandbox.task.value):
             return {}
-        trees = tree_table(ROLES, trial.trees, trial.fits)
+        trees = tree_table(ROLES, trial.trees, trial.fits, trial.data.names)
         return {**trees, "tree distance from A": trial.distances}
 
     def _pick(self, side: int, locus: int) -> None:
@@ -114,7 +116,9 @@ class OperatorChoice(Card):
         buttons = {
             AGAIN: self._again,
             KEEP: lambda: page.enter("a", str(self._child())),
-            ADD_A: lambda: self._inject(read_tree(page.texts["a"])),
+            ADD_A: lambda: self._inject(
+                read_tree(page.texts["a"].strip() or str(page.example("a")))
+            ),
             ADD_CHILD: lambda: self._inject(self._child()),
         }
         self._buttons = Buttons(buttons, primary=AGAIN)
@@ -152,7 +156,10 @@ class OperatorChoice(Card):
 
         def breed() -> str:
             number = controller.position + 1
-            controller.inject(tree)
+            try:
+                controller.inject(tree)
+            except Refusal as refusal:
+                raise Refusal(on_screen(str(refusal), controller.data.names)) from None
             controller.step()
             if controller.position < number:
                 return f"The tree joins generation {number}."
@@ -213,16 +220,12 @@ class SandboxFormula(Card):
 
     def __init__(self, sandbox: Sandbox) -> None:
         self._task = sandbox.task
-        self._formula, self._inputs = Text(kind="equations"), Text(kind="caption")
-        super().__init__(self._formula, self._inputs)
+        self._formula = Text(kind="equations")
+        super().__init__(self._formula)
 
     def read(self) -> Inputs:
         return (self._task.get(),)
 
     def draw(self, trial: Trial | None) -> None:
-        if trial and trial.fits[PARENT] and (a := trial.trees[PARENT]):
-            self._formula.show(trial.formula, "equations")
-            self._inputs.show(words.inputs(a, trial.data.names))
-        else:
-            self._formula.show(trial.formula if trial else "", "warning")
-            self._inputs.show("")
+        fitted = trial and trial.fits[PARENT]
+        self._formula.show(trial.formula if trial else "", "equations" if fitted else "warning")

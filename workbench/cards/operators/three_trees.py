@@ -6,6 +6,7 @@ from functools import partial
 
 from core.analysis.births.effect import EditScript, Fit
 from core.analysis.births.variation import CHANGED, DROPPED, FROM_MATE, Variation
+from core.analysis.named_text import with_names
 from core.model.tree import Tree
 from core.support.refusal import Refusal
 from workbench.cards.card import Columns
@@ -73,7 +74,7 @@ class ThreeTrees:
         trees: Trees,
         captions: Sequence[str],
         variation: Variation | None,
-        names: Sequence[str] | None,
+        names: Sequence[str],
         mapped_to: int | None,
     ) -> list[Key]:
         """With `mapped_to`, show the mapping from the parent to that side. Returns the legend.
@@ -103,7 +104,7 @@ class ThreeTrees:
         return [] if variation is None else CROSSOVER_KEYS if variation.mate else MUTATION_KEYS
 
     def clear(self) -> None:
-        self.show((None, None, None), ("", "", ""), None, None, None)
+        self.show((None, None, None), ("", "", ""), None, (), None)
 
     def _mapping(self, a: Tree, b: Tree) -> EditScript | str:
         """The mapping, or why it is not there."""
@@ -123,11 +124,13 @@ class ThreeTrees:
             self._pair = {b: a for a, b in self._script.pairs.items()}.get(locus), locus
 
 
-def tree_table(roles: Sequence[str], trees: Trees, fits: Sequence[Fit | None]) -> Columns:
+def tree_table(
+    roles: Sequence[str], trees: Trees, fits: Sequence[Fit | None], names: Sequence[str]
+) -> Columns:
     """A row for each side, with empty cells where it has no tree."""
     return {
         "role": list(roles),
-        "tree": [str(tree) if tree else None for tree in trees],
+        "tree": [with_names(str(tree), names) if tree else None for tree in trees],
         "size": [tree.size if tree else None for tree in trees],
         "fitness": [fit.fitness if fit else None for fit in fits],
     }

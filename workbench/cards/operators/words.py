@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from core.analysis.births.effect import EditScript, Fit
 from core.analysis.births.variation import Variation
+from core.analysis.named_text import input_name
 from core.evolve.generation import Birth
 from core.evolve.settings import Settings
 from core.model.tree import Tree
+from workbench.state.names import isolated
 
 MOST_NAMED = 4
 EDITS = {
@@ -62,8 +64,10 @@ def change(before: Fit, after: Fit) -> str:
     )
 
 
-def script(edits: EditScript, names: Sequence[str] | None) -> str:
+def script(edits: EditScript, names: Sequence[str]) -> str:
     a, b = edits.a, edits.b
+    last = -min(*a.genes, *b.genes)
+    names = [isolated(input_name(number, names)) for number in range(1, last + 1)]
     kinds = {
         "relabelled": [f"{a.label(i, names)} → {b.label(j, names)}" for i, j in edits.relabelled],
         "deleted": [a.label(locus, names) for locus in edits.deleted],
@@ -76,12 +80,6 @@ def script(edits: EditScript, names: Sequence[str] | None) -> str:
     ]
     distance = sum(map(len, kinds.values()))
     return f"Tree distance {distance} = {' + '.join(parts)}." if parts else "The trees are equal."
-
-
-def inputs(tree: Tree, names: Sequence[str]) -> str:
-    """The columns behind the tree's x1, x2, …, where their names differ."""
-    numbers = sorted({-gene for gene in tree.genes if gene < 0})
-    return ", ".join(f"x{n} is {names[n - 1]}" for n in numbers if names[n - 1] != f"x{n}")
 
 
 def number(value: float) -> str:

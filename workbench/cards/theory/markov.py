@@ -1,12 +1,17 @@
 """The small space that the Markov model is built on, and its trees."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 
+from core.analysis.named_text import with_names
 from core.analysis.theory.markov import MOST_STATES
 from core.analysis.theory.proportionate import FITNESS_FORMULA
 from core.support.fields import Spec
 from workbench.cards.card import Card, Columns
 from workbench.cards.theory.words import letters
+from workbench.plots.labels import short_labels
+from workbench.state.controller import Controller
+from workbench.state.names import on_screen
 from workbench.state.tasks import Inputs
 from workbench.state.theory.markov import SPACES, Findings, MarkovModel
 from workbench.widgets import Form, JobBar, Table, Text
@@ -22,8 +27,8 @@ class SpaceChoice(Card):
         "The mutation is the context-preserving one, at the run's μ."
     )
 
-    def __init__(self, model: MarkovModel) -> None:
-        self._model = model
+    def __init__(self, model: MarkovModel, controller: Controller) -> None:
+        self._model, self._controller = model, controller
         self._form = Form({}, partial(setattr, model))
         self._note, self._trees = Text(kind="caption"), Table()
         bar = JobBar(model.task, resume="Work it out")
@@ -31,10 +36,20 @@ class SpaceChoice(Card):
 
     def read(self) -> Inputs:
         model = self._model
-        return model.task.get(), model.spaces, model.space, model.size
+        return model.task.get(), model.spaces, model.space, model.size, self._controller.data.names
 
-    def draw(self, found: Findings | str | None, spaces: list[str], space: str, size: int) -> None:
-        labels = {name: f"{SPACES[name].trees} trees: {SPACES[name].label}" for name in spaces}
+    def draw(
+        self,
+        found: Findings | str | None,
+        spaces: list[str],
+        space: str,
+        size: int,
+        names: tuple[str, ...],
+    ) -> None:
+        short = list(map(short_labels(names).__getitem__, names))
+        labels = {
+            key: f"{SPACES[key].trees} trees: {SPACES[key].label.format(*short)}" for key in spaces
+        }
         most = self._model.largest_size
         about = f"This space allows up to {most}, since there may be {MOST_STATES} states."
         fields = {
@@ -43,7 +58,7 @@ class SpaceChoice(Card):
         }
         self._form.set_fields(fields)
         self._form.show({"wanted_space": space, "wanted_size": size})
-        self._trees.show(self.table())
+        self._trees.show(self._columns(on_screen))
         if isinstance(found, Findings):
             states = f"{len(found.chain.matrix)} populations, or states, of these trees:"
             self._note.show(f"{_mutation(found.chain.settings.mu)}\n{states}", "caption")
@@ -51,11 +66,13 @@ class SpaceChoice(Card):
             self._note.show(found or "", "warning")
 
     def table(self) -> Columns:
+        return self._columns(with_names)
+
+    def _columns(self, spell: Callable[[str, Sequence[str]], str]) -> Columns:
         if not (found := self._model.findings):
             return {}
-        trees, fitness = found.chain.trees, found.chain.fitness
-        names = list(letters(range(len(trees))))
-        return {"Name": names, "Tree": list(map(str, trees)), "f": fitness}
+        trees = [spell(str(tree), self._controller.data.names) for tree in found.chain.trees]
+        return {"Name": list(letters(range(len(trees)))), "Tree": trees, "f": found.chain.fitness}
 
 
 def _mutation(mu: float) -> str:

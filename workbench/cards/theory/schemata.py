@@ -6,7 +6,7 @@ from core.analysis.theory.schema import Schema
 from core.analysis.theory.schema_theorem import SchemaTrace
 from core.model.tree import Tree
 from workbench.cards.card import Card, Columns
-from workbench.cards.typed import TypedField
+from workbench.cards.typed import NAMES_HELP, TypedField
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key
 from workbench.state.controller import Controller
@@ -17,7 +17,7 @@ from workbench.widgets import Buttons, Row, Text, TreeView, Words
 
 MOST_POINTS = 1000
 SLICE_SECONDS = 0.1  # of counting between two drawings
-FIELD = Words("", "Schema", "Like p8(#,p4(#,x1)): # matches any subtree. Press Enter.")
+FIELD = Words("", "Schema", f"Like p8(#,p4(#,a)): # matches any subtree. {NAMES_HELP}")
 # The generation to count up to; the counts so far, and their bounds.
 Counted = tuple[int, np.ndarray, np.ndarray]
 
@@ -31,23 +31,23 @@ class SchemaPicker(Card):
 
     def __init__(self, schema: ChosenSchema, page: TheoryState, controller: Controller) -> None:
         self._schema, self._page, self._controller = schema, page, controller
-        self._field = field = TypedField(page, "schema", FIELD, Schema.parse)
+        self._field = field = TypedField(page, "schema", FIELD, Schema.parse, controller)
         self._view, self._match = TreeView(schema.toggle, "Best tree"), Text(kind="caption")
         root = Buttons({"Take this tree's root": schema.suggest})
         super().__init__(self._view, self._match, Row(field.form, root, look="bar"), field.error)
 
     def read(self) -> Inputs:
         whose = "picked" if self._controller.picked else "best"
-        return self._schema.get(), self._controller.shown.tree, whose
+        return self._schema.get(), self._controller.shown.tree, whose, self._controller.data.names
 
     def refresh(self) -> None:
         """The text may change while the schema stays the same."""
         super().refresh()
         self._field.draw()
 
-    def draw(self, schema: Schema, tree: Tree, whose: str) -> None:
+    def draw(self, schema: Schema, tree: Tree, whose: str, names: tuple[str, ...]) -> None:
         fixed = schema.fixed_loci(tree)
-        self._view.show(tree, None, dict.fromkeys(fixed or (), palette.PICKED))
+        self._view.show(tree, names, dict.fromkeys(fixed or (), palette.PICKED))
         keys = [Key("fixed by the schema", palette.PICKED)]
         self.relabel(f"Pick a schema from the {whose} tree", keys)
         verdict = "is not an instance" if fixed is None else "is an instance"

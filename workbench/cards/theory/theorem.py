@@ -7,6 +7,7 @@ from core.analysis.theory.schema_theorem import LARGEST_TRIAL
 from workbench.cards.card import Card, Columns
 from workbench.plots import palette
 from workbench.plots.chart import Chart
+from workbench.state.links import Query
 from workbench.state.tasks import Inputs
 from workbench.state.theory.schemata import EXTENT, RATES, Experiment, Outcome
 from workbench.widgets import Buttons, Form, JobBar, Row, Text
@@ -73,6 +74,13 @@ class ExperimentMeans(Card):
             f"run's count fell below it {found.share_below:.0%} of the time."
         )
         self._verdict.show(absent * int(mean[0] == 0) + verdict, "caption")
+
+    def origin(self) -> Query:
+        """The outcome stays while the run plays on, so it names its own start."""
+        if not (outcome := self._task.value):
+            return super().origin()
+        own = {"generation": outcome.start, **outcome.settings}
+        return [(key, str(value)) for key, value in (dict(super().origin()) | own).items()]
 
     def table(self) -> Columns:
         if not (outcome := self._task.value):

@@ -8,7 +8,7 @@ from core.support.fields import specs
 from core.tuning.comparison import Comparison, contrast
 from core.tuning.statistics import Difference
 from workbench.cards.card import Card, Columns
-from workbench.cards.tune.controls import StudyButtons, run_table
+from workbench.cards.tune.controls import StudyButtons, StudyCard, run_table
 from workbench.cards.tune.differences import READING_TESTS, tabulate
 from workbench.cards.tune.strips import ERROR_AXIS, READING, Strips, on_log_axis
 from workbench.plots import palette
@@ -59,7 +59,7 @@ class SettingsB(_ArmSettings):
     title, arm = "Settings B", "B"
 
 
-class ErrorCurves(Card):
+class ErrorCurves(StudyCard):
     title = "Error against evaluations"
     help = (
         "The fittest tree's validation MSE over the target's variance. The line is the median "
@@ -136,7 +136,7 @@ class ComparisonVerdict(Card):
         self._test.show(tabulate({"A against B": found}) if found else {})
 
 
-class FinalErrors(Card):
+class FinalErrors(StudyCard):
     title, help = "Final errors", f"At the end of the budget. {READING}"
 
     def __init__(self, runner: ComparisonRunner) -> None:

@@ -2,17 +2,18 @@
 
 from typing import Any
 
-from core.export.csv import to_csv
 from core.support.refusal import Refusal
 from core.tuning.study import count_done
-from workbench.cards.card import Columns, View
+from workbench.cards.card import Card, Columns, View, csv_file
 from workbench.state.controller import Controller
+from workbench.state.links import Query
 from workbench.state.tasks import Inputs
 from workbench.state.tune.plan import AXES, SPECS, Plan, spell_axis
 from workbench.state.tune.runner import Progress, Runner
 from workbench.widgets import Buttons, Download, Form, JobBar, Text, Words
 
 AXIS_HELP = "The map's {}: up to 16 values, with spaces between them."
+SYMBOLS = {"mu": "μ", "kappa": "κ"}
 RESUME, EXPORT = "Resume", "Export CSV"
 
 
@@ -25,13 +26,38 @@ class PlanControls(View):
             "mu": Words("", "Values of μ", AXIS_HELP.format("columns")),
             "kappa": Words("", "Values of κ", AXIS_HELP.format("rows")),
         }
-        self._form = Form({"study": SPECS["study"], **axes, **SPECS}, plan.change)
+        self._form = Form({"study": SPECS["study"], **axes, **SPECS}, self._change)
         super().__init__(self._form)
 
     def draw(self) -> None:
         plan = self._plan
         axes = {name: spell_axis(values) for name, values in plan.axes.items()}
         self._form.show(plan.values | axes, hidden=AXES if plan.comparing else ())
+        self._form.put(notes={name: _reading(values) for name, values in plan.axes.items()})
+
+    def _change(self, name: str, value: Any) -> None:
+        try:
+            self._plan.change(name, value)
+        except Refusal as refusal:
+            reason = str(refusal).replace(name, SYMBOLS[name], 1)
+            raise Refusal(f"Values of {SYMBOLS[name]}: {reason}") from None
+
+
+def _reading(values: tuple[float, ...]) -> str:
+    """How the list was read, since "1,2" may be meant as one value or as two."""
+    listed = spell_axis(values).replace(" ", "; ")
+    if len(values) > 1:
+        return f"Read as {len(values)} values: {listed}"
+    return f"Read as one value: {listed}. Put spaces between several."
+
+
+class StudyCard(Card):
+    """Its numbers are a study's, not the run's."""
+
+    _runner: Runner[Any, Any]
+
+    def origin(self) -> Query:
+        return self._runner.origin()
 
 
 class StudyButtons(View):
@@ -63,7 +89,7 @@ class StudyButtons(View):
     def _export(self) -> Download:
         if not (columns := run_table(self._runner)):
             raise Refusal(f"There are no runs to export yet: press {self._label}.")
-        return Download("tuning-runs.csv", to_csv(columns))
+        return csv_file("Tuning runs", self._runner.origin(), columns)
 
 
 def run_table(runner: Runner[Any, Any]) -> Columns:

@@ -4,7 +4,7 @@ from core.support.fields import Spec
 from core.tuning.findings import ARMS, Findings
 from core.tuning.sweep import Cell, Sweep
 from workbench.cards.card import Card, Columns
-from workbench.cards.tune.controls import StudyButtons
+from workbench.cards.tune.controls import StudyButtons, StudyCard
 from workbench.cards.tune.differences import READING_TESTS, tabulate
 from workbench.cards.tune.heat_map import LEGEND, MEASURES, HeatMap
 from workbench.cards.tune.strips import ERROR_AXIS, READING, Strips, on_log_axis
@@ -37,7 +37,7 @@ def _columns(cells: list[Cell], *names: str) -> Columns:
     return {name: [getattr(cell, name) for cell in cells] for name in ("mu", "kappa", *names)}
 
 
-class SweepMap(Card):
+class SweepMap(StudyCard):
     title = "μ × κ map"
     help = (
         "Error is validation MSE over the target's variance, as a geometric mean over the seeds. "
@@ -99,7 +99,8 @@ class Recommendation(Card):
         progress: SweepProgress = state[0]
         found = progress.conclusion if progress else None
         self._advice.show(found.recommendation if found else WAITING if progress else INVITATION)
-        self._apply.enable(APPLY, found is not None and found.recommended != sliders)
+        current = not self._runner.task.outdated
+        self._apply.enable(APPLY, current and found is not None and found.recommended != sliders)
         self._details.show(" ".join([found.verdict, *found.confirmation]) if found else "")
         against = {ARMS[name]: one for name, one in found.against.items()} if found else {}
         self._tests.show(tabulate(against, "Against") if found else {})
@@ -107,8 +108,8 @@ class Recommendation(Card):
     def _set_sliders(self) -> None:
         def apply() -> str:
             # Asked only now, since a command that waited before this one may change the data.
-            if (found := self._runner.conclusion) is None:
-                return "That recommendation was for other data."
+            if (found := self._runner.conclusion) is None or self._runner.task.outdated:
+                return "That recommendation was for other data or settings."
             mu, kappa = found.recommended
             self._controller.update(mu=mu, kappa=kappa)
             return f"The run now has μ = {mu:g} and κ = {kappa:g}."
@@ -116,7 +117,7 @@ class Recommendation(Card):
         self._actions.do(apply, self._actions.notify)
 
 
-class FreshSeeds(Card):
+class FreshSeeds(StudyCard):
     title = "On fresh seeds"
     help = (
         f"{READING} Starting is the μ and κ of the sliders when the sweep began, and random "
@@ -138,7 +139,7 @@ class FreshSeeds(Card):
         return {label: found.fresh[name] if found else [] for name, label in ARMS.items()}
 
 
-class Smoothness(Card):
+class Smoothness(StudyCard):
     title = "Does autocorrelation predict the ranking?"
     help = (
         "A dot is one cell. If a smoother landscape were easier to search, the dots would fall to "

@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 from core.analysis.births.effect import Fit
 from core.analysis.births.variation import ONE_LOCUS, Variation, cross_at, mutate_at
-from core.analysis.typed import read_tree
 from core.data.dataset import Dataset
 from core.evolve.evaluator import Evaluator
 from core.evolve.registry import MUTATIONS
 from core.evolve.settings import Settings
 from core.model.distance import tree_distance
 from core.model.formula.nodes import nested_formula
-from core.model.tree import FIGURE_2_1, Tree
+from core.model.tree import Tree
 from core.support.refusal import Refusal
 from workbench.state.controller import Controller
+from workbench.state.names import on_screen, with_isolated_names
 from workbench.state.operators.births import Trees
 from workbench.state.operators.page import OperatorsState
 from workbench.state.tasks import Background, Inputs, Task
@@ -82,7 +82,7 @@ class Sandbox:
 
     @property
     def request(self) -> Request:
-        a, b = (self._page.parsed(key, read_tree, FIGURE_2_1) for key in "ab")
+        a, b = map(self._page.tree, "ab")
         loci = min(self.locus, a.size - 1), min(self.mate_locus, b.size - 1)
         return Request(a, b, self.operator, *loci, self.seed)
 
@@ -105,9 +105,9 @@ def _try(data: Dataset, evaluator: Evaluator, settings: Settings, request: Reque
     ]
     distances = [tree_distance(request.a, tree) if tree else None for tree in trees]
     try:
-        formula = "\n".join(
-            line for _, line in nested_formula(evaluator.model(request.a, settings))
-        )
+        model = with_isolated_names(evaluator.model(request.a, settings))
+        formula = "\n".join(line for _, line in nested_formula(model))
     except Refusal as error:
-        formula = f"{sentence(error)} To fit it, choose another problem or edit the tree."
+        reason = on_screen(sentence(error), data.names)
+        formula = f"{reason} To fit it, choose another problem or edit the tree."
     return Trial(variation, refusal, trees, fits, distances, formula, data)

@@ -17,19 +17,19 @@ from workbench.state.words import sentence
 
 class SmallSpace(NamedTuple):
     trees: int
-    label: str
+    label: str  # a format, for the names of the inputs
     polynomials: tuple[int, ...]
     n_inputs: int
     max_size: int
 
 
 SPACES = {
-    "two": SmallSpace(2, "p2 or p9 on x1", (2, 9), 1, 3),
-    "three": SmallSpace(3, "p9 on x1, size ≤ 5", (9,), 1, 5),
-    "four": SmallSpace(4, "p4 on x1 and x2", (4,), 2, 3),
-    "eight": SmallSpace(8, "p9 on x1, size ≤ 7", (9,), 1, 7),
-    "nine": SmallSpace(9, "p4 on x1 to x3", (4,), 3, 3),
-    "twenty": SmallSpace(20, "p4 on x1 and x2, size ≤ 5", (4,), 2, 5),
+    "two": SmallSpace(2, "p2 or p9 on {0}", (2, 9), 1, 3),
+    "three": SmallSpace(3, "p9 on {0}, size ≤ 5", (9,), 1, 5),
+    "four": SmallSpace(4, "p4 on {0} and {1}", (4,), 2, 3),
+    "eight": SmallSpace(8, "p9 on {0}, size ≤ 7", (9,), 1, 7),
+    "nine": SmallSpace(9, "p4 on {0} to {2}", (4,), 3, 3),
+    "twenty": SmallSpace(20, "p4 on {0} and {1}, size ≤ 5", (4,), 2, 5),
 }
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from core.data.dataset import Dataset
+from core.support.fields import labelled
 from core.support.refusal import Refusal
 from core.tuning.cluster import Cluster
 from core.tuning.comparison import Comparison
@@ -15,8 +16,10 @@ from core.tuning.study import Backend, carry_out, count_done
 from core.tuning.sweep import Results, Sweep
 from workbench.state.controller import Controller
 from workbench.state.jobs import WAITING, report
+from workbench.state.links import Query, spell
+from workbench.state.origin import data_origin
 from workbench.state.tasks import Background, Inputs, Task
-from workbench.state.tune.plan import Plan
+from workbench.state.tune.plan import SPECS, Plan
 from workbench.state.workers import shared_pool
 
 S = TypeVar("S", Sweep, Comparison)
@@ -59,9 +62,23 @@ class Runner(ABC, Generic[S, C]):
         progress = self.progress
         return progress.conclusion if progress else None
 
+    def origin(self) -> Query:
+        """Of the study on show, whatever the sidebar holds by now."""
+        query = data_origin(self._controller)
+        if progress := self.progress:
+            study = progress.study
+            query += [(key, str(getattr(study, key))) for key in ("seed", "seeds", "evaluations")]
+            if isinstance(study, Comparison):
+                return query + spell(study.a, "a.") + spell(study.b, "b.")
+            query += spell(study.settings)
+        return query
+
     def start(self) -> None:
         """Runs that the planned study shares with the last one are not made again."""
-        study, last = self._planned(), self.progress
+        try:
+            study, last = self._planned(), self.progress
+        except Refusal as refusal:
+            raise Refusal(labelled(refusal, SPECS)) from None
         self._admit(study)
         known = last.results if last else {}
         shared = {trial: known[trial] for trial in study.trials(known) if trial in known}
