@@ -2,7 +2,6 @@ import re
 
 import pytest
 from playwright.sync_api import expect
-from tests.core.test_extending import MODULE
 
 from core import Dataset, Run, Settings, Tree, tree_distance
 from core.analysis.births.ancestry import ancestry
@@ -10,6 +9,7 @@ from core.data.problems import ProblemChoice
 from core.model.tree import FIGURE_2_1
 from tests.browser.driving import Tab, serving
 from tests.browser.reading import labels, numbers, vertices
+from tests.core.evolve.test_extending import MODULE
 
 LINK = "page=operators&problem=friedman&population=40&mu=0.01&kappa=1.5"
 

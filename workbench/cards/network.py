@@ -96,7 +96,7 @@ class BestNetwork(Card):
 class _Drawing(Widget):
     def __init__(self, on_click: Callable[[int | None], None]) -> None:
         super().__init__("network", parents=[], note="", colours=COLOURS)
-        self.css_classes = [*self.css_classes, "grows"]
+        self.css_classes: list[str] = [*self.css_classes, "grows"]
         self._on_click = on_click
 
     def receive(self, message: Any) -> None:

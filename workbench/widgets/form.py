@@ -50,7 +50,7 @@ class Form(Widget):
         super().__init__("form", fields=[], values={}, hidden=[], notes={}, only=None)
         self.put(inline=inline, on_release=bool(on_drag))
         if look:
-            self.css_classes = [*self.css_classes, look]
+            self.css_classes: list[str] = [*self.css_classes, look]
         self._on_change, self._on_drag = on_change, on_drag
         self.values: dict[str, Any] = {}
         self.set_fields(fields)

@@ -36,7 +36,7 @@ def backend(monkeypatch):
             yield trial, backend.results[trial]
 
     backend = SimpleNamespace(run=run, results={}, runs=0, limit=None)
-    monkeypatch.setattr(runner, "_shared_pool", lambda jobs: backend)
+    monkeypatch.setattr(runner, "shared_pool", lambda options: backend)
     return backend
 
 
@@ -65,8 +65,12 @@ def test_a_recommendation_sets_the_sliders_and_goes_with_its_problem(workspace, 
     assert advice._advice.state["text"] == found.recommendation
     assert not workspace.get(SweepRunner).task.outdated
 
-    controller.update(mu=0.5)
+    controller.update(mu=0.5, ridge=0.123)
     advice.refresh()
+    assert APPLY in advice._apply.state["disabled"]
+    controller.update(ridge=POOR.ridge)
+    advice.refresh()
+    assert APPLY not in advice._apply.state["disabled"]
     controller.choose(ProblemChoice("curve"), POOR)
     advice._apply.receive(APPLY)  # a click that was on its way
     settle(workspace, page.draw)

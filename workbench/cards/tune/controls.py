@@ -83,7 +83,7 @@ class StudyButtons(View):
         study, title = progress.study, self._controller.data.title or "your data"
         text = f"{study.total:,} runs of {study.evaluations:,} evaluations on {title}."
         if not progress.conclusion:
-            text = f"Stopped after {count_done(study, progress.results):,} of {text}"
+            text = f"Stopped after {count_done(study, dict(progress.results)):,} of {text}"
         return text + " The settings have changed since." * outdated
 
     def _export(self) -> Download:
