@@ -20,7 +20,7 @@ def is_category(column: Column, max_levels: int) -> bool:
         return False
     if column.kind == "number" and column.words < 3:
         return False
-    if column.first(1000).levels(max_levels) is None:
+    if len(column.first(1000).levels()[0]) > max_levels:
         return False
     most = min(max_levels, (column.numbers + len(column.texts)) // 2)
     return len({key(name) for name in spellings(column)[0] if name != BLANK}) <= most
@@ -29,7 +29,7 @@ def is_category(column: Column, max_levels: int) -> bool:
 def spellings(column: Column) -> tuple[list[str], np.ndarray]:
     """Each way in which a cell is written, `BLANK` last, and each row's place among them."""
     if column not in _SPELT:
-        names, codes = column.levels(exact=True) or ([], np.full(len(column.values), -1))
+        names, codes = column.levels(exact=True)
         _SPELT[column] = [*names, BLANK], np.where(codes < 0, len(names), codes)
     return _SPELT[column]
 

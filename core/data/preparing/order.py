@@ -145,7 +145,7 @@ def joined_dates(years: Column, parts: Sequence[Column]) -> Column:
     """One column of dates such as 202401 or 20240131, from `years` and its `date_parts`."""
     if not parts:
         return years
-    names, codes = parts[0].levels() or ([], 0)
+    names, codes = parts[0].levels()
     quarterly = key(parts[0].name).startswith("q")
     months = np.array([*(month_number(name, quarterly) for name in names), np.nan])[codes]
     packed = 100 * years.values + months

@@ -91,7 +91,7 @@ def find_series(times: np.ndarray, columns: Sequence[Column]) -> tuple[Column, .
     sizes = {
         column: size
         for column in columns
-        if _may_label(column) and 1 < (size := len(np.unique(_codes(column)))) <= rows / 3
+        if _may_label(column) and 1 < (size := len(np.unique(column.levels()[1]))) <= rows / 3
     }
     ranked = sorted(sizes, key=lambda column: (column.kind != "text", sizes[column]))
     for chosen in [*combinations(ranked, 1), *combinations(ranked[:_PAIRED], 2)]:
@@ -112,19 +112,13 @@ def _may_label(column: Column) -> bool:
     return (whole or column.kind == "text") and not is_time_name(column.name)
 
 
-def _codes(column: Column, exact: bool = False) -> np.ndarray:
-    found = column.levels(exact=exact)
-    assert found is not None
-    return found[1]
-
-
 def _labels(columns: Sequence[Column], times: np.ndarray) -> np.ndarray:
     """A number for each row's series. Spelling counts only if two would share a time."""
     options = []
     for exact in (False, True):
         labels = np.zeros(len(times), int)
         for column in columns:
-            labels = labels * (len(times) + 1) + _codes(column, exact) + 1
+            labels = labels * (len(times) + 1) + column.levels(exact=exact)[1] + 1
         if not columns or not (repeats := _repeats(labels, times)):
             return labels
         options.append((repeats, labels))

@@ -29,7 +29,7 @@ TEXT = np.dtypes.StringDType()
 _SAMPLE = 1_000
 _VOTES = 50
 _OPEN = ".,"
-_DATE_NAME = re.compile(r"date|day|datum|fecha|timestamp|datetime")
+_DATE_NAME = re.compile(r"date|day|week|month|quarter|datum|monat|fecha|timestamp|datetime")
 _SERIAL_DATES = (20_000, 80_000)  # 1954 to 2119 as a spreadsheet counts days
 
 
@@ -80,17 +80,13 @@ class Column:
         found = place < len(self.text_at) and self.text_at[place] == at
         return label(self.texts[place]) if found else ""
 
-    def levels(
-        self, most: int | None = None, *, exact: bool = False
-    ) -> tuple[list[str], np.ndarray] | None:
+    def levels(self, *, exact: bool = False) -> tuple[list[str], np.ndarray]:
         """The different values and each row's place among them (−1 if empty).
 
-        Spellings with one `key` are one level, unless `exact`. None if there are more than `most`.
+        Spellings with one `key` are one level, unless `exact`.
         """
         numeric = np.flatnonzero(~np.isnan(self.values))
         distinct, inverse = np.unique(self.values[numeric], return_inverse=True)
-        if most is not None and len(distinct) > most:
-            return None
         codes = np.full(len(self.values), -1)
         codes[numeric] = inverse
         names = [label(value) for value in distinct.tolist()]
@@ -101,8 +97,6 @@ class Column:
             spellings[text] = places.setdefault(label(text) if exact else key(text), len(names))
             if spellings[text] == len(names):
                 names.append(label(text))
-            if most is not None and len(names) > most:
-                return None
         codes[self.text_at] = [spellings[text] for text in texts]
         return names, codes
 

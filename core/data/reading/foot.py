@@ -1,7 +1,7 @@
 """What may stand below a table: totals, or another table."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -10,11 +10,15 @@ from core.data.reading.columns import Column
 from core.support.refusal import Refusal
 
 _SUM = re.compile(r"(grand|sub)?totals?\b.*|.* total|(sum|summe|gesamt):?", re.IGNORECASE)
-_STATISTIC = re.compile(
-    r"(mean|average|avg|median|mittelwert|(min|max)(imum)?|"
-    r"var(iance)?|sd|std?\.? ?(dev)?|count)[.:]?",
-    re.IGNORECASE,
-)
+_STATISTICS: dict[str, list[Callable[[np.ndarray], float]]] = {
+    "mean|average|avg|mittelwert": [np.mean],
+    "median": [np.median],
+    "min(imum)?": [np.min],
+    "max(imum)?": [np.max],
+    "var(iance)?": [np.var, lambda values: values.var(ddof=1)],
+    r"sd|std?\.? ?(dev)?": [np.std, lambda values: values.std(ddof=1)],
+    "count": [len],
+}
 _FOOT_ROWS = 8
 _FEWEST_ROWS = 5  # among fewer, a number is too often the mean or the sum by chance
 
@@ -51,12 +55,13 @@ def summary_rows(columns: Sequence[Column], rows: np.ndarray) -> tuple[np.ndarra
         if summary[at] or not filled:
             continue
         above = np.flatnonzero(~summary[:at])
-        if _STATISTIC.fullmatch(name):
-            agree = sum(_summarises(values[at], values[above], name) for values in filled)
+        named = (ways for n, ways in _STATISTICS.items() if re.fullmatch(f"(?i:{n})[.:]?", name))
+        if ways := next(named, None):
+            agree = sum(_summarises(values[at], values[above], ways) for values in filled)
             summary[at] = 2 * agree > len(filled) and (agree > 1 or len(above) >= _FEWEST_ROWS)
             statistics.append(at)
         elif _SUM.fullmatch(name):
-            summary[at] = any(_summarises(values[at], values[above], "") for values in filled)
+            summary[at] = any(_summarises(values[at], values[above], [np.sum]) for values in filled)
             statistics += [at] if summary[at] else []
             if at == last and not summary[at]:
                 notes.append(f"Row {rows[at]} says {quoted(name)} but holds no totals; it is kept.")
@@ -86,22 +91,12 @@ def _subtotals(labels: Column, numeric: list[np.ndarray]) -> np.ndarray:
     return summary & (lead > 0)
 
 
-def _summarises(value: float, above: np.ndarray, name: str) -> bool:
-    """Whether `value` is what `name` says of the numbers `above`, to the digits that it shows."""
+def _summarises(value: float, above: np.ndarray, ways: Sequence[Callable]) -> bool:
+    """Whether one of the `ways` makes `value` of the numbers `above`, to the digits it shows."""
     if len(known := above[~np.isnan(above)]) < 2:
         return False
     with np.errstate(all="ignore"):
-        meant = {
-            "min": [known.min()],
-            "max": [known.max()],
-            "med": [np.median(known)],
-            "cou": [len(known)],
-            "sd|st": [known.std(), known.std(ddof=1)],
-            "var": [known.var(), known.var(ddof=1)],
-            "mea|av|mit": [known.mean()],
-            "": [known.sum()],
-        }
-    results = next(found for start, found in meant.items() if re.match(start, name.lower()))
+        results = [way(known) for way in ways]
     digits = len(np.format_float_positional(value).partition(".")[2])
     return any(abs(value - r) <= 0.5 * 10.0**-digits or _near(value, r, 1e-3) for r in results)
 

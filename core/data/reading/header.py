@@ -130,11 +130,8 @@ class Head:
         names, words = self.names(at), self._words(at)
         if at in self.comments and names[0] != "#":
             prose = self.separator == " " and any(map(_PROSE.fullmatch, names))
-            if (
-                prose
-                or _width(names) < self.width
-                or (self.separator == " " and names[self.width :])
-            ):
+            too_long = self.separator == " " and len(names) > self.width
+            if prose or too_long or _width(names) < self.width:
                 return False
         if at > self.typical[0] and len(set(words)) == 1 < len(words):  # offline, offline, …
             return False
@@ -164,13 +161,15 @@ class Head:
         return 2 * len(known) > len(words) or sum(len(word) > 1 for word in known) > 1
 
     def _refuse_rival_comment(self, header: int) -> None:
-        for at in self._candidates if self.numeric and header in self.comments else ():
-            if at < header and self.separator == " " and at in self.comments:
-                raise Ambiguous(
-                    f"The names may be in the comment in row {at + 1} or in row {header + 1}; give "
-                    "the header row, or say that there is no header.",
-                    "header_row",
-                )
+        """Between spaces, any comment with as many words as there are columns may be the names."""
+        if self.separator != " " or not self.numeric or header not in self.comments:
+            return
+        if rivals := [at for at in self._candidates if at < header and at in self.comments]:
+            raise Ambiguous(
+                f"The names may be in the comment in row {rivals[0] + 1} or in row {header + 1}; "
+                "give the header row, or say that there is no header.",
+                "header_row",
+            )
 
     def _words(self, at: int) -> list[str]:
         """What stands over the columns of numbers and is not one."""

@@ -114,7 +114,7 @@ def read_table(
     if header is not None and head.has_row_names(header) and columns[0].kind == "number":
         notes.append("Left out the row numbers in the first column, which has no name.")
         del columns[0]
-    columns = [c for c in columns if not (c.kind == "empty" and _is_unnamed(c.name))]
+    columns = [c for c in columns if c.kind != "empty" or not re.fullmatch(r"column \d+", c.name)]
     refuse_second_table(columns, rows)
     summary, said = summary_rows(columns, rows)
     if summary.any():
@@ -147,10 +147,6 @@ def _read_file(path: Path, limits: Limits) -> bytes:
             return file.read(limits.bytes + 1)  # a pipe has no size to check beforehand
     except OSError as error:
         raise Refusal(f"Cannot read {path}: {error.strerror}.") from None
-
-
-def _is_unnamed(name: str) -> bool:
-    return bool(re.fullmatch(r"column \d+", name))
 
 
 def _names(

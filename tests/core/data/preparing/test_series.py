@@ -168,3 +168,9 @@ def test_a_date_may_be_spread_over_columns(frequency, parts):
     prepared = prepare(source, preparation=LAG)
     saved = Recipe.from_dict(json.loads(json.dumps(prepared.recipe.to_dict())))
     assert saved.apply(source).rows.tolist() == prepared.rows.tolist()
+
+
+def test_months_may_be_a_spreadsheets_count_of_days():
+    days = (MONTHS - pd.Timestamp("1899-12-30")).days
+    data = prepare(table(month=days[::-1], y=range(179, -1, -1)), preparation=LAG).data
+    assert (data.names, data.y.tolist()) == (("y[t−1]",), list(range(1, 180)))
