@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from core.analysis.edits import mutation_probabilities
+from core.analysis.landscape.neighbourhood import edited, edits
 from core.evolve import operators
 from core.evolve.settings import Settings
 from core.model.tree import Tree
@@ -46,10 +46,15 @@ def all_trees(settings: Settings, n_inputs: int) -> list[Tree]:
 
 
 def mutation_matrix(trees: Sequence[Tree], settings: Settings, n_inputs: int) -> np.ndarray:
-    """[h, g]: Pr_m(g | h) of context-preserving mutation, on the trees of `all_trees`."""
+    """[h, g]: Pr_m(g | h) of context-preserving mutation, on the trees of `all_trees`.
+
+    It stands in for eq. 2.10, which does not sum to 1. A child over the caps is its parent again.
+    """
     places = {tree: place for place, tree in enumerate(trees)}
     matrix = np.zeros((len(trees), len(trees)))
-    for row, tree in zip(matrix, trees, strict=True):
-        for child, probability in mutation_probabilities(tree, settings, n_inputs).items():
-            row[places[child]] = probability
+    for parent, tree in enumerate(trees):
+        p_m = min(1.0, settings.mu * tree.size**2)
+        matrix[parent, parent] = 1 - p_m
+        for *edit, probability, _ in np.concatenate([*edits(tree, settings, n_inputs)]).tolist():
+            matrix[parent, places.get(edited(tree, *edit), parent)] += p_m * probability
     return matrix

@@ -1,29 +1,16 @@
 """Everything that steers an IGP run."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from core.evolve.registry import CREATIONS, FITNESSES, MUTATIONS, SELECTIONS, Registry
+from core.evolve.registry import CREATIONS, FITNESSES, MUTATIONS, SELECTIONS
 from core.kernels import records
 from core.model.polynomials import POLYNOMIALS
 from core.support.fields import Checked, Spec, setting, specs
 
 MAX_DEPTH = 64
-
-
-class _OperatorSpec(Spec):
-    def parse(self, name: str, text: str) -> str:
-        """In any letter case, but an exact name first: `Uniform` may stand beside `uniform`."""
-        word = text.strip()
-        alike = [known for known in self.choices or () if known.lower() == word.lower()]
-        return self.check(name, alike[0] if alike and word not in alike else word)
-
-
-def _operator(default: str, label: str, help: str, choices: Registry) -> str:
-    spec = _OperatorSpec(default, label, help, choices=choices)
-    return field(default=default, metadata={"spec": spec})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,7 +70,7 @@ class Settings(Checked):
         high=1000,
         log_from=1e-9,
     )
-    selection: str = _operator(
+    selection: str = setting(
         "tournament",
         "Selection",
         "How the parents are drawn from the ranked population.",
@@ -103,7 +90,7 @@ class Settings(Checked):
         low=0.01,
         high=1,
     )
-    mutation: str = _operator(
+    mutation: str = setting(
         "context",
         "Mutation",
         "Context-preserving makes one small edit; uniform replacement redraws every allele; "

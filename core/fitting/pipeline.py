@@ -119,9 +119,8 @@ def fit_within(
         candidates = _candidates(data, rows, rare, guard, budget, whole_front)
         search = Search(rows, more_rows, data.x_transform, budget, seed)
         report = _reporter(data, rows, budget, progress)
-        interrupted = _run(search, budget, report, candidates if whole_front else None)
-        front, pick, cut_short = _front(candidates, search, budget)
-        return Fit(front, pick, budget.generations, interrupted or cut_short, data, suspects)
+        front, pick, interrupted = _run(search, budget, report, candidates, whole_front)
+        return Fit(front, pick, budget.generations, interrupted, data, suspects)
 
 
 def front_of(
@@ -136,9 +135,8 @@ def front_of(
         candidates = _candidates(run.data, rows, rare, guard, budget, True)
         candidates.keep(Network.of(run.best.model))
         refinement, report = RunRefinement(run, rows), _reporter(run.data, rows, budget, progress)
-        interrupted = _run(refinement, budget, report, candidates)
-        front, pick, cut_short = _front(candidates, refinement, budget)
-        return Fit(front, pick, run.generation, interrupted or cut_short, run.data, ())
+        front, pick, interrupted = _run(refinement, budget, report, candidates)
+        return Fit(front, pick, run.generation, interrupted, run.data, ())
 
 
 @cache
@@ -180,29 +178,24 @@ def _run(
     search: Search | RunRefinement,
     budget: Budget,
     report: Callable[[Network], object],
-    candidates: Candidates | None,
-) -> bool:
-    """Step `search` until it or the budget ends; return whether it was interrupted."""
+    candidates: Candidates,
+    whole_front: bool = True,
+) -> tuple[tuple[Entry, ...], int, bool]:
+    """Step `search` until it or the budget ends. The front, its pick, and whether Ctrl-C came."""
+    interrupted = False
     try:
         for network in search.steps():
             budget.steps += 1
-            if candidates:
+            if whole_front:
                 candidates.add(network)
             report(search.chosen)
             if budget.share >= 1:
                 break
     except KeyboardInterrupt:
-        return True
-    return False
-
-
-def _front(
-    candidates: Candidates, search: Search | RunRefinement, budget: Budget
-) -> tuple[tuple[Entry, ...], int, bool]:
-    """The front, its pick, and whether Ctrl-C came while it was filled, which leaves it shorter."""
+        interrupted = True
     try:
-        return *candidates.front(search.chosen, search.law, budget), False
-    except KeyboardInterrupt:
+        return *candidates.front(search.chosen, search.law, budget), interrupted
+    except KeyboardInterrupt:  # With no time left, the front is only shorter.
         budget.end()
         return *candidates.front(search.chosen, search.law, budget), True
 

@@ -9,10 +9,8 @@ POLYNOMIALS = tuple(range(1, 17))
 POWERS = ((0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (0, 2))
 
 
-def describe(polynomial: int, left: str = "a", right: str = "b") -> str:
+def describe(polynomial: int) -> str:
     """For example `w₀ + w₁·a + w₂·a·b` for p3."""
-    names = "", left, right, f"{left}·{right}", f"{left}²", f"{right}²"
+    names = "", "·a", "·b", "·a·b", "·a²", "·b²"
     terms = [name for name, has in zip(names, TERMS[polynomial], strict=True) if has]
-    return " + ".join(
-        f"w{'₀₁₂₃₄₅'[index]}" + (f"·{term}" if index else "") for index, term in enumerate(terms)
-    )
+    return " + ".join(f"w{'₀₁₂₃₄₅'[index]}{term}" for index, term in enumerate(terms))

@@ -56,8 +56,9 @@ class Spec:
         """Read a value as a link or a flag spells it."""
         word = text.strip()
         try:
-            if self.choices is not None:
-                value: Any = {key.lower(): key for key in self.choices}[word.lower()]
+            if self.choices is not None:  # A plug-in `Uniform` may stand beside `uniform`.
+                alike = {key.lower(): key for key in reversed([*self.choices])}
+                value: Any = word if word in self.choices else alike[word.lower()]
             elif isinstance(self.default, bool):
                 value = {"true": True, "false": False}[word.lower()]
             elif isinstance(self.default, tuple):

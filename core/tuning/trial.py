@@ -86,10 +86,11 @@ def run_trial(data: Dataset, trial: Trial) -> Outcome:
     reached += [generation.number] * (len(marks) - len(leaders))
     leaders += [generation.best.tree] * (len(marks) - len(leaders))
 
-    errors = {tree: _validation_error(evaluator, tree, settings) for tree in set(leaders)}
+    held = data.part("validation")
+    errors = {t: evaluator.model(t, settings).squared_errors(*held).mean() for t in set(leaders)}
     length = correlation_length(first, settings, trial.seed) if trial.walk else np.nan
     return Outcome(
-        tuple(errors[tree] for tree in leaders),
+        tuple(float(errors[tree]) for tree in leaders),
         leaders[-1].size,
         min(spent, trial.evaluations),
         mutated / candidates if candidates else None,
@@ -149,8 +150,3 @@ def _fittest(generation: Generation, allowed: int) -> Tree:
     new = np.flatnonzero(members["born"] == generation.number)
     too_late = new[np.argsort(members["slot"][new])[allowed:]]
     return generation.individual(int(np.setdiff1d(np.arange(len(members)), too_late)[0])).tree
-
-
-def _validation_error(evaluator: Evaluator, tree: Tree, settings: Settings) -> float:
-    model = evaluator.model(tree, settings)
-    return float(model.squared_errors(*evaluator.data.part("validation")).mean())

@@ -55,14 +55,17 @@ class Neighbourhood:
         return order[np.append(True, cells[1:] != cells[:-1])[: len(order)]]
 
     def child(self, index: int) -> Tree:
-        return _edited(self.tree, *self.neighbours[index].item()[:4])
+        return edited(self.tree, *self.neighbours[index].item()[:4])
 
 
 def neighbourhood(tree: Tree, evaluator: Evaluator, settings: Settings) -> Neighbourhood:
     """Fit every neighbour. More than `MOST_NEIGHBOURS` are refused."""
     fitness = float(evaluator.score([tree], settings)["fitness"][0])
     groups, total = [], 0
-    for group in _edits(tree, settings, evaluator.data.n_inputs):
+    for group in edits(tree, settings, evaluator.data.n_inputs):
+        # The children of one kind at one locus share a shape, so one stands for all.
+        if not within_caps(edited(tree, *group[0].item()[:4]), settings):
+            continue
         groups.append(group)
         if (total := total + len(group)) > MOST_NEIGHBOURS:
             raise Refusal(
@@ -71,7 +74,7 @@ def neighbourhood(tree: Tree, evaluator: Evaluator, settings: Settings) -> Neigh
             )
     for group in groups:
         locus, edit, gene, leaf = group[0].item()[:4]
-        genes = np.repeat(pack([_edited(tree, locus, edit, gene, leaf)]), len(group), axis=0)
+        genes = np.repeat(pack([edited(tree, locus, edit, gene, leaf)]), len(group), axis=0)
         if edit != DELETE:
             genes[:, locus] = group["gene"]
         if edit == INSERT:
@@ -82,7 +85,7 @@ def neighbourhood(tree: Tree, evaluator: Evaluator, settings: Settings) -> Neigh
     return Neighbourhood(tree, fitness, np.concatenate([np.zeros(0, NEIGHBOUR), *groups]))
 
 
-def _edits(tree: Tree, settings: Settings, n_inputs: int) -> Iterator[np.ndarray]:
+def edits(tree: Tree, settings: Settings, n_inputs: int) -> Iterator[np.ndarray]:
     """The operator draws a locus, then a kind of edit that it allows, then the alleles."""
     polynomials, leaves = np.array(settings.polynomials), -np.arange(1, n_inputs + 1)
     for locus, gene in enumerate(tree.genes):
@@ -93,16 +96,14 @@ def _edits(tree: Tree, settings: Settings, n_inputs: int) -> Iterator[np.ndarray
         if tree.size > 3 and any(tree.genes[child] < 0 for child in tree.children(locus)):
             kinds[DELETE] = np.zeros(1, int), np.zeros(1, int)
         for edit, (genes, new_leaves) in kinds.items():
-            # The children of one kind at one locus share a shape, so one stands for all.
-            if within_caps(_edited(tree, locus, edit, genes[0], new_leaves[0]), settings):
-                group = np.zeros(len(genes), NEIGHBOUR)
-                group["locus"], group["edit"] = locus, edit
-                group["gene"], group["leaf"] = genes, new_leaves
-                group["probability"] = 1 / (tree.size * len(kinds) * len(genes))
-                yield group
+            group = np.zeros(len(genes), NEIGHBOUR)
+            group["locus"], group["edit"] = locus, edit
+            group["gene"], group["leaf"] = genes, new_leaves
+            group["probability"] = 1 / (tree.size * len(kinds) * len(genes))
+            yield group
 
 
-def _edited(tree: Tree, locus: int, edit: int, gene: int, leaf: int) -> Tree:
+def edited(tree: Tree, locus: int, edit: int, gene: int, leaf: int) -> Tree:
     if edit == INSERT:
         return tree.replace(locus, Tree((gene, *tree.subtree(locus).genes, leaf)))
     if edit == DELETE:

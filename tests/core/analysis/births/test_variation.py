@@ -5,9 +5,9 @@ import pytest
 from core import Dataset, Run, Settings, Tree
 from core.analysis.births.ancestry import ancestry, belongs, key_of
 from core.analysis.births.variation import Variation, changed_loci, cross_at, mutate_at
-from core.analysis.edits import edits_at
 from core.data.problems import ProblemChoice
 from core.model.tree import FIGURE_2_1
+from tests.reference.variation import context_edits
 
 DATA = Dataset.builtin(ProblemChoice(problem="friedman", rows=400))
 SETTINGS = Settings(population=40, mu=0.01, max_size=21)
@@ -66,7 +66,7 @@ def test_crossing_at_the_recorded_loci_gives_the_engines_child():
 
 def test_every_edit_can_be_made_exactly_where_it_is_allowed():
     for locus in range(FIGURE_2_1.size):
-        allowed = edits_at(FIGURE_2_1, locus, SETTINGS, 10)
+        allowed = context_edits(FIGURE_2_1, locus, 10, SETTINGS.polynomials)
         for edit, children in allowed.items():
             assert mutate_at(FIGURE_2_1, locus, edit, SETTINGS, 10, seed=locus).child in children
         if "delete" not in allowed:
