@@ -76,6 +76,14 @@ def test_a_workbook_becomes_a_formula_whose_downloads_predict_a_second_file(tab,
 
     expect(tab.card("Predict new rows").get_by_role("cell", name="203", exact=True)).to_be_visible()
 
+    give(tab, "wrong.csv", "a,b\n1,2\n", "Predict new rows")
+    tab.sees("wrong.csv: There is no column")
+    tab.go("Data")
+    give(tab, "ragged.csv", "a,y\n1,2\n3,4\n5,6\n7,8,9\n")
+    tab.sees("ragged.csv: Row 5 has 3 cells")
+    tab.click("Find a formula")
+    tab.sees("new.csv: predicted 2 of 3 rows")
+
     chart = tab.card("Size against error").locator(".bk-Plot")
     chart.click(position={"x": 60, "y": 15})  # the mean alone is at the top left
     expect(formula.get_by_role("heading")).to_have_text("Formula with 1 weight")
@@ -96,7 +104,7 @@ def test_a_row_far_beyond_a_network_gets_a_number_only_without_the_guard(tab):
 
 
 def test_a_file_that_cannot_be_used_leaves_the_run_as_it_was(tab):
-    tab.open("page=data&generation=3")
+    tab.open("page=data&problem=sunspots&generation=3")
     for name, content, cause in [
         ("wide.csv", ("1," * 1000 + "1\n") * 3, "limit of 1,000 columns"),
         ("cut.xlsx", b"PK\x03\x04", "cut off or damaged"),
@@ -104,7 +112,7 @@ def test_a_file_that_cannot_be_used_leaves_the_run_as_it_was(tab):
         ("open.tsv", "a\ty\n" + "".join(f"1,{200 + n}\t{n}\n" for n in range(20)), "1.2 or 1200"),
     ]:
         give(tab, name, content)
-        tab.sees(re.compile(f"{cause}.* The run stays on 'Yearly sunspots'"))
+        tab.sees(re.compile(f"{name}: .*{cause}.* The run stays on 'Yearly sunspots'"))
     expect(tab.button("Find a formula")).to_be_disabled()
     tab.go("Evolve")
     tab.at(3)

@@ -1,11 +1,5 @@
-"""The three parts of a split, as the Data and Model pages name and colour them."""
+"""The colours of a split's three parts, on the Data and Model pages."""
 
-from core.data.dataset import Dataset
 from workbench.plots import palette
 
-PARTS = {"train": "training", "validation": "validation", "test": "test"}
 COLOURS = {"train": palette.TRAINING, "validation": palette.VALIDATION, "test": palette.TEST}
-
-
-def part_sizes(data: Dataset) -> str:
-    return ", ".join(f"{len(getattr(data, part)):,} {name}" for part, name in PARTS.items())

@@ -1,13 +1,15 @@
 """The sidebar: target, inputs, split, lags, and how the file is read."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
 from core.data.options import Preparation, Reading
 from core.data.preparing.order import holds_dates
 from core.support.fields import Spec, specs
-from workbench.cards.data.draft import Outcome
+from workbench.cards.card import View
+from workbench.state.data.draft import Outcome
+from workbench.state.data.own_table import OwnTable
+from workbench.state.tasks import Inputs
 from workbench.widgets import Buttons, Form, More, Several, Stack, Text
 from workbench.widgets.form import Field
 
@@ -22,8 +24,9 @@ def _menu(label: str, help: str, names: Iterable[str], automatic: bool = False) 
     return Spec(next(iter(choices)), label, help, choices=choices)
 
 
-class Choices:
-    def __init__(self, on_change: Callable[[str, Any], object]) -> None:
+class Choices(View):
+    def __init__(self, own: OwnTable) -> None:
+        self._own, on_change = own, own.change
         self._rows_fields: dict[str, Field] = dict(specs(Preparation))
         rare = {name: specs(Preparation)[name] for name in _RARE}
         rare["seed"] = replace(rare["seed"], label="Split seed", help="Draws the random split.")
@@ -40,9 +43,14 @@ class Choices:
         self._with_inputs = Stack(shortcuts)
         self._with_table = Stack(self._with_inputs, self._rows, visible=False)
         self._with_file = Stack(self._more, visible=False)
-        self.box = Stack(self._note, self._columns, self._with_table, self._with_file)
+        super().__init__(self._note, self._columns, self._with_table, self._with_file)
 
-    def show(self, outcome: Outcome | None) -> None:
+    def read(self) -> Inputs:
+        return self._own.outcome, self._own.task.running
+
+    def draw(self, outcome: Outcome | None, running: bool) -> None:
+        if running:  # The forms hold the change that is being worked on.
+            return
         self._note.show("" if outcome else _BEFORE_A_FILE)
         self._with_file.visible = outcome is not None
         self._with_table.visible = bool(outcome and outcome.target)
@@ -73,7 +81,9 @@ class Choices:
         hidden = [
             name for name, is_shown in shown.items() if not (is_shown or name == outcome.option)
         ]
-        self._rows.show(vars(how) | {"time": draft.time}, hidden)
+        self._rows.show(
+            vars(how) | {"time": draft.time if draft.time in (time.choices or ()) else ""}, hidden
+        )
         self._rare.show(vars(draft.reading) | vars(how))
         if outcome.option in self._rare.values:
             self._more.reveal()
@@ -84,7 +94,8 @@ def _column_fields(outcome: Outcome) -> dict[str, Field]:
     if len(outcome.sheets) > 1:
         fields["sheet"] = _menu("Sheet", "", outcome.sheets)
     if outcome.table and outcome.target:
-        numeric = (column.name for column in outcome.table.columns if column.kind == "number")
+        columns = outcome.table.columns
+        numeric = (c.name for c in columns if c.kind == "number" or c.name == outcome.target)
         fields["target"] = _menu("Target", "The column to predict. It must hold numbers.", numeric)
     if outcome.candidates:
         fields["inputs"] = Several(

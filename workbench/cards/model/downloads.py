@@ -1,41 +1,41 @@
-"""A button for each export of the model that is shown."""
+"""A button for each export of the model on show."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from core.export import LANGUAGES, file_content
-from core.model.model import Model
 from core.model.model_file import to_json
-from workbench.widgets import Buttons, Download
+from workbench.cards.card import View
+from workbench.state.actions import Actions
+from workbench.state.model.assessment import Assessment, ShownModel
+from workbench.widgets import Buttons, Download, JobBar, Text
 
-if TYPE_CHECKING:
-    from workbench.server.visit import Visit
+LABELS = {language.label: name for name, language in LANGUAGES.items()} | {"Model file": ""}
+HINT = (
+    "The model file is for “pnn-workbench predict”. To predict here, give a second file at the "
+    "foot of the page."
+)
 
-MODEL_FILE = "Model file"
+
+class Downloads(View):
+    def __init__(self, shown: ShownModel, actions: Actions) -> None:
+        self._shown, self._actions = shown, actions
+        self._buttons = Buttons(
+            {label: partial(self._download, at) for label, at in LABELS.items()}
+        )
+        super().__init__(
+            Text("Download", "heading"), self._buttons, Text(HINT, "caption"), JobBar(shown.task)
+        )
+
+    def draw(self) -> None:
+        self._buttons.put(disabled=[] if self._shown.current else list(LABELS))
+
+    def _download(self, language: str) -> None:
+        if found := self._shown.current:
+            write = partial(_file, found, language)
+            self._actions.do(write, lambda download: download.send(self._buttons), slow=True)
 
 
-class Downloads:
-    def __init__(self, visit: "Visit") -> None:
-        self._visit = visit
-        self._model: Model | None = None
-        self._labels = {language.label: name for name, language in LANGUAGES.items()}
-        actions = {label: partial(self._save, label) for label in (*self._labels, MODEL_FILE)}
-        self.buttons = Buttons(actions)
-        self.show(None)
-
-    def show(self, model: Model | None) -> None:
-        self._model = model
-        for label in (*self._labels, MODEL_FILE):
-            self.buttons.enable(label, model is not None)
-
-    def _save(self, label: str) -> None:
-        model, table = self._model, self._visit.controller.table
-
-        def write() -> Download:
-            assert model
-            if label == MODEL_FILE:
-                return Download("model.json", to_json(model, table.recipe if table else None))
-            language = self._labels[label]
-            return Download(f"model{LANGUAGES[language].suffix}", file_content(model, language))
-
-        self._visit.do(write, lambda download: download.send(self.buttons), slow=True)
+def _file(found: Assessment, language: str) -> Download:
+    if not language:
+        return Download("model.json", to_json(found.model, found.recipe))
+    return Download(f"model{LANGUAGES[language].suffix}", file_content(found.model, language))

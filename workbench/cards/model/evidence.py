@@ -5,39 +5,32 @@ from typing import Any
 
 import numpy as np
 
-from core.fitting import LABELS, Report
-from workbench.cards.model.assessment import MOST_DOTS, Assessment
-from workbench.cards.parts import COLOURS, PARTS
+from core.fitting import LABELS
+from workbench.cards.card import Columns
+from workbench.cards.model.assessed import AssessmentCard
+from workbench.cards.parts import COLOURS
 from workbench.plots import palette
 from workbench.plots.chart import Chart
 from workbench.plots.series import Series
-from workbench.widgets import Card, Row, Table, Text
+from workbench.state.model.assessment import MOST_DOTS, Assessment, Sample, ShownModel
+from workbench.state.words import PARTS
+from workbench.widgets import Row, Table, Text
 
-_NO_ROWS = np.zeros(0), np.zeros(0), np.zeros(0, bool)
-
-
-def _fixed(r2: float) -> Decimal | float:
-    """Four decimals in every cell, unless a model has blown up."""
-    return Decimal(f"{r2:z.4f}") if r2 > -100 else r2
+_NO_ROWS = Sample(np.zeros(0, int), np.zeros(0), np.zeros(0), np.zeros(0, bool))
 
 
-class Scores:
-    def __init__(self, height: float) -> None:
-        self._report: Report | None = None
+class Scores(AssessmentCard):
+    title = "Against the baselines"
+    help = (
+        "R² is 1 for a perfect fit and about 0 for the mean. The search never sees the test rows; "
+        "their score stays honest only if you do not choose by it either."
+    )
+
+    def __init__(self, shown: ShownModel) -> None:
         self._table, self._caption = Table(), Text(kind="caption")
-        self.card = Card(
-            "Against the baselines",
-            self._table,
-            self._caption,
-            span=5,
-            height=height,
-            help="R² is 1 for a perfect fit and about 0 for the mean. The search never sees the "
-            "test rows; their score stays honest only if you do not choose by it either.",
-            numbers=self._numbers,
-        )
+        super().__init__(shown, self._table, self._caption)
 
-    def show(self, found: Assessment | None) -> None:
-        self._report = found.report if found else None
+    def draw(self, found: Assessment | None) -> None:
         if found is None:
             self._table.show({})
             self._caption.show("")
@@ -53,55 +46,69 @@ class Scores:
             f"RMSE is {own.rmse:.4g}, in the units of {found.model.target}."
         )
 
-    def _numbers(self) -> dict[str, list[Any]]:
+    def table(self) -> Columns:
+        found = self._shown.assessment
         rows = [
             (LABELS[who], PARTS[part], score.r2, score.rmse, score.mae)
-            for who, parts in (self._report.scores if self._report else {}).items()
+            for who, parts in (found.report.scores if found else {}).items()
             for part, score in parts.items()
         ]
         heads = "model", "rows", "R²", "RMSE", "MAE"
         return {head: [row[at] for row in rows] for at, head in enumerate(heads)}
 
 
-class Residuals:
-    def __init__(self, height: float) -> None:
-        self._charts = fit, errors = (
-            Chart("Predicted", "Actual"),
-            Chart("Predicted", "Actual − predicted"),
-        )
+class Residuals(AssessmentCard):
+    title = "Residuals"
+    help = (
+        "Residuals should scatter evenly about the dashed line: a bend or a funnel is something "
+        f"the model misses. Up to {MOST_DOTS:,} rows of each part are drawn."
+    )
+
+    def __init__(self, shown: ShownModel) -> None:
+        charts = Chart("Predicted", "Actual"), Chart("Predicted", "Actual − predicted")
         self._dots = {
-            part: [chart.dots(colour, PARTS[part], size=4, alpha=0.55) for chart in self._charts]
+            part: [chart.dots(colour, size=4, alpha=0.55) for chart in charts]
             for part, colour in COLOURS.items()
         }
         self._rings = [
-            chart.dots(None, size=9, line_color=palette.GREY, line_width=1.5)
-            for chart in self._charts
+            chart.dots(None, size=9, line_color=palette.GREY, line_width=1.5) for chart in charts
         ]
-        self._ideals = [
-            chart.line(palette.REFERENCE, dash="dashed", width=1) for chart in self._charts
-        ]
-        self.card = Card(
-            "Residuals",
-            Row(fit, errors, look="grows"),
-            span=7,
-            height=height,
-            help="Residuals should scatter evenly about the dashed line: a bend or a funnel is "
-            f"something the model misses. Up to {MOST_DOTS:,} rows of each part are drawn.",
-        )
+        self._ideals = [chart.line(palette.REFERENCE, dash="dashed", width=1) for chart in charts]
+        super().__init__(shown, Row(*charts, look="grows"))
 
-    def show(self, found: Assessment | None) -> None:
+    def draw(self, found: Assessment | None) -> None:
         samples = found.samples if found else {}
         for part, dots in self._dots.items():
-            _show(dots, PARTS[part], *samples.get(part, _NO_ROWS)[:2])
-        actual, predicted, clipped = map(
-            np.concatenate, zip(_NO_ROWS, *samples.values(), strict=True)
-        )
+            sample = samples.get(part, _NO_ROWS)
+            _show(dots, PARTS[part], sample.actual, sample.predicted)
+        _, actual, predicted, clipped = _joined(samples)
         _show(self._rings, "clipped by the guard", actual[clipped], predicted[clipped])
-        values = samples["train"][0] if samples else np.zeros(0)
-        ends = np.sort(values)[[0, -1]] if len(values) else values
+        ends = np.sort(samples["train"].actual)[[0, -1]] if samples else np.zeros(0)
         self._ideals[0].show(x=ends, y=ends)
         self._ideals[1].show(x=ends, y=0 * ends)
-        self.card.relabel()
+        self.relabel()
+
+    def table(self) -> Columns:
+        if not (found := self._shown.assessment):
+            return {}
+        rows, actual, predicted, clipped = _joined(found.samples)
+        return {
+            "row": rows,
+            "use": [PARTS[part] for part, sample in found.samples.items() for _ in sample.rows],
+            f"{found.model.target} (actual)": actual,
+            f"{found.model.target} (predicted)": predicted,
+            "residual": actual - predicted,
+            "guarded": clipped.astype(int),
+        }
+
+
+def _fixed(r2: float) -> Decimal | float:
+    """Four decimals in every cell, unless a model has blown up."""
+    return Decimal(f"{r2:z.4f}") if r2 > -100 else r2
+
+
+def _joined(samples: dict[str, Sample]) -> Sample:
+    return Sample(*map(np.concatenate, zip(_NO_ROWS, *samples.values(), strict=True)))
 
 
 def _show(dots: list[Series], label: str, actual: np.ndarray, predicted: np.ndarray) -> None:

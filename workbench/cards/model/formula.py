@@ -1,12 +1,15 @@
 """The formula in the user's names and units, with what its rounding costs."""
 
 from dataclasses import replace
+from typing import Any
 
 from core.data.reading.cells import counted
 from core.model.formula import PRINTED, TYPED, Formula
 from core.support.fields import Spec
-from workbench.cards.model.assessment import Assessment
-from workbench.widgets import Card, Form, Text
+from workbench.cards.model.assessed import AssessmentCard
+from workbench.state.model.assessment import Assessment, ShownModel
+from workbench.state.tasks import Inputs
+from workbench.widgets import Form, Text
 
 FIELDS = {
     "form": Spec("nested", "Form", "", choices={"expanded": "Expanded", "nested": "Nested"}),
@@ -39,49 +42,36 @@ def _laid_out(formula: Formula) -> str:
     return "\n".join(f"{left} = {' '.join(terms)}" for left, terms in lines)
 
 
-def _plain(formula: Formula) -> str:
-    return formula.written(TYPED)
+class FormulaCard(AssessmentCard):
+    title = "Formula"
+    help = (
+        "In your columns' names and units. Nested, each z is one node of the network; expanded, "
+        "they are multiplied out. The downloads keep every digit and the guard."
+    )
 
+    def __init__(self, shown: ShownModel) -> None:
+        self._chosen: dict[str, Any] = {}  # Without a form, the more readable one is shown.
+        self._form = Form(FIELDS, self._chosen.__setitem__, inline=True)
+        self._text, self._note = Text(kind="equations"), Text(kind="caption")
+        self._warning = Text(kind="info")
+        super().__init__(shown, self._form, self._warning, self._text, self._note)
 
-class FormulaCard:
-    def __init__(self, height: float) -> None:
-        self._formulas: dict[str, Formula | None] = {}
-        self._chosen = False  # Until the user chooses a form, the more readable one is shown.
-        self._form = Form(FIELDS, self._change, inline=True)
-        self._text, self._note, self._warning = (
-            Text(kind="equations"),
-            Text(kind="caption"),
-            Text(kind="info"),
-        )
-        self.card = Card(
-            "Formula",
-            self._form,
-            self._warning,
-            self._text,
-            self._note,
-            span=7,
-            height=height,
-            help="In your columns' names and units. Nested, each z is one node of the network; "
-            "expanded, they are multiplied out. The downloads keep every digit and the guard.",
-        )
+    def read(self) -> Inputs:
+        return self._shown.assessment, self._chosen.get("form"), self._chosen.get("plain")
 
-    def show(self, found: Assessment | None) -> None:
-        self._formulas = found.formulas if found else {}
+    def draw(self, found: Assessment | None, form: str | None, plain: bool | None) -> None:
+        formulas = found.formulas if found else {}
         size = f" with {counted(found.model.n_weights, 'weight')}" if found else ""
-        self.card.relabel(f"Formula{size}")
-        if found and not self._chosen:
-            self._form.show({"form": next(iter(found.formulas))})
-        self._write()
-
-    def _change(self, name: str, value: object) -> None:
-        self._chosen |= name == "form"
-        self._write()
-
-    def _write(self) -> None:
-        wanted = self._formulas.get(self._form.values["form"])
-        formula = wanted or self._formulas.get("nested")
-        self._warning.show(TOO_LONG if formula and not wanted else "")
-        write = _plain if self._form.values["plain"] else _laid_out
-        self._text.show(f"{write(formula)}\n{formula.validity}".strip() if formula else "")
-        self._text.styles = {"font-size": "1.25em" if formula and _is_short(formula) else "1em"}
-        self._note.show(formula.note if formula else "The formula will appear here.")
+        self.relabel(f"Formula{size}")
+        form = form or next(iter(formulas), "nested")
+        self._form.show({"form": form})
+        formula = formulas.get(form) or formulas.get("nested")
+        self._warning.show(TOO_LONG if formula and not formulas[form] else "")
+        if formula is None:
+            self._text.show("")
+            self._note.show("The formula will appear here.")
+            return
+        text = formula.written(TYPED) if plain else _laid_out(formula)
+        self._text.show(f"{text}\n{formula.validity}".strip())
+        self._text.styles = {"font-size": "1.25em" if _is_short(formula) else "1em"}
+        self._note.show(formula.note)

@@ -1,55 +1,38 @@
 """What the model makes of its inputs: their importance, and its dependence on one of them."""
 
-from typing import Any
-
 import numpy as np
 
 from core.data.reading.cells import counted
 from core.support.fields import Spec
-from workbench.cards.model.assessment import Assessment
+from workbench.cards.card import Columns
+from workbench.cards.model.assessed import AssessmentCard
 from workbench.plots import palette
 from workbench.plots.chart import Chart
 from workbench.plots.labels import shortened
-from workbench.widgets import Card, Form, Text
+from workbench.state.model.assessment import Assessment, ShownModel
+from workbench.state.tasks import Inputs
+from workbench.widgets import Form, Text
 
 MOST_BARS = 12
 
 
-class Inputs:
-    def __init__(self) -> None:
-        self._found: Assessment | None = None
+class Importance(AssessmentCard):
+    title = "Importance"
+    help = (
+        "How much R² falls on the validation rows when one input's values are shuffled. Inputs "
+        "that go together can stand in for one another."
+    )
+
+    def __init__(self, shown: ShownModel) -> None:
         self._ranking = Chart("R² lost when shuffled", "", y_range=(-0.5, 0.5))
         self._ranking.figure.center = []
         self._bars = self._ranking.bars(palette.BEST, bottom="bottom")
         self._ranking.hover(self._bars, Input="name")
         self._ranking.on_tap(lambda x, y: self._pick_row(round(-y)))
         self._caption = Text(kind="caption")
-        self._choice = Form({}, lambda *_: self._show_dependence(), inline=True)
-        self._curve = Chart("Input", "Prediction")
-        self._band = self._curve.band(palette.BEST, "middle 80% of rows")
-        self._mean = self._curve.line(palette.BEST, "mean prediction")
-        self.cards = [
-            Card(
-                "Importance",
-                self._ranking,
-                self._caption,
-                span=4,
-                help="How much R² falls on the validation rows when one input's values are "
-                "shuffled. Inputs that go together can stand in for one another.",
-                numbers=self._numbers,
-            ),
-            Card(
-                "Partial dependence",
-                self._choice,
-                self._curve,
-                span=4,
-                help="The prediction when one input is held at a value and the others stay as "
-                "in the training rows. A band that changes its width shows an interaction.",
-            ),
-        ]
+        super().__init__(shown, self._ranking, self._caption)
 
-    def show(self, found: Assessment | None) -> None:
-        self._found = found
+    def draw(self, found: Assessment | None) -> None:
         ranked, names = (found.importances, found.model.names) if found else ([], ())
         top = ranked[:MOST_BARS]
         rows, labels = -np.arange(len(top)), [names[item.column] for item in top]
@@ -66,38 +49,62 @@ class Inputs:
         shown = f"; the first {len(top)} are shown" * (len(top) < len(ranked))
         self._caption.show(f"{used}{shown}." if found else "")
 
-        choices = {str(item.column): names[item.column] for item in ranked}
-        if self._choice.values.get("input") not in choices:
-            self._choice.set_fields({})
-        if choices:
-            self._choice.set_fields(
-                {"input": Spec(next(iter(choices)), "Input", "", choices=choices)}
-            )
-        self._show_dependence()
+    def table(self) -> Columns:
+        if not (found := self._shown.assessment):
+            return {}
+        return {
+            "input": [found.model.names[item.column] for item in found.importances],
+            "R² lost": [item.loss for item in found.importances],
+            "standard deviation": [item.spread for item in found.importances],
+        }
 
     def _pick_row(self, row: int) -> None:
-        if self._found and row in range(min(MOST_BARS, len(self._found.importances))):
-            self._choice.show({"input": str(self._found.importances[row].column)})
-            self._show_dependence()
+        found = self._shown.assessment
+        if found and row in range(min(MOST_BARS, len(found.importances))):
+            self._shown.column = found.importances[row].column
 
-    def _show_dependence(self) -> None:
-        if self._found is None or "input" not in self._choice.values:
-            self._band.clear()
-            self._mean.clear()
+
+class PartialDependence(AssessmentCard):
+    title = "Partial dependence"
+    help = (
+        "The prediction when one input is held at a value and the others stay as in the training "
+        "rows. A band that changes its width shows an interaction."
+    )
+
+    def __init__(self, shown: ShownModel) -> None:
+        self._choice = Form({}, lambda _, column: setattr(shown, "column", int(column)), True)
+        self._curve = Chart("Input", "Prediction")
+        self._band = self._curve.band(palette.BEST, "middle 80% of rows")
+        self._mean = self._curve.line(palette.BEST, "mean prediction")
+        super().__init__(shown, self._choice, self._curve)
+
+    def read(self) -> Inputs:
+        found, asked = self._shown.assessment, self._shown.column
+        used = found.dependence if found else {}
+        return found, asked if asked in used else next(iter(used), None)
+
+    def draw(self, found: Assessment | None, column: int | None) -> None:
+        if found is None or column is None:
+            self._choice.set_fields({})
+            self._curve.clear()
             self._curve.label("Input", "Prediction")
             return
-        column, model = int(self._choice.values["input"]), self._found.model
-        curve = self._found.dependence[column]
+        model, curve = found.model, found.dependence[column]
+        choices = {str(at): model.names[at] for at in found.dependence}
+        self._choice.set_fields({"input": Spec(str(column), "Input", "", choices=choices)})
+        self._choice.show({"input": str(column)})
         self._band.show(x=curve.grid, low=curve.low, high=curve.high)
         self._mean.show(x=curve.grid, y=curve.mean)
         self._curve.label(shortened(model.names[column], 36), shortened(model.target, 24))
 
-    def _numbers(self) -> dict[str, list[Any]]:
-        if self._found is None:
+    def table(self) -> Columns:
+        found, column = self.read()
+        if column is None:
             return {}
-        ranked, names = self._found.importances, self._found.model.names
+        curve, target = found.dependence[column], found.model.target
         return {
-            "input": [names[item.column] for item in ranked],
-            "R² lost": [item.loss for item in ranked],
-            "standard deviation": [item.spread for item in ranked],
+            found.model.names[column]: curve.grid,
+            f"{target} (mean prediction)": curve.mean,
+            f"{target} (10th percentile)": curve.low,
+            f"{target} (90th percentile)": curve.high,
         }

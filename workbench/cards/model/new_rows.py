@@ -1,23 +1,23 @@
-"""Predictions for a second file, which follow the model that is shown."""
+"""A second file's predictions, a page of rows at a time."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from core.data.options import Ambiguous, Reading
+from core.data.options import Preparation, Reading
 from core.data.reading.cells import counted
-from core.data.reading.table import Table as File
-from core.data.reading.table import read_table
 from core.export.csv import to_csv
-from core.model.model import Model
-from core.model.prediction import Predictions, predict_table, read_new_rows
+from core.model.prediction import Predictions
 from core.support.fields import Spec, specs
-from workbench.state.jobs import Job
+from workbench.cards.card import Card, Columns
+from workbench.state.actions import Actions
+from workbench.state.model.assessment import ShownModel
+from workbench.state.model.new_rows import Attempt, NewFile, NewRows
+from workbench.state.options import Options
+from workbench.state.tasks import Inputs
 from workbench.widgets import (
     Buttons,
-    Card,
     Download,
     Form,
     JobBar,
@@ -29,148 +29,122 @@ from workbench.widgets import (
     Upload,
 )
 
-if TYPE_CHECKING:
-    from workbench.server.visit import Visit
-
 SAVE = "Save predictions"
-PREVIEW_ROWS = 50
+PAGE_ROWS = 50
 EMPTY = "Give a file with the columns that the formula uses. Their order does not matter."
+DATES = replace(
+    specs(Preparation)["dates"],
+    help="How to read 01/02/2024. Automatic reads it as in your table, if it can. Ignore keeps "
+    "the file's order, and lags then count rows.",
+)
 
 
-@dataclass
-class _Source:
-    name: str
-    content: bytes
-    reading: Reading
-    sheet: str | None = None
-    table: File | None = None  # once a worker has read it
-    decimal: str = ""  # the model's mark, with which it was read
+class PredictNewRows(Card):
+    title = "Predict new rows"
+    help = (
+        "Columns are matched by name, and categories and lags are made as for your table. If the "
+        "file also has the target, the model is scored on it."
+    )
 
-
-def _first_rows(found: Predictions) -> dict[str, Any]:
-    columns = {"Row": found.rows, "Predicted": found.predicted}
-    if found.actual is not None:
-        columns |= {"Actual": found.actual, "Residual": found.actual - found.predicted}
-    shown = {heading: values[:PREVIEW_ROWS] for heading, values in columns.items()}
-    guard = np.where(np.isnan(shown["Predicted"]), "out of range", "clipped")
-    return shown | {"Guard": np.where(found.guarded[:PREVIEW_ROWS], guard, "")}
-
-
-class NewRows:
-    def __init__(self, visit: "Visit") -> None:
-        self._visit, self._limits = visit, visit.controller.options.table
-        self._model: Model | None = None
-        self._source: _Source | None = None
-        self._found: Predictions | None = None
-        upload = Upload(
-            "Drop a second file here, or choose one",
-            ".csv,.tsv,.txt,.xlsx",
-            self._limits.bytes,
-            self._take,
-        )
-        self._bar, self._preview = JobBar(visit), Table()
-        self._summary, self._notes = Text(), Text(kind="warning")
-        self._save = Buttons({SAVE: self._download}, primary=SAVE)
-        self._form = Form(specs(Reading), self._read_again)
+    def __init__(self, new: NewRows, shown: ShownModel, options: Options, actions: Actions) -> None:
+        self._new, self._shown, self._actions = new, shown, actions
+        label, accepted = "Drop a second file here, or choose one", ".csv,.tsv,.txt,.dat,.xlsx"
+        self._problem, self._summary, self._notes = Text(kind="error"), Text(), Text(kind="warning")
+        self._save_all = Buttons({SAVE: self._download}, primary=SAVE)
+        self._form = Form({}, new.change)
         self._more = More("How the file is read", self._form)
-        controls = Stack(upload, self._bar, self._summary, self._notes, self._save, self._more)
-        self.card = Card(
-            "Predict new rows",
-            Row(controls, self._preview, look="grows"),
-            span=12,
-            help="Columns are matched by name, and categories and lags are made as for your "
-            "table. If the file also has the target, the model is scored on it.",
+        self._pager, self._rows = Form({}, inline=True), Table()
+        controls = Stack(
+            Upload(label, accepted, options.table.bytes, self._give),
+            JobBar(new.task),
+            self._problem,
+            self._summary,
+            self._notes,
+            self._save_all,
+            self._more,
         )
-        self._predict()
+        super().__init__(Row(controls, Stack(self._pager, self._rows), look="grows"))
 
-    def show(self, model: Model | None) -> None:
-        self._model = model
-        self._predict()
+    def read(self) -> Inputs:
+        latest, shown = self._new.attempts or (None, None)
+        return self._new.file, latest, shown, self._pager.values.get("page", 1)
 
-    def _take(self, name: str, content: bytes) -> None:
-        self._form.set_fields(specs(Reading))
-        self._form.show(Reading())
-        self._source = _Source(name, content, Reading())
-        self._predict()
+    def draw(
+        self, file: NewFile | None, latest: Attempt | None, shown: Attempt | None, page: int
+    ) -> None:
+        self._draw_settings(file, latest)
+        self._problem.show(
+            f"{latest.file.name}: {latest.problem}" if latest and latest.problem else ""
+        )
+        found = shown.predictions if shown else None
+        self._save_all.enable(SAVE, found is not None)
+        self._notes.show("\n".join(found.notes) if found else "")
+        self._draw_page(found, page)
+        if shown and found:
+            self._summary.show(f"{shown.file.name}: {_summary(found)}", "body")
+        elif file:
+            self._summary.show("" if latest else f"{file.name}: no predictions yet.", "caption")
+        else:
+            self._summary.show(EMPTY, "caption")
 
-    def _read_again(self, *change: Any) -> None:
-        if self._source:
-            values = dict(self._form.values)
-            sheet = values.pop("sheet", None)
-            self._source = _Source(
-                self._source.name, self._source.content, Reading(**values), sheet
-            )
-            self._predict()
-
-    def _predict(self) -> None:
-        source, model, prepared = self._source, self._model, self._visit.controller.table
-        self._bar.cancel()
-        self._found = None
-        self._preview.show({})
-        self._notes.show("")
-        self._save.enable(SAVE, False)
-        if not (source and model):
-            self._summary.show(f"{source.name} waits for a model." if source else EMPTY, "caption")
+    def _draw_settings(self, file: NewFile | None, latest: Attempt | None) -> None:
+        if file is None:
+            self._more.visible = False
             return
+        self._more.visible = True
+        model = self._shown.assessment
+        fields = ({"dates": DATES} if model and model.recipe and model.recipe.time else {}) | specs(
+            Reading
+        )
+        values = vars(file.reading) | {"dates": file.dates}
+        if len(sheets := self._new.sheets) > 1:
+            read = latest.table.sheet if latest and latest.table else ""
+            fields = {
+                "sheet": Spec(sheets[0], "Sheet", "", choices={s: s for s in sheets})
+            } | fields
+            values["sheet"] = file.sheet or read
+        self._form.set_fields(fields)
+        self._form.show(values)
+        if latest and latest.option:
+            self._more.reveal()
 
-        recipe = prepared.recipe if prepared else None
-        if source.decimal != (decimal := recipe.decimal if recipe else ""):
-            source.decimal, source.table = decimal, None
-
-        def work(job: Job) -> Predictions | ValueError:
-            def read(setting: str) -> File:
-                return read_table(
-                    source.content,
-                    replace(source.reading, decimal=setting),
-                    sheet=source.sheet,
-                    limits=self._limits,
-                    expected_decimal=decimal,
-                    progress=lambda share: job.report(share, "Reading"),
-                )
-
-            try:
-                source.table = source.table or read_new_rows(read, source.reading.decimal)
-                return predict_table(
-                    model,
-                    recipe,
-                    source.table,
-                    self._limits,
-                    lambda share: job.report(share, "Predicting"),
-                )
-            except ValueError as refusal:
-                return refusal
-
-        def show(outcome: Predictions | ValueError) -> None:
-            if source is self._source and model is self._model:
-                self._show(source, outcome)
-
-        self._summary.show(f"{source.name}: no predictions yet.", "caption")
-        self._bar.start(work, show)
-
-    def _show(self, source: _Source, outcome: Predictions | ValueError) -> None:
-        if source.table and len(sheets := source.table.sheets) > 1:
-            sheet = Spec(source.table.sheet, "Sheet", "", choices={name: name for name in sheets})
-            self._form.set_fields({"sheet": sheet, **specs(Reading)})
-        if isinstance(outcome, ValueError):
-            self._summary.show(f"{source.name}: {outcome}", "error")
-            if isinstance(outcome, Ambiguous):
-                self._more.reveal()
+    def _draw_page(self, found: Predictions | None, page: int) -> None:
+        if found is None:
+            self._pager.visible = False
+            self._rows.show({})
             return
-        self._found = outcome
-        rows, r2 = len(outcome.rows), outcome.r2
-        done = f"{np.isfinite(outcome.predicted).sum():,} of {counted(rows, 'row')}"
-        score = "" if r2 is None else f", with R² {r2:.3f}".replace("-", "−")
-        shown = f" The first {PREVIEW_ROWS} are shown." * (rows > PREVIEW_ROWS)
-        self._summary.show(f"{source.name}: predicted {done}{score}.{shown}", "body")
-        self._notes.show("\n".join(outcome.notes))
-        self._preview.show(_first_rows(outcome))
-        self._save.enable(SAVE)
+        pages = -(-len(found.rows) // PAGE_ROWS)
+        page, label = min(page, pages), f"Page of {PAGE_ROWS} rows"
+        self._pager.visible = pages > 1
+        self._pager.set_fields({"page": Spec(1, label, "", low=1, high=pages)})
+        self._pager.show({"page": page})
+        self._rows.show(_rows(found, slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS)))
+
+    def _give(self, name: str, content: bytes) -> None:
+        self._pager.show({"page": 1})
+        self._new.give(name, content)
 
     def _download(self) -> None:
-        if (found := self._found) and self._source:
-            name = f"{PurePath(self._source.name).stem}-predictions.csv"
-            self._visit.do(
+        shown = self.read()[2]
+        if shown and (found := shown.predictions):
+            name = f"{PurePath(shown.file.name).stem}-predictions.csv"
+            self._actions.do(
                 lambda: Download(name, to_csv(found.columns())),
-                lambda download: download.send(self._save),
+                lambda download: download.send(self._save_all),
                 slow=True,
             )
+
+
+def _summary(found: Predictions) -> str:
+    done = f"{np.isfinite(found.predicted).sum():,} of {counted(len(found.rows), 'row')}"
+    score = "" if (r2 := found.r2) is None else f", with R² {r2:.3f}".replace("-", "−")
+    return f"predicted {done}{score}."
+
+
+def _rows(found: Predictions, rows: slice) -> Columns:
+    predicted = found.predicted[rows]
+    columns = {"Row": found.rows[rows], "Predicted": predicted}
+    if found.actual is not None:
+        columns |= {"Actual": found.actual[rows], "Residual": found.actual[rows] - predicted}
+    guard = np.where(np.isnan(predicted), "out of range", "clipped")
+    return columns | {"Guard": np.where(found.guarded[rows], guard, "")}

@@ -1,0 +1,196 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.export.csv import to_csv
+from core.model.formula import TYPED
+from tests.workbench.settling import opened, settle
+from workbench.cards.card import Card
+from workbench.cards.data.overview import Split
+from workbench.cards.data.upload import Status
+from workbench.cards.model.evidence import Residuals, Scores
+from workbench.cards.model.new_rows import PredictNewRows
+from workbench.cli import main
+from workbench.pages.catalogue import load_page
+from workbench.state.data.own_table import OwnTable
+from workbench.state.model import search as search_module
+from workbench.state.model.assessment import ShownModel
+from workbench.state.model.new_rows import NewRows
+from workbench.state.model.search import Search
+from workbench.state.options import Options
+from workbench.state.workspace import Workspace
+
+INPUTS = Path(__file__).parents[2] / "inputs"
+LINE = "y;a;b\n" + "".join(f"{2 * a + a * a % 7};{a};{a * a % 7}\n" for a in range(40))
+WRONG = {
+    "words.csv": "a,b\nred,green\nblue,pink\n",
+    "picture.csv": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)),
+    "ragged.csv": "a,y\n1,2\n3,4\n5,6\n7,8,9\n",
+}
+
+
+class Visitor:
+    def __init__(self, options=None):
+        self.workspace = workspace = Workspace(options)
+        self.own, self.search = workspace.get(OwnTable), workspace.get(Search)
+        self.shown, self.new = workspace.get(ShownModel), workspace.get(NewRows)
+        self.search.change("generations", 3)
+        self.open("data")
+
+    def open(self, name):
+        self.page = opened(self.workspace, name)
+
+    def settle(self):
+        settle(self.workspace, self.page.draw)
+
+    def give(self, to, name, content):
+        to.give(name, content.encode() if isinstance(content, str) else content)
+        self.settle()
+
+    def change(self, of, **changes):
+        for name, value in changes.items():
+            of.change(name, value)
+            self.settle()
+
+    def card(self, kind):
+        card = self.workspace.build(kind)
+        card.refresh()
+        return card
+
+
+@pytest.fixture
+def visitor():
+    visitor = Visitor()
+    visitor.give(visitor.own, "line.csv", LINE)
+    visitor.change(visitor.own, target="y")
+    return visitor
+
+
+@pytest.mark.parametrize(
+    "name, flags, table, search",
+    [
+        ("one-typo.csv", "", {}, {}),
+        ("one-typo.csv", "--keep-outliers", {}, {"keep_outliers": True}),
+        ("missing-code.csv", "--keep-codes", {"keep_codes": True}, {}),
+        ("xor.csv", "", {}, {}),
+        ("houses.csv", "--max-weights 2 --seed 4", {"seed": 4}, {"max_weights": 2, "seed": 4}),
+        ("two-shops.csv", "--lags 2 --no-guard", {"lags": 2}, {"guard": False}),
+    ],
+)
+def test_the_pages_give_what_fit_gives(name, flags, table, search, capsys):
+    main(["fit", str(INPUTS / name), "--generations", "3", "--json", *flags.split()])
+    expected = json.loads(capsys.readouterr().out)
+    visitor = Visitor()
+    visitor.give(visitor.own, name, (INPUTS / name).read_bytes())
+    visitor.change(visitor.own, **table)
+    visitor.change(visitor.search, **search)
+    visitor.open("model")
+    shown = visitor.shown.current
+    assert next(iter(shown.formulas.values())).written(TYPED) == expected["formula"]
+    assert shown.report.verdict == expected["verdict"]
+    scores = [part for parts in expected["scores"].values() for part in parts.values()]
+    assert visitor.card(Scores).table()["RMSE"] == [score["rmse"] for score in scores]
+    assert len(visitor.card(Residuals).table()["row"]) == sum(expected["split"].values())
+
+
+def test_nothing_of_a_table_stays_on_the_model_page_under_another_problem(visitor):
+    assert visitor.card(Split).table()["Row "].tolist() == list(range(2, 42))
+    visitor.open("model")
+    visitor.give(visitor.new, "new.csv", "a,b\n1,2\n")
+    cards = [visitor.card(place.view) for place in load_page("model").cards]
+    tables = [card for card in cards if isinstance(card, Card) and card.table()]
+    assert len(tables) == 5 and all(to_csv(card.table()) for card in tables)
+    visitor.workspace.controller.open_problem("sunspots")
+    for card in cards:
+        card.refresh()
+    assert not any(card.table() for card in tables) and visitor.new.attempts is None
+    series = [series for card in cards for chart in card.box.charts for series in chart.series]
+    assert not any(len(values) for one in series for values in one.columns.values())
+    visitor.settle()
+    assert visitor.shown.current.model.target == visitor.workspace.controller.data.target
+
+
+@pytest.mark.parametrize("name", WRONG)
+def test_a_wrong_file_is_named_and_costs_no_table_choice_or_prediction(visitor, name):
+    good = visitor.own.outcome
+    visitor.give(visitor.own, name, WRONG[name])
+    assert visitor.own.outcome is good and visitor.workspace.controller.table is good.prepared
+    assert visitor.card(Status)._text.state["text"].startswith(f"{name}: ")
+    visitor.own.show_refused()
+    visitor.give(visitor.own, name, WRONG[name])
+    visitor.own.show_earlier()
+    assert visitor.own.outcome is good
+
+    visitor.open("model")
+    visitor.give(visitor.new, "new.csv", "a,b\n1,2\n")
+    for _ in range(2):
+        visitor.give(visitor.new, name, WRONG[name])
+    latest, shown = visitor.new.attempts
+    assert (latest.file.name, shown.file.name) == (name, "new.csv") and latest.problem
+    np.testing.assert_allclose(shown.predictions.predicted, [4])
+
+
+def test_a_second_table_that_waits_for_a_setting_can_be_given_it(visitor):
+    visitor.give(visitor.own, "grouped.tsv", (INPUTS / "grouped.tsv").read_bytes())
+    assert visitor.own.refused.option == "decimal"
+    visitor.own.show_refused()
+    visitor.change(visitor.own, decimal="comma")
+    assert visitor.workspace.controller.data.title == "grouped" and visitor.own.earlier is None
+
+
+def test_choices_stay_while_their_columns_exist(visitor):
+    def chosen():
+        data = visitor.workspace.controller.data
+        return data.target, data.names, len(data.y)
+
+    visitor.change(visitor.own, inputs=("b",), decimal="comma")
+    assert chosen() == ("y", ("b",), 40)
+    visitor.give(visitor.own, "corrected.csv", LINE + "81;40;1\n")
+    assert chosen() == ("y", ("b",), 41)
+    visitor.give(visitor.own, "renamed.csv", LINE.replace("y;a;b", "p;q;r"))
+    assert chosen() == ("r", ("p", "q"), 40)
+
+
+def test_new_rows_can_be_told_how_dates_are_written_and_are_shown_page_by_page():
+    visitor, days = Visitor(), pd.date_range("2020-01-01", periods=80)
+    wave = pd.DataFrame({"date": days, "y": np.sin(0.7 * np.arange(80))})
+    visitor.give(visitor.own, "wave.csv", wave.to_csv(index=False))
+    visitor.change(visitor.own, lags=2)
+    visitor.open("model")
+    text = (
+        wave.to_csv(index=False).replace("2020-01-09", "soon").replace("2020-01-20", "2019-01-20")
+    )
+    visitor.give(visitor.new, "new.csv", text)
+    card = visitor.card(PredictNewRows)
+    assert visitor.new.attempts[0].option == "dates"
+    card._form.receive({"name": "dates", "value": "ignore", "held": False})
+    visitor.settle()
+    np.testing.assert_allclose(
+        visitor.new.attempts[0].predictions.predicted[2:], wave.y[2:], atol=1e-6
+    )
+    card.refresh()
+    card._pager.receive({"name": "page", "value": "2", "held": False})
+    card.refresh()
+    assert [int(row[0]) for row in card._rows.state["rows"]] == list(range(52, 82))
+
+
+def test_cancel_keeps_the_best_so_far(visitor, monkeypatch):
+    def report(share, text, report=search_module.report):
+        if share > 0:
+            visitor.search.task.cancel()
+        report(share, text)
+
+    monkeypatch.setattr(search_module, "report", report)
+    visitor.search.change("generations", 100_000)
+    visitor.open("model")
+    assert visitor.search.found.fit.interrupted and visitor.shown.current
+
+
+def test_a_count_of_generations_ends_at_the_time_limit_of_the_server():
+    visitor = Visitor(Options(job_seconds=1))
+    visitor.search.change("generations", 100_000)
+    visitor.open("model")
+    assert "Stopped early" in visitor.search.found.origin

@@ -1,0 +1,30 @@
+"""From the present data to a formula, its evidence and its exports."""
+
+from core.fitting import warm_up
+from workbench.cards.model.controls import Guard, SearchControls
+from workbench.cards.model.downloads import Downloads
+from workbench.cards.model.evidence import Residuals, Scores
+from workbench.cards.model.formula import FormulaCard
+from workbench.cards.model.front import Front
+from workbench.cards.model.inputs import Importance, PartialDependence
+from workbench.cards.model.network import Network
+from workbench.cards.model.new_rows import PredictNewRows
+from workbench.cards.model.verdict import Verdict
+from workbench.pages.page import Page, Place
+
+UPPER, LOWER = 1.07, 0.8  # With the verdict above them, two rows of cards fill the screen.
+
+PAGE = Page(
+    [
+        Place(Verdict),
+        Place(Front, 5, UPPER),
+        Place(FormulaCard, 7, UPPER),
+        Place(Scores, 5, LOWER),
+        Place(Residuals, 7, LOWER),
+        *(Place(card, 4) for card in (Importance, PartialDependence, Network)),
+        Place(PredictNewRows),
+    ],
+    sidebar=[SearchControls, Guard, Downloads],
+    player=None,
+    warm_up=warm_up,
+)

@@ -1,0 +1,122 @@
+"""Predictions for a second file, which follow the model on show."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from core.data.options import AUTO, Ambiguous, Limits, Reading
+from core.data.reading.table import Table, read_table
+from core.model.prediction import Predictions, predict_table, read_new_rows
+from core.support.fields import specs
+from workbench.state.jobs import report
+from workbench.state.model.assessment import Assessment, ShownModel
+from workbench.state.options import Options
+from workbench.state.tasks import Background, Task
+from workbench.state.words import sentence
+
+
+@dataclass(frozen=True, eq=False)
+class NewFile:
+    name: str
+    content: bytes
+    reading: Reading = field(default_factory=Reading)
+    sheet: str = ""
+    dates: str = AUTO
+    # By the decimal mark that a model expects, so that another pick need not read it again.
+    _tables: dict[str, Table] = field(default_factory=dict, init=False)
+
+    def table(self, expected_decimal: str, limits: Limits) -> Table:
+        def read(decimal: str) -> Table:
+            return read_table(
+                self.content,
+                replace(self.reading, decimal=decimal),
+                sheet=self.sheet or None,
+                limits=limits,
+                expected_decimal=expected_decimal,
+                progress=partial(report, text="Reading"),
+            )
+
+        if expected_decimal not in self._tables:
+            self._tables[expected_decimal] = read_new_rows(read, self.reading.decimal)
+        return self._tables[expected_decimal]
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """With a `problem`, the setting named `option` may settle it."""
+
+    file: NewFile
+    table: Table | None
+    predictions: Predictions | None = None
+    problem: str = ""
+    option: str = ""
+
+
+class NewRows:
+    """While the latest file cannot be used, the one before it is still predicted."""
+
+    def __init__(self, shown: ShownModel, options: Options, background: Background) -> None:
+        self._shown = shown
+        self.file: NewFile | None = None
+        self.sheets: tuple[str, ...] = ()  # of `file`; they stay known if one cannot be read
+        self._earlier: NewFile | None = None
+        self._good: NewFile | None = None  # the latest that was predicted
+        self.task: Task[tuple[Attempt, Attempt]] = Task(
+            background,
+            partial(_predict_either, options.table),
+            lambda: (shown.current, self.file, self._earlier),
+            subject=1,
+            then=self._take,
+        )
+
+    @property
+    def attempts(self) -> tuple[Attempt, Attempt] | None:
+        """On the latest file, and on the one whose predictions are shown: mostly the same."""
+        return self.task.get() if self.file and self._shown.current else self.task.value
+
+    def give(self, name: str, content: bytes) -> None:
+        self._earlier, self.sheets = self._good, ()
+        self._order(NewFile(name, content))
+
+    def change(self, name: str, value: Any) -> None:
+        if not (file := self.file):
+            return
+        if self._good and self._good.content is file.content:
+            self._earlier = None
+        if name in specs(Reading):
+            name, value = "reading", replace(file.reading, **{name: value})
+        self._order(replace(file, **{name: value}))
+
+    def _order(self, file: NewFile) -> None:
+        self.file = file
+        if self._shown.current:
+            self.task.start()
+
+    def _take(self, attempts: tuple[Attempt, Attempt]) -> None:
+        latest, shown = attempts
+        if latest.table:
+            self.sheets = latest.table.sheets
+        if shown.predictions:
+            self._good = shown.file
+
+
+def _predict_either(
+    limits: Limits, shown: Assessment, file: NewFile, earlier: NewFile | None
+) -> tuple[Attempt, Attempt]:
+    latest = _predict(shown, file, limits)
+    return latest, _predict(shown, earlier, limits) if latest.problem and earlier else latest
+
+
+def _predict(shown: Assessment, file: NewFile, limits: Limits) -> Attempt:
+    recipe, table = shown.recipe, None
+    if recipe and file.dates == "ignore":
+        recipe = replace(recipe, time=None, spacing=None)
+    elif recipe and file.dates != AUTO:
+        recipe = replace(recipe, dates=file.dates)
+    try:
+        table = file.table(recipe.decimal if recipe else "", limits)
+        progress = partial(report, text="Predicting")
+        return Attempt(file, table, predict_table(shown.model, recipe, table, limits, progress))
+    except ValueError as error:
+        option = error.option if isinstance(error, Ambiguous) else ""
+        return Attempt(file, table, None, sentence(error), option)

@@ -1,0 +1,155 @@
+"""The search for a front of models on the present data, and the pick among them."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from core.data.dataset import Dataset
+from core.data.preparing.preparation import Prepared
+from core.data.preparing.recipe import Recipe
+from core.data.reading.cells import counted
+from core.evolve.run import Run
+from core.fitting import Fit, Progress, fit, front_of
+from core.support.cancelling import CancelToken
+from core.support.refusal import Refusal
+from workbench.state.actions import Actions
+from workbench.state.controller import Controller
+from workbench.state.jobs import LONG, report
+from workbench.state.tasks import Background, Inputs, Task
+from workbench.state.words import PARTS
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    """As the flags of `pnn-workbench fit`, where 0 stands for one that is not given."""
+
+    seconds: float = 2.0
+    seed: int = 0
+    generations: int = 0
+    max_weights: int = 0
+    keep_outliers: bool = False
+    guard: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    fit: Fit
+    origin: str
+    rows: np.ndarray  # the file's numbers of the data's rows
+    recipe: Recipe | None
+
+
+def choosing_part(data: Dataset) -> str:
+    """The rows that choices may look at."""
+    return "validation" if len(data.validation) else "train"
+
+
+class Search:
+    """It starts by itself on data for which it has no models."""
+
+    def __init__(self, controller: Controller, actions: Actions, background: Background) -> None:
+        self._controller, self._actions, most = controller, actions, controller.options.job_seconds
+        self.settings = SearchSettings(min(SearchSettings.seconds, float(most)))
+        self._run: Run | None = None  # to be refined in place of a search
+        self._picked: tuple[Fit, int] | None = None
+        self.task: Task[Found] = Task(
+            background, partial(_find, most), self._inputs, subject=2, pool=LONG
+        )
+
+    @property
+    def found(self) -> Found | None:
+        return self.task.value or self.task.get()
+
+    @property
+    def recommended(self) -> int:
+        if not (found := self.found):
+            return 0
+        most = self.settings.max_weights or np.inf
+        allowed = enumerate(found.fit.front[: found.fit.pick + 1])
+        return max((at for at, entry in allowed if entry.n_weights <= most), default=0)
+
+    @property
+    def pick(self) -> int:
+        """The place on the front of the model to show."""
+        found, picked = self.found, self._picked
+        return picked[1] if found and picked and picked[0] is found.fit else self.recommended
+
+    def choose(self, index: int) -> None:
+        if found := self.found:
+            self._picked = found.fit, max(0, min(index, len(found.fit.front) - 1))
+
+    def change(self, name: str, value: Any) -> None:
+        self.settings = replace(self.settings, **{name: value})
+        if name == "max_weights":
+            self._picked = None
+        elif name == "keep_outliers":
+            self.start()
+
+    def start(self, run: Run | None = None) -> None:
+        self._run = run
+        self.task.start()
+        self._run = None
+
+    def start_from_run(self) -> None:
+        # A fork stands still while the visitor plays on. Making it may replay generations.
+        controller = self._controller
+        self._actions.do(lambda: controller.run.fork(controller.position), self.start, slow=True)
+
+    def _inputs(self) -> Inputs:
+        data, result = self._controller.data, self.task.result
+        earlier = result.value if result and result.inputs[0] is data else None
+        return data, self._controller.table, self.settings, self._run, earlier
+
+
+def _find(
+    most_seconds: float,
+    data: Dataset,
+    table: Prepared | None,
+    settings: SearchSettings,
+    run: Run | None,
+    earlier: Found | None,
+) -> Found:
+    found, origin = _fit(data, settings, run, most_seconds)
+    if found.interrupted and earlier and _is_better(earlier.fit, found):
+        stay = " A later search was stopped before it found better ones."
+        return replace(earlier, origin=earlier.origin.removesuffix(stay) + stay)
+    origin = f"From {origin}." + " Stopped early: these are the best so far." * found.interrupted
+    if table:
+        return Found(found, origin, table.rows, table.recipe)
+    return Found(found, origin, np.arange(len(data.y)) + 1, None)
+
+
+def _fit(
+    data: Dataset, settings: SearchSettings, run: Run | None, most_seconds: float
+) -> tuple[Fit, str]:
+    def progress(now: Progress) -> None:
+        score = f"{PARTS[choosing_part(data)]} R² {now.validation_r2:.3f}"
+        report(now.share, f"{counted(now.n_weights, 'weight')}, {score}")
+
+    report(0.0, "Starting")
+    seconds, generations = settings.seconds, settings.generations
+    if run:
+        found = front_of(run, max_time=seconds, guard=settings.guard, progress=progress)
+        return found, f"generation {run.generation:,} of the Evolve run, refined and pruned"
+    length = counted(generations, "generation") if generations else f"{seconds:g} s"
+    # As a `max_time`, the server's limit would make a count of generations depend on the clock.
+    with CancelToken(most_seconds if generations else np.inf):
+        found = fit(
+            data,
+            max_time=None if generations else seconds,
+            generations=generations or None,
+            seed=settings.seed,
+            guard=settings.guard,
+            keep_outliers=settings.keep_outliers,
+            progress=progress,
+        )
+        return found, f"a search of {length} with seed {settings.seed}"
+    raise Refusal(f"No model was found within this server's limit of {most_seconds:g} s.")
+
+
+def _is_better(a: Fit, b: Fit) -> bool:
+    """Errors can be compared only on the same rows."""
+    same_rows = a.outliers == b.outliers and len(a.data.train) == len(b.data.train)
+    return same_rows and a.front[a.pick].validation_mse < b.front[b.pick].validation_mse
