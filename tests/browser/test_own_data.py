@@ -166,6 +166,10 @@ def test_names_stay_text_on_every_page_and_in_saved_files(tab):
     assert [(cell.value, cell.data_type) for cell in header[:8]] == [(n, "s") for n in SHOWN]
     give(tab, "again.csv", table, "Predict new rows")
     tab.sees("predicted 200 of 200 rows")
+    tab.type("Page of 50 rows", 4)
+    last = tab.card("Predict new rows").get_by_role("cell", name="201", exact=True)
+    last.scroll_into_view_if_needed()
+    expect(last).to_be_in_viewport()
     assert saved_predictions(tab).columns[1] == "'=<i>y</i> (predicted)"
 
     for page in ("Evolve", "Timeline", "Operators", "Landscape"):

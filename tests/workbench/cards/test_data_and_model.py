@@ -134,11 +134,13 @@ def test_a_wrong_file_is_named_and_costs_no_table_choice_or_prediction(visitor, 
 
 
 def test_a_second_table_that_waits_for_a_setting_can_be_given_it(visitor):
-    visitor.give(visitor.own, "grouped.tsv", (INPUTS / "grouped.tsv").read_bytes())
+    visitor.give(
+        visitor.own, "open.tsv", "a\ty\n" + "".join(f"1,{200 + n}\t{n}\n" for n in range(20))
+    )
     assert visitor.own.refused.option == "decimal"
     visitor.own.show_refused()
     visitor.change(visitor.own, decimal="comma")
-    assert visitor.workspace.controller.data.title == "grouped" and visitor.own.earlier is None
+    assert visitor.workspace.controller.data.title == "open" and visitor.own.earlier is None
 
 
 def test_choices_stay_while_their_columns_exist(visitor):

@@ -47,10 +47,11 @@ class Scores(AssessmentCard):
         )
 
     def table(self) -> Columns:
-        found = self._shown.assessment
+        if not (found := self._shown.assessment):
+            return {}
         rows = [
             (LABELS[who], PARTS[part], score.r2, score.rmse, score.mae)
-            for who, parts in (found.report.scores if found else {}).items()
+            for who, parts in found.report.scores.items()
             for part, score in parts.items()
         ]
         heads = "model", "rows", "R²", "RMSE", "MAE"
