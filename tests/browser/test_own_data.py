@@ -177,5 +177,5 @@ def test_names_stay_text_on_every_page_and_in_saved_files(tab):
         if page == "Evolve":
             tab.click("Step")
             tab.at(1)
-        expect(tab.page.locator("svg text", has_text="<b>x</b>").first).to_be_visible()
+        expect(tab.page.locator("svg text, bdi", has_text="<b>x</b>").first).to_be_visible()
         assert markup.count() == 0
