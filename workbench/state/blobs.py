@@ -25,6 +25,12 @@ class Blob:
     def of_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Blob":
         return cls(lambda: archive.write({}, arrays))
 
+    @staticmethod
+    def checked(saved: object) -> "Blob":
+        if not isinstance(saved, Blob):
+            raise Refusal("a file is missing")
+        return saved
+
     def arrays(self, most_bytes: int) -> Archive:
         """What `of_arrays` was given. It may come from anyone's file."""
         source = Archive(io.BytesIO(self.make()))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from unicodedata import bidirectional
 
 from core.analysis.named_text import with_names
+from core.model.formula import PRINTED
 from core.model.model import Model
 
 RIGHT_TO_LEFT = {"R", "AL", "AN", "RLE", "RLO", "RLI"}
@@ -15,6 +16,9 @@ def isolated(name: str) -> str:
     if RIGHT_TO_LEFT.isdisjoint(map(bidirectional, name)):
         return name
     return f"\N{FIRST STRONG ISOLATE}{name}\N{POP DIRECTIONAL ISOLATE}"
+
+
+ON_SCREEN = replace(PRINTED, name=lambda name: isolated(PRINTED.name(name)))
 
 
 def with_isolated_names(model: Model) -> Model:

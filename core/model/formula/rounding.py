@@ -43,7 +43,10 @@ class Formula:
     @property
     def validity(self) -> str:
         """The lines that end a guarded network's formula; empty for any other."""
-        ranges = [" ≤ ".join(parts) for parts in self.valid_ranges(PRINTED)]
+        return self.validity_in(PRINTED)
+
+    def validity_in(self, notation: Notation) -> str:
+        ranges = [" ≤ ".join(parts) for parts in self.valid_ranges(notation)]
         return "valid for " * bool(ranges) + "\n          ".join(ranges)
 
     def valid_ranges(self, notation: Notation) -> list[tuple[str, str, str]]:

@@ -8,7 +8,7 @@ from core.data.preparing.preparation import Prepared
 from workbench.cards.card import Card, Columns
 from workbench.cards.parts import COLOURS
 from workbench.plots.chart import Chart
-from workbench.plots.labels import shortened
+from workbench.plots.labels import short_labels
 from workbench.state.controller import Controller
 from workbench.state.data.draft import Outcome
 from workbench.state.data.own_table import OwnTable
@@ -66,7 +66,7 @@ class Split(Card):
             data, in_file_order = prepared.data, bool(np.all(np.diff(prepared.rows) > 0))
             places = prepared.rows if in_file_order else np.arange(1, len(data.y) + 1)
             across = "row" if in_file_order else "place in time"
-            self._chart.label(across, shortened(data.target, 22))
+            self._chart.label(across, short_labels([*data.names, data.target], 22)[data.target])
             for part, rows in _drawn_rows(prepared).items():
                 self._dots[part].show(x=places[rows], y=data.y[rows])
         for part, dots in self._dots.items():
@@ -100,7 +100,8 @@ class Preview(Card):
         return (self._own.summary,)
 
     def draw(self, summary: Summary | None) -> None:
-        self.relabel(f"{shortened(summary.title, 40)}: {summary.size}" if summary else self.title)
+        title = short_labels([summary.title], 40)[summary.title] if summary else ""
+        self.relabel(f"{title}: {summary.size}" if summary else self.title)
         self._table.show(_with_short_texts(self.table(), 30))
 
     def table(self) -> Columns:
@@ -134,9 +135,10 @@ def _drawn_rows(prepared: Prepared) -> dict[str, np.ndarray]:
 
 
 def _with_short_texts(columns: Columns, letters: int) -> Columns:
+    texts = (cell for cells in columns.values() for cell in cells if isinstance(cell, str))
+    short = short_labels(texts, letters)
     return {
-        heading: [shortened(cell, letters) if isinstance(cell, str) else cell for cell in cells]
-        for heading, cells in columns.items()
+        heading: [short.get(cell, cell) for cell in cells] for heading, cells in columns.items()
     }
 
 

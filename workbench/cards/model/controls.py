@@ -1,63 +1,33 @@
 """The sidebar's search and guard."""
 
+from dataclasses import replace
+
 from core.data.dataset import Dataset
 from core.data.reading.cells import counted, numbered
 from core.fitting import outlier_note
 from core.model.prediction import guard_notice
-from core.support.fields import SEED, Spec
+from core.support.fields import specs
 from workbench.cards.card import View
 from workbench.state.controller import Controller
 from workbench.state.model.assessment import Assessment, ShownModel
-from workbench.state.model.search import Found, Search, SearchSettings
+from workbench.state.model.found import Found
+from workbench.state.model.search import Search, SearchSettings
 from workbench.state.tasks import Inputs
 from workbench.state.words import part_sizes
 from workbench.widgets import Buttons, Form, JobBar, More, Text
 
 SEARCH, FROM_RUN = "Search", "Use the Evolve run"
 FEWEST_SECONDS = 0.5
-RARE = {
-    "generations": Spec(
-        0,
-        "Generations",
-        "Search this long in place of the time limit; the same seed then gives the same model. "
-        "0 uses the time limit.",
-        low=0,
-        high=100_000,
-        log_from=1,
-    ),
-    "max_weights": Spec(
-        0,
-        "Most weights",
-        "Recommend a model with at most so many weights. 0 sets no limit.",
-        low=0,
-        high=10_000,
-        log_from=1,
-    ),
-    "keep_outliers": Spec(
-        False, "Keep outliers", "Search again, and also fit rows that look like typing errors."
-    ),
-}
-GUARD = Spec(
-    True,
-    "Guard against blow-up",
-    "Clips a stacked network's inputs and nodes to their training ranges, widened by a tenth. A "
-    "short law is not clipped. Switch it off to extrapolate, at the risk of wild values.",
-)
+FIELDS = specs(SearchSettings)
+RARE = {name: FIELDS[name] for name in ("generations", "max_weights", "keep_outliers")}
 
 
 class SearchControls(View):
     def __init__(self, search: Search, controller: Controller) -> None:
         self._search, self._controller = search, controller
-        seconds = Spec(
-            search.settings.seconds,
-            "Time limit (s)",
-            "Evolution, refinement and pruning together. A large table needs longer.",
-            low=FEWEST_SECONDS,
-            high=controller.options.job_seconds,
-            log_from=FEWEST_SECONDS,
-        )
-        seed = Spec(0, "Seed", "Another seed searches elsewhere.", low=SEED.low, high=SEED.high)
-        self._form = Form({"seconds": seconds, "seed": seed}, search.change)
+        most = controller.options.job_seconds
+        seconds = replace(FIELDS["seconds"], low=FEWEST_SECONDS, high=most, log_from=FEWEST_SECONDS)
+        self._form = Form({"seconds": seconds, "seed": FIELDS["seed"]}, search.change)
         self._rare = Form(RARE, search.change)
         self._title, self._about = Text(kind="heading"), Text(kind="caption")
         self._origin, self._outliers = Text(kind="caption"), Text(kind="warning")
@@ -87,13 +57,15 @@ class SearchControls(View):
 
 class Guard(View):
     def __init__(self, search: Search, shown: ShownModel) -> None:
-        self._shown, self._text = shown, Text(kind="caption")
-        super().__init__(Form({"guard": GUARD}, search.change), self._text)
+        self._search, self._shown, self._text = search, shown, Text(kind="caption")
+        self._form = Form({"guard": FIELDS["guard"]}, search.change)
+        super().__init__(self._form, self._text)
 
     def read(self) -> Inputs:
-        return (self._shown.assessment,)
+        return self._shown.assessment, self._search.settings
 
-    def draw(self, found: Assessment | None) -> None:
+    def draw(self, found: Assessment | None, settings: SearchSettings) -> None:
+        self._form.show(settings)
         if found is None:
             self._text.show("")
         elif not found.beyond:

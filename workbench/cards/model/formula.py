@@ -8,6 +8,7 @@ from core.model.formula import PRINTED, TYPED, Formula
 from core.support.fields import Spec
 from workbench.cards.model.assessed import AssessmentCard
 from workbench.state.model.assessment import Assessment, ShownModel
+from workbench.state.names import ON_SCREEN
 from workbench.state.tasks import Inputs
 from workbench.widgets import Form, Text
 
@@ -18,7 +19,7 @@ FIELDS = {
 TOO_LONG = "Multiplied out, this model is too long to read. Here it is nested."
 LONGEST_LINE, LONGEST_LIST = 56, 8
 # A browser would wrap 1e-06 at its hyphen.
-_UNBROKEN = replace(PRINTED, number=lambda value: PRINTED.number(value).replace("-", "−"))
+_UNBROKEN = replace(ON_SCREEN, number=lambda value: PRINTED.number(value).replace("-", "−"))
 
 
 def _unbroken_lines(formula: Formula) -> list[tuple[str, list[str]]]:
@@ -72,6 +73,6 @@ class FormulaCard(AssessmentCard):
             self._note.show("The formula will appear here.")
             return
         text = formula.written(TYPED) if plain else _laid_out(formula)
-        self._text.show(f"{text}\n{formula.validity}".strip())
+        self._text.show(f"{text}\n{formula.validity_in(PRINTED if plain else ON_SCREEN)}".strip())
         self._text.styles = {"font-size": "1.25em" if _is_short(formula) else "1em"}
         self._note.show(formula.note)

@@ -8,7 +8,8 @@ from workbench.cards.card import Card, Columns
 from workbench.plots import palette
 from workbench.plots.chart import Chart
 from workbench.state.model.assessment import Assessment, ShownModel
-from workbench.state.model.search import Found, Search, choosing_part
+from workbench.state.model.found import Found
+from workbench.state.model.search import Search, choosing_part
 from workbench.state.tasks import Inputs
 from workbench.state.words import PARTS
 from workbench.widgets import Buttons

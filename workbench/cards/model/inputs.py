@@ -8,7 +8,7 @@ from workbench.cards.card import Columns
 from workbench.cards.model.assessed import AssessmentCard
 from workbench.plots import palette
 from workbench.plots.chart import Chart
-from workbench.plots.labels import shortened
+from workbench.plots.labels import short_labels
 from workbench.state.model.assessment import Assessment, ShownModel
 from workbench.state.tasks import Inputs
 from workbench.widgets import Form, Text
@@ -43,7 +43,8 @@ class Importance(AssessmentCard):
             top=rows + 0.35,
             name=np.array(labels, str),
         )
-        self._ranking.ticks("y", {-at: shortened(name, 18) for at, name in enumerate(labels)})
+        short = short_labels(names, 18)
+        self._ranking.ticks("y", {-at: short[name] for at, name in enumerate(labels)})
         self._ranking.limits(y=(0.5 - max(len(top), 4), 0.5))
         used = f"The formula uses {len(ranked)} of {counted(len(names), 'input')}"
         shown = f"; the first {len(top)} are shown" * (len(top) < len(ranked))
@@ -95,7 +96,8 @@ class PartialDependence(AssessmentCard):
         self._choice.show({"input": str(column)})
         self._band.show(x=curve.grid, low=curve.low, high=curve.high)
         self._mean.show(x=curve.grid, y=curve.mean)
-        self._curve.label(shortened(model.names[column], 36), shortened(model.target, 24))
+        across, up = (short_labels([*model.names, model.target], most) for most in (36, 24))
+        self._curve.label(across[model.names[column]], up[model.target])
 
     def table(self) -> Columns:
         found, column = self.read()

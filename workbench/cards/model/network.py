@@ -2,6 +2,7 @@
 
 from workbench.cards.model.assessed import AssessmentCard
 from workbench.state.model.assessment import Assessment, ShownModel
+from workbench.state.names import ON_SCREEN
 from workbench.widgets import Text, TreeView
 
 HINT = "Click a node to see its line of the nested formula."
@@ -36,7 +37,7 @@ class Network(AssessmentCard):
             self._line.show(f"The input {tree.label(locus, names)}.")
             return
         nodes = (equation.node for equation in formula.equations)
-        lines = dict(zip(nodes, formula.text.splitlines(), strict=True))
+        lines = dict(zip(nodes, formula.written(ON_SCREEN).splitlines(), strict=True))
         self._line.show(
             lines.get(tree.nodes.index(locus), "No term of the formula uses this node.")
         )

@@ -1,6 +1,6 @@
 """A file with the choices made about it, and what comes of them."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
 
@@ -9,6 +9,7 @@ from core.data.preparing.preparation import Prepared, prepare
 from core.data.preparing.roles import default_target, why_unusable, why_unused
 from core.data.reading.table import Table, read_table
 from core.support.fields import specs
+from workbench.state.blobs import Blob
 from workbench.state.data.summary import Summary, summarise
 from workbench.state.jobs import report
 from workbench.state.words import sentence
@@ -19,13 +20,29 @@ class Draft:
     """A choice of columns is automatic while it is unset, or while the table lacks them."""
 
     name: str
-    content: bytes
+    content: Blob
     sheet: str = ""
     reading: Reading = field(default_factory=Reading)
     target: str = ""
     inputs: tuple[str, ...] | None = None
     time: str = ""
     preparation: Preparation = field(default_factory=Preparation)
+
+    def saved(self) -> dict[str, Any]:
+        return vars(self) | {
+            "reading": asdict(self.reading),
+            "preparation": asdict(self.preparation),
+        }
+
+    @classmethod
+    def load(cls, saved: dict[str, Any]) -> "Draft":
+        return cls(
+            content=Blob.checked(saved["content"]),
+            reading=Reading(**saved["reading"]),
+            inputs=None if saved["inputs"] is None else tuple(map(str, saved["inputs"])),
+            preparation=Preparation(**saved["preparation"]),
+            **{name: str(saved[name]) for name in ("name", "sheet", "target", "time")},
+        )
 
     def changed(self, name: str, value: Any) -> "Draft":
         if name in specs(Preparation):
@@ -99,7 +116,7 @@ def _read(draft: Draft, before: Outcome | None, limits: Limits) -> Table:
         return before.table
     report(None, f"Reading {draft.name}")
     return read_table(
-        draft.content,
+        draft.content.make(),
         draft.reading,
         sheet=draft.sheet or None,
         limits=limits,

@@ -18,7 +18,8 @@ from core.fitting import Report, report
 from core.model.formula import Formula, expanded, nested, readable
 from core.model.model import Model
 from workbench.state import jobs
-from workbench.state.model.search import Found, Search, choosing_part
+from workbench.state.model.found import Found
+from workbench.state.model.search import Search, choosing_part
 from workbench.state.tasks import Background, Inputs, Task
 from workbench.state.words import PARTS
 

@@ -1,34 +1,46 @@
 """Predictions for a second file, which follow the model on show."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from core.data.options import AUTO, Ambiguous, Limits, Reading
+from core.data.options import AUTO, Ambiguous, Limits, Preparation, Reading
 from core.data.reading.table import Table, read_table
 from core.model.prediction import Predictions, predict_table, read_new_rows
 from core.support.fields import specs
+from workbench.state.blobs import Blob
 from workbench.state.jobs import report
 from workbench.state.model.assessment import Assessment, ShownModel
 from workbench.state.options import Options
 from workbench.state.tasks import Background, Task
 from workbench.state.words import sentence
+from workbench.state.workspace import SavedPart
 
 
 @dataclass(frozen=True, eq=False)
 class NewFile:
     name: str
-    content: bytes
+    content: Blob
     reading: Reading = field(default_factory=Reading)
     sheet: str = ""
     dates: str = AUTO
     # By the decimal mark that a model expects, so that another pick need not read it again.
     _tables: dict[str, Table] = field(default_factory=dict, init=False)
 
+    def saved(self) -> dict[str, Any]:
+        plain = {name: getattr(self, name) for name in ("name", "content", "sheet", "dates")}
+        return plain | {"reading": asdict(self.reading)}
+
+    @classmethod
+    def load(cls, saved: dict[str, Any]) -> "NewFile":
+        content, dates = Blob.checked(saved["content"]), Preparation(dates=saved["dates"]).dates
+        reading = Reading(**saved["reading"])
+        return cls(str(saved["name"]), content, reading, str(saved["sheet"]), dates)
+
     def table(self, expected_decimal: str, limits: Limits) -> Table:
         def read(decimal: str) -> Table:
             return read_table(
-                self.content,
+                self.content.make(),
                 replace(self.reading, decimal=decimal),
                 sheet=self.sheet or None,
                 limits=limits,
@@ -52,8 +64,10 @@ class Attempt:
     option: str = ""
 
 
-class NewRows:
+class NewRows(SavedPart):
     """While the latest file cannot be used, the one before it is still predicted."""
+
+    saved_as = "new rows"
 
     def __init__(self, shown: ShownModel, options: Options, background: Background) -> None:
         self._shown = shown
@@ -76,7 +90,7 @@ class NewRows:
 
     def give(self, name: str, content: bytes) -> None:
         self._earlier, self.sheets = self._good, ()
-        self._order(NewFile(name, content))
+        self._order(NewFile(name, Blob.of(content)))
 
     def change(self, name: str, value: Any) -> None:
         if not (file := self.file):
@@ -86,6 +100,14 @@ class NewRows:
         if name in specs(Reading):
             name, value = "reading", replace(file.reading, **{name: value})
         self._order(replace(file, **{name: value}))
+
+    def saved(self) -> Any:
+        files = [self.file] if self.file is self._good else [self.file, self._earlier]
+        return [file.saved() for file in files if file] or None
+
+    def load(self, saved: Any) -> None:
+        self.file, self._earlier = [*map(NewFile.load, saved), None][:2]
+        self._good, self.sheets = self._earlier, ()
 
     def _order(self, file: NewFile) -> None:
         self.file = file

@@ -1,44 +1,64 @@
 """The search for a front of models on the present data, and the pick among them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from core.data.dataset import Dataset
-from core.data.preparing.preparation import Prepared
-from core.data.preparing.recipe import Recipe
 from core.data.reading.cells import counted
 from core.evolve.run import Run
 from core.fitting import Fit, Progress, fit, front_of
 from core.support.cancelling import CancelToken
+from core.support.fields import SEED, Checked, setting
 from core.support.refusal import Refusal
 from workbench.state.actions import Actions
 from workbench.state.controller import Controller
 from workbench.state.jobs import LONG, report
+from workbench.state.model.found import Found
+from workbench.state.runs import Source
 from workbench.state.tasks import Background, Inputs, Task
 from workbench.state.words import PARTS
+from workbench.state.workspace import SavedPart
 
 
 @dataclass(frozen=True)
-class SearchSettings:
+class SearchSettings(Checked):
     """As the flags of `pnn-workbench fit`, where 0 stands for one that is not given."""
 
-    seconds: float = 2.0
-    seed: int = 0
-    generations: int = 0
-    max_weights: int = 0
-    keep_outliers: bool = False
-    guard: bool = True
-
-
-@dataclass(frozen=True, eq=False)
-class Found:
-    fit: Fit
-    origin: str
-    rows: np.ndarray  # the file's numbers of the data's rows
-    recipe: Recipe | None
+    seconds: float = setting(
+        2.0,
+        "Time limit (s)",
+        "Evolution, refinement and pruning together. A large table needs longer.",
+        low=0.01,
+        high=10**6,
+    )
+    seed: int = setting(0, "Seed", "Another seed searches elsewhere.", high=SEED.high)
+    generations: int = setting(
+        0,
+        "Generations",
+        "Search this long in place of the time limit; the same seed then gives the same model. "
+        "0 uses the time limit.",
+        high=100_000,
+        log_from=1,
+    )
+    max_weights: int = setting(
+        0,
+        "Most weights",
+        "Recommend a model with at most so many weights. 0 sets no limit.",
+        high=10_000,
+        log_from=1,
+    )
+    keep_outliers: bool = setting(
+        False, "Keep outliers", "Search again, and also fit rows that look like typing errors."
+    )
+    guard: bool = setting(
+        True,
+        "Guard against blow-up",
+        "Clips a stacked network's inputs and nodes to their training ranges, widened by a tenth. "
+        "A short law is not clipped. Switch it off to extrapolate, at the risk of wild values.",
+    )
 
 
 def choosing_part(data: Dataset) -> str:
@@ -46,8 +66,10 @@ def choosing_part(data: Dataset) -> str:
     return "validation" if len(data.validation) else "train"
 
 
-class Search:
+class Search(SavedPart):
     """It starts by itself on data for which it has no models."""
+
+    saved_as = "model"
 
     def __init__(self, controller: Controller, actions: Actions, background: Background) -> None:
         self._controller, self._actions, most = controller, actions, controller.options.job_seconds
@@ -55,7 +77,7 @@ class Search:
         self._run: Run | None = None  # to be refined in place of a search
         self._picked: tuple[Fit, int] | None = None
         self.task: Task[Found] = Task(
-            background, partial(_find, most), self._inputs, subject=2, pool=LONG
+            background, partial(_find, most), self._inputs, subject=1, pool=LONG
         )
 
     @property
@@ -97,16 +119,33 @@ class Search:
         controller = self._controller
         self._actions.do(lambda: controller.run.fork(controller.position), self.start, slow=True)
 
+    def saved(self) -> Any:
+        found, picked = self.task.result.value if self.task.result else None, self._picked
+        return {
+            "settings": asdict(self.settings),
+            "found": found.saved if found else None,
+            "picked": picked[1] if found and picked and picked[0] is found.fit else None,
+        }
+
+    def load(self, saved: Any) -> None:
+        settings, most = SearchSettings(**saved["settings"]), self._controller.options.job_seconds
+        self.settings = replace(settings, seconds=min(settings.seconds, most))
+        if saved["found"] is not None:
+            found = Found.load(saved["found"])
+            self.task.adopt((found.source.data,), found)
+            if saved["picked"] in range(len(found.fit.front)):
+                self._picked = found.fit, int(saved["picked"])
+
     def _inputs(self) -> Inputs:
-        data, result = self._controller.data, self.task.result
-        earlier = result.value if result and result.inputs[0] is data else None
-        return data, self._controller.table, self.settings, self._run, earlier
+        source, result = self._controller.source, self.task.result
+        earlier = result.value if result and result.inputs[0] is source.data else None
+        return source.data, source, self.settings, self._run, earlier
 
 
 def _find(
     most_seconds: float,
     data: Dataset,
-    table: Prepared | None,
+    source: Source,
     settings: SearchSettings,
     run: Run | None,
     earlier: Found | None,
@@ -116,9 +155,7 @@ def _find(
         stay = " A later search was stopped before it found better ones."
         return replace(earlier, origin=earlier.origin.removesuffix(stay) + stay)
     origin = f"From {origin}." + " Stopped early: these are the best so far." * found.interrupted
-    if table:
-        return Found(found, origin, table.rows, table.recipe)
-    return Found(found, origin, np.arange(len(data.y)) + 1, None)
+    return Found(found, origin, source)
 
 
 def _fit(

@@ -47,8 +47,8 @@ class Snapshot:
             if isinstance(value, Blob):
                 return {"$blob": blobs.setdefault(value.name, value).name}
             if isinstance(value, Source):
-                sources.extend([value] * (value not in sources))
-                return {"$source": sources.index(value)}
+                sources.extend([value] * all(value.data is not known.data for known in sources))
+                return {"$source": [known.data for known in sources].index(value.data)}
             if isinstance(value, dict):
                 return {name: encode(item) for name, item in value.items()}
             return list(map(encode, value)) if isinstance(value, list | tuple) else value

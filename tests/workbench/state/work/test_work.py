@@ -4,7 +4,6 @@ import os
 import random
 import zipfile
 from pathlib import Path
-from urllib.parse import parse_qs, urlencode
 
 import numpy as np
 import pytest
@@ -15,68 +14,18 @@ from core.data.problems import ProblemChoice
 from core.data.reading.table import read_table
 from core.support.refusal import Refusal
 from tests.workbench.settling import settle
+from tests.workbench.state.work.tabs import KEY, Tab
 from workbench.cards.convergence import Convergence
 from workbench.cards.population_map import LandscapeMap
 from workbench.cards.timeline.repeats import RepeatsCard
 from workbench.lessons.course import Course
-from workbench.state import links
 from workbench.state.options import Options
 from workbench.state.repeats import RunRepeats
 from workbench.state.work import work_file, work_folder
-from workbench.state.work.keeper import Keeper
 from workbench.state.work.work_folder import WorkFolder
 from workbench.state.workspace import Workspace
 
-KEY = "0123456789abcdef" * 2
 TABLE = b"a,b,y\n\n" + b"".join(b"%d,%d,%d\n" % (n % 7, n * n % 11, n * 5 % 13) for n in range(30))
-
-
-@pytest.fixture(autouse=True)
-def own_state_folder(monkeypatch, tmp_path):
-    monkeypatch.setattr(work_folder, "user_state_path", lambda name: tmp_path)
-
-
-class Tab:
-    """A visit without its pages."""
-
-    def __init__(
-        self, query="problem=curve&rows=40&population=8", reloaded=False, key=KEY, **limits
-    ):
-        self.workspace = Workspace(Options(**limits))
-        self.controller, self.actions = self.workspace.controller, self.workspace.actions
-        self.keeper, self.actions.follow = Keeper(self.workspace), self.follow
-        link = links.Link(parse_qs(query))
-        self.keeper.resume(WorkFolder(key, self.controller.options), link, reloaded)
-        self.follow(link)
-
-    def follow(self, link):
-        link.restore() if link.restore else links.restore_run(self.controller, link)
-        self.workspace.get(Course).restore(link)
-        self.rest()
-
-    def rest(self):
-        self.actions.address = [
-            *self.workspace.get(Course).link(),
-            *links.run_query(self.controller),
-        ]
-        settle(self.workspace, lambda: self.keeper.keep(True))
-
-    def step(self, generations):
-        for _ in range(generations):
-            self.controller.step()
-        self.rest()
-
-    def reloaded(self):
-        self.rest()
-        return Tab(urlencode(self.actions.address), reloaded=True)
-
-    @property
-    def records(self):
-        return [self.controller.record, *self.controller.runs.kept.values()]
-
-    @property
-    def notices(self):
-        return [text for _, text, _ in self.actions.notices]
 
 
 def described(tab):

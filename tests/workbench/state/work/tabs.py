@@ -1,0 +1,61 @@
+from urllib.parse import parse_qs, urlencode
+
+from tests.workbench.settling import settle
+from workbench.lessons.course import Course
+from workbench.state import links
+from workbench.state.options import Options
+from workbench.state.work.keeper import Keeper
+from workbench.state.work.work_folder import WorkFolder
+from workbench.state.workspace import Workspace
+
+KEY = "0123456789abcdef" * 2
+
+
+class Tab:
+    """A visit without its pages."""
+
+    def __init__(
+        self, query="problem=curve&rows=40&population=8", reloaded=False, key=KEY, **limits
+    ):
+        self.workspace = Workspace(Options(**limits))
+        self.controller, self.actions = self.workspace.controller, self.workspace.actions
+        self.keeper, self.actions.follow = Keeper(self.workspace), self.follow
+        link = links.Link(parse_qs(query))
+        self.keeper.resume(WorkFolder(key, self.controller.options), link, reloaded)
+        self.follow(link)
+
+    def follow(self, link):
+        link.restore() if link.restore else links.restore_run(self.controller, link)
+        self.workspace.get(Course).restore(link)
+        self.rest()
+
+    def rest(self, draw=lambda: None):
+        self.actions.address = [
+            *self.workspace.get(Course).link(),
+            *links.run_query(self.controller),
+        ]
+        settle(self.workspace, lambda: (draw(), self.keeper.keep(True)))
+
+    def step(self, generations):
+        for _ in range(generations):
+            self.controller.step()
+        self.rest()
+
+    def reloaded(self):
+        self.rest()
+        return Tab(urlencode(self.actions.address), reloaded=True)
+
+    def successors(self):
+        """After a reload, and in another browser that loads the saved file."""
+        loaded = Tab(key="f" * 32)
+        loaded.keeper.load(self.keeper.save(), "work.pnn")
+        loaded.rest()
+        return self.reloaded(), loaded
+
+    @property
+    def records(self):
+        return [self.controller.record, *self.controller.runs.kept.values()]
+
+    @property
+    def notices(self):
+        return [text for _, text, _ in self.actions.notices]

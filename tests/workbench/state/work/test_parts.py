@@ -1,0 +1,102 @@
+"""Each page's own work comes back after a reload, and from a saved file."""
+
+import numpy as np
+import pytest
+
+from core.model.model_file import to_json
+from tests.workbench.state.work.tabs import Tab
+from workbench.state.data.own_table import OwnTable
+from workbench.state.model import search as search_module
+from workbench.state.model.assessment import ShownModel
+from workbench.state.model.new_rows import NewRows
+from workbench.state.model.search import Search
+
+
+def plant(rows=80):
+    X = np.random.default_rng(0).uniform(1, 3, (rows, 4)).round(3)
+    y = X[:, 1] * X[:, 2] + np.sin(3 * X[:, 1]) + 0.02 * X[:, 0] ** 5
+    lines = [",".join(map(str, [*x, round(value, 3)])) for x, value in zip(X, y, strict=True)]
+    lines[7] = lines[7].rpartition(",")[0] + ",9000"
+    return "\n".join(["Plant 4", "", "a,b,c,d,y", *lines]).encode()
+
+
+def with_table():
+    tab = Tab()
+    own = tab.workspace.get(OwnTable)
+    own.give("plant.csv", plant())
+    tab.rest()
+    own.change("inputs", ("b", "c", "d"))
+    tab.rest()
+    return tab, own
+
+
+def test_the_table_comes_back_as_the_runs_own():
+    tab, _ = with_table()
+    tab.step(3)
+    for other in tab.successors():
+        own, run = other.workspace.get(OwnTable), other.controller.run
+        other.rest()
+        own.use()
+        other.rest()
+        assert (own.outcome.draft.name, own.outcome.inputs) == ("plant.csv", ("b", "c", "d"))
+        assert own.outcome.prepared is other.controller.table
+        assert other.controller.run is run
+        assert (run.generation, other.controller.table.rows[0]) == (3, 4)
+        own.change("target", "a")
+        other.rest()
+        assert other.controller.data.target == "a"
+
+
+def test_a_table_that_the_run_has_left_does_not_take_the_run_back():
+    tab, _ = with_table()
+    tab.controller.open_problem("surface")
+    tab = tab.reloaded().reloaded()  # The first does not open the Data page.
+    own = tab.workspace.get(OwnTable)
+    tab.rest()
+    assert (own.outcome.draft.name, tab.controller.choice.problem) == ("plant.csv", "surface")
+
+
+@pytest.mark.parametrize(
+    ("content", "target"), [(b"p,q\n" + b"1,2\n2,5\n4,3\n" * 9, "q"), (b"", "y")]
+)
+def test_a_file_that_was_still_being_read_is_read_after_a_reload(content, target):
+    tab, own = with_table()
+    own.give("next.csv", content)
+    tab.keeper.keep(True)
+    assert all(job.ended.wait(60) for job in tab.workspace.background.jobs)
+    tab = Tab(reloaded=True)
+    own = tab.workspace.get(OwnTable)
+    tab.rest()
+    assert (own.refused or own.outcome).draft.name == "next.csv"
+    assert own.outcome.target == tab.controller.data.target == target
+
+
+def model_page(tab):
+    search, new = tab.workspace.get(Search), tab.workspace.get(NewRows)
+    tab.rest(lambda: new.attempts or tab.workspace.get(ShownModel).assessment)
+    shown = tab.workspace.get(ShownModel).current
+    front = [(e.n_weights, e.train_mse, e.validation_mse) for e in search.found.fit.front]
+    predicted = new.attempts[1].predictions.predicted.tolist()
+    formulas = [formula.text for formula in shown.formulas.values()]
+    evidence = shown.report.verdict, shown.beyond, search.found.fit.outliers, search.found.origin
+    file = to_json(shown.model, shown.recipe)
+    return search.settings, search.pick, front, predicted, formulas, evidence, file
+
+
+@pytest.mark.slow
+def test_the_model_comes_back_without_a_search(monkeypatch):
+    tab, _ = with_table()
+    search, new = tab.workspace.get(Search), tab.workspace.get(NewRows)
+    search.change("generations", 2)
+    new.give("more.csv", b"d,c,b\n1,2,3\n2,9,1\n")
+    model_page(tab)
+    search.change("guard", False)
+    search.choose(search.pick - 1)
+    new.give("wrong.csv", b"only words\n")
+    before = model_page(tab)
+    assert search.pick != search.recommended
+    assert search.found.fit.outliers == (7,)
+    monkeypatch.setattr(search_module, "fit", None)
+    for other in tab.successors():
+        assert model_page(other) == before
+        assert not [text for text in other.notices if "Loaded" not in text]
