@@ -23,14 +23,15 @@ from workbench.state.race.settings import SCENARIOS, RaceSettings
 EPSILON = 1e-6
 BUDGET = 100_000
 TARGET = 10  # times r·ln(1/ε)
+RULE_TARGET = 1.3  # times the bound
 PLAYED, GENERATIONS = ("Theorem holds", "Good surrogate"), 80
 SIZES = [(5, 5), (10, 10), (20, 20), (100, 6), (1000, 6)]
 
 
-def evaluations(problem: gsgp.Problem, mutation: str, seed: int) -> float:
+def evaluations(problem: gsgp.Problem, mutation: str, seed: int, rule: str) -> float:
     """Judged by outputs recomputed from the coefficients, against NumPy's least-squares fit."""
     fit = problem.matrix @ np.linalg.lstsq(problem.matrix, problem.y)[0]
-    search = gsgp.Search(problem, mutation, seed, epsilon=EPSILON)
+    search = gsgp.Search(problem, mutation, seed, epsilon=EPSILON, rule=rule)
     search.run(BUDGET)
     goal = EPSILON * np.linalg.norm(fit)
     while np.linalg.norm(problem.matrix @ search.coefficients - fit) > goal:
@@ -40,8 +41,8 @@ def evaluations(problem: gsgp.Problem, mutation: str, seed: int) -> float:
     return search.evaluations
 
 
-def median(problem: gsgp.Problem, mutation: str, seeds: int) -> float:
-    return float(np.median([evaluations(problem, mutation, seed) for seed in range(seeds)]))
+def median(problem: gsgp.Problem, mutation: str, seeds: int, rule: str = "fifth") -> float:
+    return float(np.median([evaluations(problem, mutation, seed, rule) for seed in range(seeds)]))
 
 
 def spell(count: float) -> str:
@@ -81,6 +82,13 @@ def main() -> None:
             f"| {spell(log(1 / EPSILON) / gsgp.sphere_rate(r))} "
             f"| {spell(median(problem, 'coefficient', seeds))} |"
         )
+
+    print(f"\n| r | 1/5 rule / bound | every mutation / bound, <= {RULE_TARGET} |\n|---|---|---|")
+    for r in (10, 20):
+        problem = gsgp.Problem.builtin(k=r, m=r, noise=0.05)
+        bound = log(1 / EPSILON) / gsgp.sphere_rate(r)
+        fifth, each = (median(problem, "semantic", seeds, x) / bound for x in ("fifth", "each"))
+        print(f"| {r} | {fifth:.2f} | {each:.2f} |")
 
     [results] = deque(experiment(RaceSettings()), maxlen=1)
     print(f"\n- Fitted constant against r: {fitted_constant(results.by_rank):.1f}")

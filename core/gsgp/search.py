@@ -1,17 +1,29 @@
 """A (1+1) search with the 1/5 rule, or a small population that also uses crossover."""
 
+from collections.abc import Callable
+from math import exp
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core.gsgp.kernels.evolve import NOT_YET, STATE, Rule, evolve
+from core.data.dataset import as_numbers
+from core.gsgp.kernels.evolve import NOT_YET, STATE, Rule, evolve, judge
 from core.gsgp.operators import Mutation, design_mutation
 from core.gsgp.problem import ROUNDING, Problem, length
 from core.support.fields import SEED, Spec
+from core.support.refusal import Refusal
 
 DEFAULT_C = 0.817
 PERIODS = {"rank": "r mutations", "samples": "k mutations"}
 BEST_STEP = 1.224  # σ·r/d at which a (1+1)-ES on a large sphere is fastest
+RULES = {"fifth": "1/5 rule", "each": "Every mutation"}
+# The success rate at which the rule "each" holds σ steady. It lies above the best rate, 0.27,
+# because σ must keep shrinking with the distance.
+STEADY_RATE = 0.35
 
+OwnMutation = Callable[[np.ndarray, float, np.random.Generator], ArrayLike]
+
+_RULE = Spec("fifth", "Rule", "", choices=RULES)
 _C = Spec(DEFAULT_C, "c", "", low=0.8, high=1)
 _ADAPT = Spec(True, "Adapt", "")
 _PERIOD = Spec("rank", "Period", "", choices=PERIODS)
@@ -24,31 +36,45 @@ _WORK_PER_CALL = 100_000_000  # multiplications; between calls, Ctrl-C can inter
 
 
 class Search:
-    """Starts at C = 0. The same seed gives the same run, however it is cut into steps."""
+    """Starts at C = 0. The same seed gives the same run, however it is cut into steps.
+
+    `mutation` may be a function (coefficients, σ, rng) that returns the child's coefficients.
+    """
 
     def __init__(
         self,
         problem: Problem,
-        mutation: str | Mutation = "semantic",
+        mutation: str | Mutation | OwnMutation = "semantic",
         seed: int = 0,
         *,
         epsilon: float = 1e-6,
         sigma: float | None = None,
         adapt: bool = True,
+        rule: str = "fifth",
         c: float = DEFAULT_C,
         period: str = "rank",
         covariance: ArrayLike | None = None,
         sequence: str = "sobol",
         population: int = 1,
     ) -> None:
-        if not isinstance(mutation, Mutation):
+        self._own = mutation if callable(mutation) else None
+        if callable(mutation):
+            if population != 1 or covariance is not None:
+                raise Refusal("your own mutation takes neither a population nor a covariance")
+            mutation = design_mutation(problem, "semantic")  # for the first and the least σ
+        elif not isinstance(mutation, Mutation):
             mutation = design_mutation(problem, mutation, covariance, sequence)
         self.problem, self._mutation = problem, mutation
         self._seed = SEED.check("seed", seed)
         self._rng = np.random.default_rng(self._seed)
         start = length(problem.optimum)
         c = _C.check("c", c)
+        each = _RULE.check("rule", rule) == "each" and adapt
+        damping = 1 + problem.rank / 2
+        self._child = np.zeros(problem.m)
         self._rule = Rule(
+            grow=exp((1 - STEADY_RATE) / damping) if each else 1.0,
+            shrink=exp(-STEADY_RATE / damping),
             c=c if _ADAPT.check("adapt", adapt) else 1.0,
             period=problem.rank if _PERIOD.check("period", period) == "rank" else problem.k,
             least_sigma=ROUNDING * start / (mutation.spread * problem.rank),
@@ -73,8 +99,15 @@ class Search:
     def offspring(self, count: int, seed: int = 0) -> np.ndarray:
         """Coefficients of `count` mutants of the best member. The search is left as it was."""
         rng = np.random.default_rng([SEED.check("seed", seed), self._seed, 1])
-        steps = self._mutation.steps(self.sigma, _OFFSPRING.check("count", count), rng)
-        return self._members[0] + steps
+        count = _OFFSPRING.check("count", count)
+        if self._own:
+            return np.array([self._mutant(self._own, rng) for _ in range(count)])
+        return self._members[0] + self._mutation.steps(self.sigma, count, rng)
+
+    @property
+    def last_child(self) -> np.ndarray:
+        """The coefficients tried last, whether accepted or rejected; at first, the start."""
+        return self._child.copy()
 
     @property
     def coefficients(self) -> np.ndarray:
@@ -146,8 +179,25 @@ class Search:
 
     def _evolve(self, count: int, halt: bool) -> None:
         left, problem = _EVALUATIONS.check("evaluations", count), self.problem
-        chunk = _WORK_PER_CALL // (problem.m * (problem.k + problem.m) + 100)
+        chunk = 1 if self._own else _WORK_PER_CALL // (problem.m * (problem.k + problem.m) + 100)
         while left > 0 and not (halt and (self.stalled or self.reached_at is not None)):
+            count = min(left, chunk)
+            left -= count
+            if self._own:
+                self._child[:] = self._mutant(self._own, self._rng)
+                judge(
+                    problem._columns,
+                    problem.optimum,
+                    self._members,
+                    self._distances,
+                    self._state,
+                    self._rule,
+                    self._child,
+                    0,
+                    0,
+                    np.empty(problem.k),
+                )
+                continue
             evolve(
                 self._rng,
                 problem._columns,
@@ -157,10 +207,18 @@ class Search:
                 self._distances,
                 self._state,
                 self._rule,
-                min(left, chunk),
+                self._child,
+                count,
                 halt,
             )
-            left -= chunk
+
+    def _mutant(self, own: OwnMutation, rng: np.random.Generator) -> np.ndarray:
+        child = as_numbers(own(self.coefficients, self.sigma, rng), "the mutation's result")
+        if child.shape != (self.problem.m,):
+            raise Refusal(
+                f"the mutation must return {self.problem.m} coefficients, not shape {child.shape}"
+            )
+        return child
 
 
 def first_sigma(problem: Problem, mutation: Mutation) -> float:

@@ -23,6 +23,8 @@ class Rule(NamedTuple):
 
     c: float
     period: int
+    grow: float  # if above 1, σ's factor after each success, in place of the 1/5 rule
+    shrink: float  # and after each failure
     least_sigma: float
     epsilon: float
     unit: float  # distances are counted in this, so that no square overflows or vanishes
@@ -76,6 +78,40 @@ def blend(first: np.ndarray, second: np.ndarray, share: float, child: np.ndarray
         child[j] = first[j] + share * (second[j] - first[j])
 
 
+@kernel
+def judge(
+    columns: np.ndarray,
+    optimum: np.ndarray,
+    members: np.ndarray,
+    distances: np.ndarray,
+    states: np.ndarray,
+    rule: Rule,
+    child: np.ndarray,
+    first: int,
+    second: int,
+    outputs: np.ndarray,
+) -> None:
+    """Evaluate a child of members `first` and `second`, keep it if it is better, and adapt σ."""
+    state = states[0]
+    distance = _distance(columns, child, optimum, rule.unit, outputs)
+    state["evaluations"] += 1
+    success = distance < distances[first] and distance < distances[second]
+    if success:
+        state["successes"] += 1
+        state["recent_successes"] += 1
+    if distance < distances[len(members) - 1]:
+        _admit(members, distances, child, distance)
+    if distance <= rule.epsilon and state["reached_at"] == NOT_YET:
+        state["reached_at"] = state["evaluations"]
+    if rule.grow > 1:
+        sigma = state["sigma"]
+        state["sigma"] = max(
+            sigma * (rule.grow if success else rule.shrink), min(sigma, rule.least_sigma)
+        )
+    elif state["evaluations"] % rule.period == 0:
+        _adapt(state, rule)
+
+
 @allocating_kernel
 def evolve(
     rng: np.random.Generator,
@@ -86,12 +122,13 @@ def evolve(
     distances: np.ndarray,
     states: np.ndarray,
     rule: Rule,
+    child: np.ndarray,
     count: int,
     halt: bool,
 ) -> None:
     """Make `count` children; with `halt`, stop early at ε or when σ has nothing left to give."""
     state, size = states[0], len(members)
-    child, step = np.empty(len(columns)), np.empty(len(columns))
+    step = np.empty(len(columns))
     outputs = np.empty(len(optimum))
     for _ in range(count):
         if halt and (state["reached_at"] != NOT_YET or state["sigma"] <= rule.least_sigma):
@@ -110,14 +147,4 @@ def evolve(
         for j in range(len(step)):
             child[j] += step[j]
 
-        distance = _distance(columns, child, optimum, rule.unit, outputs)
-        state["evaluations"] += 1
-        if distance < distances[first] and distance < distances[second]:
-            state["successes"] += 1
-            state["recent_successes"] += 1
-        if distance < distances[size - 1]:
-            _admit(members, distances, child, distance)
-        if distance <= rule.epsilon and state["reached_at"] == NOT_YET:
-            state["reached_at"] = state["evaluations"]
-        if state["evaluations"] % rule.period == 0:
-            _adapt(state, rule)
+        judge(columns, optimum, members, distances, states, rule, child, first, second, outputs)

@@ -10,6 +10,7 @@ from workbench.pages.semantic import PAGE
 from workbench.state.options import Options
 from workbench.state.race.experiment import RANKS
 from workbench.state.race.player import RacePlayer
+from workbench.state.race.settings import SCENARIOS
 from workbench.state.workspace import Workspace
 
 
@@ -59,3 +60,18 @@ def test_the_experiment_ends_at_the_servers_time_limit():
     card._button.receive(START)
     settle(workspace, card.refresh)
     assert card._status.state["text"].endswith("stopped at this server's time limit.")
+
+
+def test_two_samples_shows_each_mutation_in_both_planes():
+    workspace = Workspace()
+    player = workspace.get(RacePlayer)
+    player.change(**vars(SCENARIOS["Two samples"]))
+    player.race.step(20)
+    cards = [workspace.get(place.view) for place in PAGE.sections[player.section].cards]
+    for card in cards:
+        card.refresh()
+    chain, _, outputs, _ = (card.table() for card in cards)
+    search = player.race.lanes["semantic"].searches[0]
+    assert search.evaluations == 20
+    assert outputs["outcome"][-20:].count("accepted") == search.successes > 0
+    assert outputs["Output on sample 2"][-1] == pytest.approx(chain["O"][1])

@@ -18,10 +18,10 @@ SCENARIO = Spec(
     next(iter(SCENARIOS)),
     "Scenario",
     "Ready-made settings. In the first the theorem holds; each "
-    "of the others changes one thing about it.",
+    "of the others changes one thing about it. Two samples draws the whole search.",
     choices={name: name for name in (*SCENARIOS, OWN)},
 )
-MAIN = ("k", "m", "basis", "adapt", "c", "epsilon")
+MAIN = ("k", "m", "basis", "adapt", "rule", "c", "epsilon")
 QUICK_CELLS = 2000  # A larger G is decomposed on a thread, so that other visitors do not wait.
 
 
@@ -84,6 +84,8 @@ class RaceControls(View):
 
 
 def _without_effect(settings: RaceSettings) -> list[str]:
-    names = [] if settings.adapt else ["c", "period"]
+    names = [] if settings.adapt else ["rule"]
+    names += [] if settings.adapt and settings.rule == "fifth" else ["c", "period"]
+    names += [] if settings.k == settings.m == 2 else ["single"]
     names += ["noise", "inputs", "sampling"] if settings.target == EVOLVE_DATA else []
     return names + (["rival"] if settings.surrogate == "off" else [])

@@ -64,7 +64,7 @@ def _of_the_step_size(race: Race) -> dict[str, str]:
             "once the distance is about one step, nearly every child overshoots, so the descent "
             "flattens out, even on the true sphere."
         )
-    elif period / log(1 / settings.c) > USUAL_COST * r:
+    elif settings.rule == "fifth" and period / log(1 / settings.c) > USUAL_COST * r:
         every = "evaluation" if period == 1 else f"{period:,} evaluations"
         broken["Slow 1/5 rule"] = (
             f"σ can shrink only by c = {settings.c:.3g} every {every}, so the distance can fall "

@@ -36,6 +36,7 @@ class Record(NamedTuple):
     members: np.ndarray  # of the lead run, whose function and offspring are drawn
     lead_sigma: float
     lead_distance: float
+    child: np.ndarray  # the lead run's last
 
     @property
     def standing(self) -> str:
@@ -74,6 +75,17 @@ class Lane:
         """A lane that finished before `tick` stays as it ended."""
         return self.records[min(tick, len(self.records) - 1)]
 
+    def path(self, tick: int) -> np.ndarray:
+        """The lead run's coefficients at every tick so far, a row each."""
+        return np.array([record.members[0] for record in self.records[: tick + 1]])
+
+    def outcome(self, tick: int) -> str:
+        """What became of the lead run's child, in a race of one mutation a tick."""
+        if not 0 < tick < len(self.records):
+            return "finished" if tick else "at the start"
+        before, after = self.records[tick - 1 : tick + 1]
+        return "accepted" if after.lead_distance < before.lead_distance else "rejected"
+
     def history(self, tick: int) -> dict[str, np.ndarray]:
         return dict(zip(CURVES, self._curves[:, : tick + 1], strict=True))
 
@@ -101,6 +113,7 @@ class Lane:
                 lead.population,
                 lead.sigma,
                 lead.distance,
+                lead.last_child,
             )
         )
         self._curves = np.column_stack([self._curves, np.array(self.records[-1][: len(CURVES)])])

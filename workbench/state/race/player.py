@@ -13,6 +13,7 @@ from workbench.state.race.race import MAX_TICKS, Race
 from workbench.state.race.settings import EVOLVE_DATA, RaceSettings
 
 PREFIX = "semantic."
+PLANE = "plane"  # the section for two samples
 GENERATION = Spec(0, "Generation", "", high=MAX_TICKS)
 
 
@@ -92,3 +93,4 @@ class RacePlayer(Player, PageState):
         data = self._controller.data if settings.target == EVOLVE_DATA else None
         self.race = Race(settings, data)
         self.settings, self.data = settings, data
+        self.section = PLANE if settings.in_plane else ""

@@ -47,6 +47,8 @@ class Race:
         self.shortened = wanted * cost > MAX_WORK
         evaluations = min(wanted, MAX_WORK / cost)
         self.stride = problem.rank * ceil(evaluations / problem.rank / MAX_TICKS)
+        if settings.in_plane:
+            self.stride, evaluations = 1, min(evaluations, MAX_TICKS)
         self.budget = self.stride * ceil(evaluations / self.stride)
         self.tick = 0  # the one on show; after a rewind, later ones stay on record
         self.recorded = 0

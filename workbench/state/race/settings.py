@@ -10,7 +10,7 @@ from core.data.dataset import Dataset
 from core.gsgp import Problem, Search
 from core.gsgp.bases import BASES, SEQUENCES
 from core.gsgp.operators import Mutation, design_mutation
-from core.gsgp.search import DEFAULT_C, PERIODS, first_sigma
+from core.gsgp.search import DEFAULT_C, PERIODS, RULES, first_sigma
 from core.gsgp.targets import SAMPLINGS, TARGETS
 from core.support.fields import SEED, Checked, setting
 from core.support.refusal import Refusal
@@ -48,9 +48,16 @@ class RaceSettings(Checked):
     )
     adapt: bool = setting(
         True,
-        "Adapt σ (1/5 rule)",
+        "Adapt σ",
         "Grow σ when over a fifth of the children improve, and "
         "shrink it when fewer do. Off, σ stays fixed.",
+    )
+    rule: str = setting(
+        "fifth",
+        "Rule for σ",
+        "The slides' 1/5 rule changes σ once in a period. The other grows σ after each success "
+        "and shrinks it after each failure, and comes nearer to the bound.",
+        choices=RULES,
     )
     c: float = setting(
         DEFAULT_C, "Factor c", "The 1/5 rule multiplies or divides σ by c.", low=0.8, high=0.99
@@ -152,6 +159,16 @@ class RaceSettings(Checked):
         low=0,
         high=50,
     )
+    single: bool = setting(
+        False,
+        "One mutation a step",
+        "Follow one run of each search, mutation by mutation. It needs k = m = 2.",
+    )
+
+    @property
+    def in_plane(self) -> bool:
+        """Whether single mutations are followed, in spaces that can be drawn whole."""
+        return self.single and self.k == self.m == 2
 
     @property
     def of_search(self) -> "RaceSettings":
@@ -162,6 +179,16 @@ class RaceSettings(Checked):
 _BLACK_BOX = {"surrogate": "sobol", "rival": "surrogate", "sampling": "random", "m": 8}
 _SCENARIOS: dict[str, dict[str, Any]] = {
     "Theorem holds": {},
+    "Two samples": {
+        "single": True,
+        "k": 2,
+        "m": 2,
+        "domain": "unit",
+        "target": "step",
+        "noise": 0.0,
+        "sigma": 0.5,
+        "epsilon": 1e-3,
+    },
     "k < m": {"k": 5, "m": 12},
     "k > m": {"k": 60, "m": 6},
     "Lost rank": {"k": 20, "m": 20, "domain": "unit"},
@@ -225,6 +252,7 @@ def make_search(
         epsilon=settings.epsilon,
         sigma=settings.sigma * first_sigma(problem, mutation) or None,
         adapt=settings.adapt,
+        rule=settings.rule,
         c=settings.c,
         period=settings.period,
         population=population,

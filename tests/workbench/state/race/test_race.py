@@ -98,7 +98,8 @@ def test_a_rewound_race_shows_what_it_showed_then_and_goes_on_to_the_same_end():
 EXTREMES = [
     {name: value}
     for name, spec in specs(RaceSettings).items()
-    for value in spec.choices or ([False] if spec.default is True else [spec.low, spec.high])
+    for value in spec.choices
+    or ([not spec.default] if isinstance(spec.default, bool) else [spec.low, spec.high])
     if value != "evolve"
 ]
 
