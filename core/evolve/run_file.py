@@ -231,7 +231,12 @@ def _run(
 
 
 def change_from_dict(entry: dict[str, Any]) -> Change:
-    values = ABSENT_SETTINGS | entry["settings"]
+    settings, seed = settings_from_dict(entry["settings"]), SEED.check("seed", entry["seed"])
+    return Change(entry["generation"], settings, seed, tuple(map(Tree.parse, entry["injected"])))
+
+
+def settings_from_dict(saved: dict[str, Any]) -> Settings:
+    values: dict[str, Any] = ABSENT_SETTINGS | saved
     if unknown := values.keys() - ABSENT_SETTINGS.keys():
         raise _newer(f"has the unknown setting {min(unknown)!r:.40}")
     for kind, known in (("mutation", MUTATIONS), ("selection", SELECTIONS)):
@@ -240,10 +245,7 @@ def change_from_dict(entry: dict[str, Any]) -> Change:
                 f"this saved run uses the plug-in {kind} {values[kind]!r:.50}: load the module "
                 "that defines it, then open the run again"
             )
-    injected = tuple(map(Tree.parse, entry["injected"]))
-    return Change(
-        entry["generation"], Settings(**values), SEED.check("seed", entry["seed"]), injected
-    )
+    return Settings(**values)
 
 
 def _dataset(source: Archive, labels: dict[str, Any]) -> Dataset:

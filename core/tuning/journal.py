@@ -70,8 +70,7 @@ class Journal:
             write_atomically(self.path, self._first)
 
     def add(self, trial: Trial, outcome: Outcome) -> None:
-        fields, found = asdict(trial), asdict(outcome)
-        del found["generations"]  # Only the sliders' bands read them.
+        fields, found = asdict(trial), outcome_to_dict(outcome)
         fields["settings"] = {k: v for k, v in fields["settings"].items() if v != self._base.get(k)}
         with open(self.path, "ab") as file:
             if not file.tell():  # Someone removed the file meanwhile.
@@ -122,19 +121,27 @@ class Journal:
     def _enter(self, record: dict[str, Any]) -> None:
         fields, got = record["trial"], record["outcome"]
         trial = Trial(**fields | {"settings": Settings(**self._base | fields["settings"])})
-        curve = tuple(map(float, got["curve"]))
-        if len(curve) != trial.points or not all(error >= 0 for error in curve):
-            raise Refusal("its errors are not those of a run")
-        rate, length = (
-            None if got[name] is None else float(got[name])
-            for name in ("mutation_rate", "correlation_length")
-        )
-        self.results[trial] = Outcome(
-            curve, int(got["size"]), int(got["evaluations"]), rate, length
-        )
+        self.results[trial] = outcome_from_dict(got, trial)
 
     def _refusal(self, problem: str) -> ValueError:
         return Refusal(f"{self.path} {problem}; name another journal to start afresh")
+
+
+def outcome_to_dict(outcome: Outcome) -> dict[str, Any]:
+    found = asdict(outcome)
+    del found["generations"]  # Only the sliders' bands read them.
+    return found
+
+
+def outcome_from_dict(got: dict[str, Any], trial: Trial) -> Outcome:
+    curve = tuple(map(float, got["curve"]))
+    if len(curve) != trial.points or not all(error >= 0 for error in curve):
+        raise Refusal("its errors are not those of a run")
+    rate, length = (
+        None if got[name] is None else float(got[name])
+        for name in ("mutation_rate", "correlation_length")
+    )
+    return Outcome(curve, int(got["size"]), int(got["evaluations"]), rate, length)
 
 
 def _line(record: dict[str, Any]) -> bytes:

@@ -115,6 +115,14 @@ class Task(Generic[T]):
         return self.job.partial if self.job and current else None
 
     @property
+    def latest(self) -> Result[T] | None:
+        """For saving: what the latest work gave or has reported so far, whatever its subject."""
+        if self.job is None or (self.result and self.result.inputs is self._asked):
+            return self.result
+        partial = self.job.partial
+        return None if partial is None or self._asked is None else Result(self._asked, partial)
+
+    @property
     def outdated(self) -> bool:
         """Whether the latest work was ordered for other inputs than the present ones."""
         return self._asked is not None and not same(self._asked, self._inputs())

@@ -3,14 +3,10 @@
 from dataclasses import replace
 from math import log
 
-from core.data.dataset import Dataset
-from core.support.cancelling import CancelToken
 from workbench.cards.card import Card, Columns
 from workbench.cards.semantic.race_card import COLOURS
 from workbench.plots import palette
 from workbench.plots.chart import Chart, Key
-from workbench.state.jobs import LONG, report
-from workbench.state.options import Options
 from workbench.state.race.experiment import (
     EPSILONS,
     RANKS,
@@ -19,14 +15,14 @@ from workbench.state.race.experiment import (
     TOTAL_RUNS,
     Point,
     Results,
-    experiment,
     fitted_constant,
     surrogate_m,
 )
 from workbench.state.race.player import RacePlayer
+from workbench.state.race.runtime import RuntimeStudy
 from workbench.state.race.settings import RaceSettings
 from workbench.state.race.words import amount
-from workbench.state.tasks import Background, Inputs, Task
+from workbench.state.tasks import Inputs
 from workbench.widgets import Buttons, JobBar, Row, Stack, Text
 
 START = "Run the experiment"
@@ -83,11 +79,8 @@ class RuntimeExperiment(Card):
         "fill their range evenly, which real data seldom does."
     )
 
-    def __init__(self, player: RacePlayer, background: Background, options: Options) -> None:
-        self._player, self._seconds = player, options.job_seconds
-        self._task = Task(
-            background, self._run, lambda: (player.settings.of_search, player.data), pool=LONG
-        )
+    def __init__(self, player: RacePlayer, study: RuntimeStudy) -> None:
+        self._player, self._study, self._task = player, study, study.task
         self._by_rank, self._by_precision = (
             _Plot(Chart(label, "Evaluations to ε", x_range=(0, 1.05 * end), y_range=(0, 1000)))
             for label, end in (("Rank r, with k = m", RANKS[-1]), ("ln(1/ε)", -log(EPSILONS[-1])))
@@ -101,14 +94,14 @@ class RuntimeExperiment(Card):
             y_range=(0.8, 10),
         )
         self._slowdown = _Plot(slowdown, COLOURS["surrogate"])
-        self._button = Buttons({START: self._task.start}, primary=START)
+        self._button = Buttons({START: study.start}, primary=START)
         self._status = Text(kind="caption")
         plots = Row(self._by_rank.stack, self._by_precision.stack, self._slowdown.stack)
         super().__init__(self._button, JobBar(self._task), self._status, plots)
         self.relabel(keys=KEYS)
 
     def read(self) -> Inputs:
-        results = self._results()
+        results = self._study.results
         points = replace(results or Results(), runs=0)  # A run that adds no point changes no plot.
         return points, self._player.settings, self._describe(results), self._task.running
 
@@ -120,7 +113,7 @@ class RuntimeExperiment(Card):
         self._draw_slowdown(results.slowdown, surrogate_m(settings))
 
     def table(self) -> Columns:
-        results = self._results() or Results()
+        results = self._study.results or Results()
         plots = {
             "evaluations against rank r": results.by_rank,
             "evaluations against ln(1/ε)": results.by_precision,
@@ -134,10 +127,6 @@ class RuntimeExperiment(Card):
             "reached ε": [int(point.reached) for point in points],
             "bound": [point.bound for point in points],
         }
-
-    def _results(self) -> Results | None:
-        finished = self._task.value
-        return self._task.partial or finished
 
     def _draw_slowdown(self, points: tuple[Point, ...], m: int) -> None:
         chart, samples = self._slowdown.chart, [m * each for each in SAMPLES_PER_FUNCTION]
@@ -157,17 +146,10 @@ class RuntimeExperiment(Card):
         if results is None:
             return INVITATION
         text = f"{results.runs} of {TOTAL_RUNS} runs done."
-        if self._task.stopped:
+        if self._task.stopped or (results.runs < TOTAL_RUNS and not self._task.job):
             text += " The experiment was stopped."
         elif results.runs < TOTAL_RUNS:
             text += " The experiment stopped at this server's time limit."
         elif not results.slowdown:
             text += " No slowdown can be measured, as semantic search itself did not reach ε."
         return text
-
-    def _run(self, settings: RaceSettings, data: Dataset | None) -> Results:
-        results = Results()
-        with CancelToken(self._seconds):
-            for results in experiment(settings, data):
-                report(results.runs / TOTAL_RUNS, f"Run {results.runs} of {TOTAL_RUNS}", results)
-        return results

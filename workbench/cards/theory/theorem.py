@@ -31,9 +31,14 @@ class ExperimentSettings(Card):
     )
 
     def __init__(self, experiment: Experiment) -> None:
-        forms = [Form(fields, experiment.settings.__setitem__) for fields in (RATES, EXTENT)]
+        self._settings = settings = experiment.settings
+        self._forms = forms = [Form(fields, settings.__setitem__) for fields in (RATES, EXTENT)]
         start = Buttons({RUN: experiment.task.start}, primary=RUN)
         super().__init__(Text(EQUATION), Text(ASSUMPTIONS, "caption"), Row(*forms), start)
+
+    def draw(self) -> None:
+        for form in self._forms:
+            form.show(self._settings)
 
 
 class ExperimentMeans(Card):

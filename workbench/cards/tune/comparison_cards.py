@@ -16,7 +16,8 @@ from workbench.plots.chart import Chart
 from workbench.state.controller import Controller
 from workbench.state.tasks import Inputs
 from workbench.state.tune.plan import Plan
-from workbench.state.tune.runner import ComparisonRunner, Progress
+from workbench.state.tune.progress import Progress
+from workbench.state.tune.runner import ComparisonRunner
 from workbench.widgets import Buttons, Form, Table, Text
 
 START = "Start the comparison"

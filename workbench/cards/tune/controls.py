@@ -9,7 +9,8 @@ from workbench.state.controller import Controller
 from workbench.state.links import Query
 from workbench.state.tasks import Inputs
 from workbench.state.tune.plan import AXES, SPECS, Plan, spell_axis
-from workbench.state.tune.runner import Progress, Runner
+from workbench.state.tune.progress import Progress
+from workbench.state.tune.runner import Runner
 from workbench.widgets import Buttons, Download, Form, JobBar, Text, Words
 
 AXIS_HELP = "The map's {}: up to 16 values, with spaces between them."

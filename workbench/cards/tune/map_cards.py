@@ -14,7 +14,8 @@ from workbench.state.actions import Actions
 from workbench.state.controller import Controller
 from workbench.state.tasks import Inputs
 from workbench.state.tune.plan import Plan
-from workbench.state.tune.runner import Progress, SweepRunner
+from workbench.state.tune.progress import Progress
+from workbench.state.tune.runner import SweepRunner
 from workbench.widgets import Buttons, Form, Table, Text
 
 START, APPLY = "Start the sweep", "Set the sliders"

@@ -1,11 +1,12 @@
 """One visitor's sweep and comparison, each a task whose subject is the data."""
 
 import time
-from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from abc import abstractmethod
+from dataclasses import replace
+from typing import Any, Generic
 
 from core.data.dataset import Dataset
+from core.evolve.run_file import settings_from_dict
 from core.support.fields import labelled
 from core.support.refusal import Refusal
 from core.tuning.cluster import Cluster
@@ -18,31 +19,24 @@ from workbench.state.controller import Controller
 from workbench.state.jobs import WAITING, report
 from workbench.state.links import Query, spell
 from workbench.state.origin import data_origin
+from workbench.state.runs import Source
 from workbench.state.tasks import Background, Inputs, Task
 from workbench.state.tune.plan import SPECS, Plan
+from workbench.state.tune.progress import C, Progress, S, read_results
 from workbench.state.workers import shared_pool
+from workbench.state.workspace import SavedPart
 
-S = TypeVar("S", Sweep, Comparison)
-C = TypeVar("C")
 # Between two showings of unfinished studies, all visitors' together: a map is slow to draw.
 SHOWING_SECONDS = 1.0
 
 _under_way: set[object] = set()
 
 
-@dataclass(frozen=True, eq=False)
-class Progress(Generic[S, C]):
-    """A study with the runs finished so far. `conclusion` comes after the last."""
-
-    study: S
-    results: Results
-    conclusion: C | None = None
-
-
-class Runner(ABC, Generic[S, C]):
+class Runner(SavedPart, Generic[S, C]):
     def __init__(self, controller: Controller, plan: Plan, background: Background) -> None:
         self._controller, self._plan = controller, plan
         self._ordered: Progress[S, C] | None = None
+        self._source: Source | None = None  # of the latest study
         self.task: Task[Progress[S, C]] = Task(
             background,
             self._carry_out,
@@ -82,10 +76,31 @@ class Runner(ABC, Generic[S, C]):
         self._admit(study)
         known = last.results if last else {}
         shared = {trial: known[trial] for trial in study.trials(known) if trial in known}
-        self._ordered = Progress(study, shared)
+        self._ordered, self._source = Progress(study, shared), self._controller.source
         self.task.start()
         if job := self.task.job:  # A job that is cancelled before it begins must not lose them.
             job.partial = job.partial or self._ordered
+
+    def saved(self) -> Any:
+        """A study that is under way comes back as a stopped one."""
+        latest = self.task.latest
+        return latest.value.saved | {"source": self._source} if latest else None
+
+    def load(self, saved: Any) -> None:
+        study: S
+        choices: Inputs
+        study, choices = self._read(saved["study"])
+        source = saved["source"]
+        results = read_results(study, saved["outcomes"])
+        whole = count_done(study, results) == study.total
+        progress = Progress(study, results, self._conclude(study, results) if whole else None)
+        effort: Inputs = study.seeds, study.evaluations, study.seed
+        self.task.adopt((source.data, progress, *effort, *choices), progress)
+        self._ordered, self._source = progress, source
+
+    @abstractmethod
+    def _read(self, saved: Any) -> tuple[S, Inputs]:
+        """A saved study, and the `_choices` that would plan it."""
 
     @abstractmethod
     def _planned(self) -> S: ...
@@ -137,6 +152,12 @@ class Runner(ABC, Generic[S, C]):
 
 
 class SweepRunner(Runner[Sweep, Findings]):
+    saved_as = "sweep"
+
+    def _read(self, saved: Any) -> tuple[Sweep, Inputs]:
+        study = Sweep(**saved | {"settings": settings_from_dict(saved["settings"])})
+        return study, (replace(study.settings, mu=0, kappa=0), study.mus, study.kappas)
+
     def _planned(self) -> Sweep:
         axes = self._plan.axes
         return Sweep(self._controller.settings, axes["mu"], axes["kappa"], *self._plan.effort)
@@ -150,6 +171,12 @@ class SweepRunner(Runner[Sweep, Findings]):
 
 
 class ComparisonRunner(Runner[Comparison, Difference]):
+    saved_as = "comparison"
+
+    def _read(self, saved: Any) -> tuple[Comparison, Inputs]:
+        study = Comparison(**saved | {arm: settings_from_dict(saved[arm]) for arm in "ab"})
+        return study, (study.a, study.b)
+
     def _planned(self) -> Comparison:
         return Comparison(self._plan.arms["A"], self._plan.arms["B"], *self._plan.effort)
 

@@ -1,15 +1,25 @@
 """Each page's own work comes back after a reload, and from a saved file."""
 
+from itertools import takewhile
+
 import numpy as np
 import pytest
 
 from core.model.model_file import to_json
+from core.tuning.trial import run_trial
 from tests.workbench.state.work.tabs import Tab
 from workbench.state.data.own_table import OwnTable
 from workbench.state.model import search as search_module
 from workbench.state.model.assessment import ShownModel
 from workbench.state.model.new_rows import NewRows
 from workbench.state.model.search import Search
+from workbench.state.race import runtime
+from workbench.state.race.player import RacePlayer
+from workbench.state.race.settings import EVOLVE_DATA
+from workbench.state.theory.schemata import Experiment
+from workbench.state.tune import runner as runner_module
+from workbench.state.tune.plan import Plan
+from workbench.state.tune.runner import ComparisonRunner, SweepRunner
 
 
 def plant(rows=80):
@@ -100,3 +110,82 @@ def test_the_model_comes_back_without_a_search(monkeypatch):
     for other in tab.successors():
         assert model_page(other) == before
         assert not [text for text in other.notices if "Loaded" not in text]
+
+
+class InProcess:
+    """A back end that is lost after `most` runs."""
+
+    def __init__(self, most):
+        self.most = most
+
+    def carry_out(self, study, data, backend, results, poll):
+        while missing := [trial for trial in study.trials(results) if trial not in results]:
+            if not self.most:
+                raise OSError("lost")
+            self.most -= 1
+            results[missing[0]] = run_trial(data, missing[0])
+            yield
+
+
+def planned(tab, study):
+    plan = tab.workspace.get(Plan)
+    plan.axes = {"mu": (0.0, 0.1), "kappa": (1.0,)}
+    plan.values |= {"seeds": 4, "evaluations": 30}
+    plan.change("study", study)
+    return tab.workspace.get(SweepRunner if study == "map" else ComparisonRunner)
+
+
+@pytest.mark.parametrize("study", ["map", "compare"])
+def test_a_stopped_study_resumes_after_a_reload_and_a_finished_one_stays(monkeypatch, study):
+    monkeypatch.setattr(runner_module, "carry_out", (backend := InProcess(5)).carry_out)
+    planned(tab := Tab(), study).start()
+    runner = planned(tab := tab.reloaded(), study)
+    assert (len(runner.progress.results), runner.conclusion) == (5, None)
+    assert not runner.task.outdated
+    backend.most = 1000
+    runner.start()
+    tab.rest()
+    finished = runner.progress
+    assert len(finished.results) == 5 + 1000 - backend.most
+    for other in tab.successors():
+        again = planned(other, study)
+        assert (again.progress.results, again.task.outdated) == (finished.results, False)
+        assert repr(again.conclusion) == repr(finished.conclusion) != "None"
+        other.controller.open_problem("surface")
+        assert again.progress is None
+
+
+@pytest.mark.slow
+def test_the_runtime_experiment_comes_back_for_its_own_settings_and_data(monkeypatch):
+    whole = runtime.experiment
+
+    def first_points(*inputs):
+        return takewhile(lambda results: results.runs < 17, whole(*inputs))
+
+    def study_of(tab):
+        tab.workspace.get(RacePlayer).change(target=EVOLVE_DATA, epsilon=0.5)
+        return tab.workspace.get(runtime.RuntimeStudy)
+
+    monkeypatch.setattr(runtime, "experiment", first_points)
+    (study := study_of(tab := Tab())).start()
+    tab.rest()
+    assert study.results.by_rank
+    for other in tab.successors():
+        assert other.workspace.get(runtime.RuntimeStudy).results is None
+        assert study_of(other).results == study.results
+
+
+def test_the_schema_experiment_comes_back_only_with_its_run():
+    tab = Tab()
+    tab.step(2)
+    experiment = tab.workspace.get(Experiment)
+    experiment.settings.update(seeds=10, generations=3)
+    experiment.task.start()
+    tab.rest()
+    same, changed = tab.successors()
+    again = same.workspace.get(Experiment)
+    assert (again.settings, again.task.value.start) == (experiment.settings, 2)
+    np.testing.assert_array_equal(again.task.value.found.margin, experiment.task.value.found.margin)
+    changed.controller.reset(seed=5)
+    changed.step(2)
+    assert changed.workspace.get(Experiment).task.result is None
