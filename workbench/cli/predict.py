@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from core.data.options import Reading
+from core.data.options import AUTO, Preparation, Reading
 from core.data.reading.table import Table
 from core.export.csv import to_csv
 from core.model import model_file
 from core.model.prediction import predict_table, read_new_rows
+from core.support.fields import specs
 from core.support.files import write_atomically
-from workbench.cli.flags import from_flags
+from workbench.cli.flags import add_flag, from_flags
 from workbench.cli.output import add_overwrite_flag, check_outputs, print_json, print_text
 from workbench.cli.progress import progress_bar
 from workbench.cli.table_options import add_reading_arguments, naming_the_flag, table_from, tell
@@ -21,6 +22,7 @@ from workbench.cli.table_options import add_reading_arguments, naming_the_flag, 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a file written by `fit --save`")
     add_reading_arguments(parser)
+    add_flag(parser, "dates", specs(Preparation)["dates"])
     parser.add_argument(
         "--output", metavar="FILE", help="write the CSV here instead of printing it"
     )
@@ -35,6 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
     inputs = [arguments.model, arguments.file]
     check_outputs([(arguments.output, "predictions")], inputs, arguments.overwrite)
     model, recipe = model_file.load(arguments.model)
+    recipe = recipe.with_dates(arguments.dates or AUTO)
     if arguments.no_guard:
         model = replace(model, guard=False)
     table = _table(arguments, recipe.decimal)

@@ -71,6 +71,12 @@ class Recipe:
     def names(self) -> tuple[str, ...]:
         return tuple(item.name for item in self.inputs)
 
+    def with_dates(self, dates: str) -> "Recipe":
+        """For new rows whose dates are written as `Preparation.dates` says."""
+        if dates == "ignore":
+            return replace(self, time=None, spacing=None)
+        return self if dates == AUTO else replace(self, dates=dates)
+
     def only(self, columns: Sequence[int]) -> "Recipe":
         """The recipe of just the inputs at `columns`, which tells nothing of other columns."""
         inputs = tuple(self.inputs[at] for at in columns)

@@ -14,6 +14,7 @@ from core.evolve.settings import Settings
 from core.kernels import records
 from core.support.fields import specs
 from workbench.lessons.files import Lesson, catalogue, read
+from workbench.pages.catalogue import PAGE_NAME
 from workbench.state import links
 from workbench.state.controller import Controller
 
@@ -156,7 +157,7 @@ def test_a_lesson_has_the_controls_it_needs_and_no_misspelt_setting(follow, chan
     assert set(lesson.controls) == {*changed, "seed"}
     link = lesson.link(follow.__name__)
     assert set(link.values) <= {"lesson", "page", *specs(Settings), *specs(ProblemChoice)}
-    assert link.value("page", links.PAGE) == link.values["page"][0]
+    assert link.value("page", PAGE_NAME) == link.values["page"][0]
 
 
 def test_a_lecturers_file_is_read_as_an_editor_saves_it(tmp_path):

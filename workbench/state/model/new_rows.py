@@ -108,11 +108,7 @@ def _predict_either(
 
 
 def _predict(shown: Assessment, file: NewFile, limits: Limits) -> Attempt:
-    recipe, table = shown.recipe, None
-    if recipe and file.dates == "ignore":
-        recipe = replace(recipe, time=None, spacing=None)
-    elif recipe and file.dates != AUTO:
-        recipe = replace(recipe, dates=file.dates)
+    recipe, table = shown.recipe and shown.recipe.with_dates(file.dates), None
     try:
         table = file.table(recipe.decimal if recipe else "", limits)
         progress = partial(report, text="Predicting")
