@@ -36,7 +36,7 @@ def backend(monkeypatch):
             yield trial, backend.results[trial]
 
     backend = SimpleNamespace(run=run, results={}, runs=0, limit=None)
-    monkeypatch.setattr(runner, "_shared_pool", lambda jobs: backend)
+    monkeypatch.setattr(runner, "shared_pool", lambda options: backend)
     return backend
 
 

@@ -201,3 +201,12 @@ def test_ctrl_c_keeps_the_best_so_far_whatever_the_locale(folder):
     assert "·λ" in out.decode()
     model, _ = model_file.load("model.json")
     assert np.corrcoef(model.predict(np.column_stack([A, B])), Y)[0, 1] > 0.99
+
+
+def test_predict_can_be_told_how_dates_are_written(command):
+    days = [f"2024-01-{day:02}" for day in range(1, 31)]
+    Path("days.csv").write_text(text(day=days, y=5 + 0.5 ** np.arange(30)))
+    assert command("fit days.csv --lags 1 --generations 2 --save m.json")[0] == 0
+    Path("new.csv").write_text(text(day=["02/03/2024", "01/03/2024"], y=[0, 7]))
+    found = json.loads(command("predict m.json new.csv --dates day-first --json")[1])
+    assert found["predictions"] == [pytest.approx(6, abs=1e-3), None]
