@@ -1,4 +1,4 @@
-"""Linear and degree-2 ridge regression, the yardsticks for a network."""
+"""Linear and degree-2 ridge regression, which a network must beat."""
 
 from dataclasses import dataclass
 

@@ -19,7 +19,7 @@ from core.fitting.law import TINY
 from core.fitting.network import Network
 from core.fitting.outliers import outliers
 from core.fitting.rows import MOST_FOLD_ROWS, Rows, samples, spaced
-from core.fitting.scores import FEWEST_JUDGES, r_squared
+from core.fitting.scores import FEWEST_HELD, r_squared
 from core.fitting.search import Search
 from core.fitting.start import RunRefinement
 from core.model.guard import bounds_of
@@ -90,7 +90,7 @@ def fit(
     A KeyboardInterrupt, also one raised by `progress`, ends the search and keeps its best so far.
     Score the result on its own `data`: a tiny table gives all its rows to training.
     """
-    if len(data.y) <= TINY and max(len(data.validation), len(data.test)) < FEWEST_JUDGES:
+    if len(data.y) <= TINY and max(len(data.validation), len(data.test)) < FEWEST_HELD:
         every = np.arange(len(data.y))
         data = replace(data, train=every, validation=every[:0], test=every[:0])
     budget = Budget(max_time, generations)

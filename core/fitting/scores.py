@@ -12,7 +12,7 @@ from core.model.model import Model
 
 PARTS = ("train", "validation", "test")
 LABELS = {"model": "Network", "mean": "Mean", "linear": "Linear", "quadratic": "Degree-2 ridge"}
-FEWEST_JUDGES, FEW_ROWS = 3, 15  # held-out rows for any verdict; or training rows, without them
+FEWEST_HELD, FEW_ROWS = 3, 15  # held-out rows for any verdict; or training rows, without them
 _CLEAR = 1.645  # standard errors: one-sided, 5%
 _ROWS = {"train": "training", "validation": "validation", "test": "test"}
 
@@ -76,7 +76,7 @@ def report(model: Model, data: Dataset) -> Report:
         scores["model"][judged_on].r2, errors["model"][np.unique(labels, return_index=True)[1]]
     )
     verdict = _verdict(losses, beats_mean, judged_on, len(judged))
-    if len(losses["model"]) < FEWEST_JUDGES or (judged_on == "train" and len(judged) < FEW_ROWS):
+    if len(losses["model"]) < FEWEST_HELD or (judged_on == "train" and len(judged) < FEW_ROWS):
         beats_mean = False
         verdict = f"With {_rows(len(judged), judged_on)}, nothing can be said about new rows."
     if quadratic.rows < len(data.train):

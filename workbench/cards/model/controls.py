@@ -3,7 +3,7 @@
 from core.data.dataset import Dataset
 from core.data.reading.cells import counted, numbered
 from core.fitting import outlier_note
-from core.model.prediction import guard_notice
+from core.model.guard import guard_notice
 from core.support.fields import SEED, Spec
 from workbench.cards.card import View
 from workbench.state.controller import Controller
