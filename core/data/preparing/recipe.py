@@ -3,7 +3,7 @@
 import dataclasses
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -70,6 +70,12 @@ class Recipe:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(item.name for item in self.inputs)
+
+    def with_dates(self, dates: str) -> "Recipe":
+        """For new rows whose dates are written as `Preparation.dates` says."""
+        if dates == "ignore":
+            return replace(self, time=None, spacing=None)
+        return self if dates == AUTO else replace(self, dates=dates)
 
     def only(self, columns: Sequence[int]) -> "Recipe":
         """The recipe of just the inputs at `columns`, which tells nothing of other columns."""
