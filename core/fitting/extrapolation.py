@@ -16,6 +16,7 @@ _MOST_ENDS = 24  # that are tried: those of the longest tails
 _LONG_TAIL = 2.5  # standard deviations; a line is doubted only at an end that lies further out
 _WORSE, _CHANCE = 1.5, 9.0  # as a factor on the squared errors, and in units of the noise
 _RIDGE = 1e-10
+_ROUNDING = 1e-22  # as an MSE; a large network can imitate a sine down to EXACT, but not to this
 
 
 def is_law(network: Network, rows: Rows, law: Law | None = None) -> bool:
@@ -27,17 +28,18 @@ def is_law(network: Network, rows: Rows, law: Law | None = None) -> bool:
     """
     columns = np.unique(network.inputs[network.inputs != NODE])
     degree, *degrees = _degrees(network, columns)
-    exact = rows.mse(network.values(rows.columns)[0]) < EXACT
+    mse = rows.mse(network.values(rows.columns)[0])
     small = degree == 1 or (degree == 2 and network.n_weights <= MOST_WEIGHTS)
     short = law is not None and len(law.terms) <= min(MOST_TERMS, MOST_TERMS_AND_DEGREE - degree)
     # With a weight for nearly every row, anything can be fitted exactly.
-    if not degree or not (short or small or (exact and len(rows) > 2 * network.n_weights)):
+    identical = mse < _ROUNDING and len(rows) > 2 * network.n_weights
+    if not degree or not (short or small or identical):
         return False
     levels = np.array([len(np.unique(rows.columns[column])) for column in columns])
     # A parabola passes through any three levels, so they cannot show that it is one.
     if np.any((levels > 2) & (levels <= np.array(degrees) + 1)):
         return False
-    if exact:
+    if mse < EXACT:
         return True
     ends = [(column, sign) for column in columns[levels > 2] for sign in (-1, 1)]
     tails = {end: (end[1] * rows.columns[end[0]]).max() for end in ends}

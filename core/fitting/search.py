@@ -131,7 +131,10 @@ class Search:
             return
         disagreements = 0
         for fold in islice(folds_of(rows, self._random), FOLDS):
-            disagreements += self._law(fold.training).terms != law.terms
+            terms = self._law(fold.training).terms
+            # A fold that drops a plane's weakest term, or adds one, still finds a plane.
+            plane = terms and all(len(term) == 1 for term in terms | law.terms)
+            disagreements += terms != law.terms and not plane
             if disagreements > 1 or self._budget.late():
                 return
         self._simple, self.law = law.network, law
