@@ -14,6 +14,7 @@ def labels(tab, name):
 
 def numbers(tab, title):
     """The columns of a card's CSV file, without their empty cells."""
+    tab.card(title).get_by_role("button", name="Download").click()
     content = tab.download(tab.card(title).get_by_role("button", name="as CSV"))
     columns = zip(*csv.reader(content.decode("utf-8-sig").splitlines()), strict=True)
     return {name: [_read(cell) for cell in cells if cell] for name, *cells in columns}

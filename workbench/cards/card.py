@@ -6,8 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from core.export.csv import to_csv
+from workbench.cards.figure import parts_of, settings_line
 from workbench.plots.chart import Key
+from workbench.plots.sheet import Sheet
+from workbench.state.jobs import Job
 from workbench.state.links import Query
+from workbench.state.origin import UNNAMED
 from workbench.state.tasks import Inputs, same
 from workbench.widgets import Download, Stack
 from workbench.widgets.base import Widget
@@ -47,6 +51,8 @@ class Card(View):
 
     def __init__(self, *parts: Any) -> None:
         self.page_origin: Callable[[], Query] = list  # set by the page that shows the card
+        self.start_job: Callable[[Job], None] | None = None  # likewise
+        self._saving: Job | None = None
         self._heading = _Heading(self._save, self.toggle, title=self.title, help=self.help)
         super().__init__(self._heading, *parts, look="card")
         self._heading.put(csv=type(self).table is not Card.table)
@@ -57,8 +63,22 @@ class Card(View):
         return {}
 
     def origin(self) -> Query:
-        """The problem, seed and settings behind `table`, for the name of its file."""
+        """The problem, seed and settings behind what it shows, for its figure and files."""
         return self.page_origin()
+
+    def sheet(self) -> Sheet:
+        """The figure of what was last drawn. Call `refresh` first, unless a page does."""
+        keys = [key for key in self.legend() if key.shown is not False and key.shape != "none"]
+        title = self._heading.state["title"]
+        return Sheet(title, keys, parts_of(self.box), settings_line(self.origin()))
+
+    def svg(self) -> str:
+        """Self-contained. It takes tenths of a second: a server calls `sheet().svg` in a job."""
+        return self.sheet().svg()
+
+    def legend(self) -> Sequence[Key]:
+        """That of its figure, which stands without the cards around it."""
+        return self._heading.state["keys"]
 
     def toggle(self, index: int) -> None:
         """An entry of the legend was clicked."""
@@ -69,31 +89,42 @@ class Card(View):
             keys = list(dict.fromkeys(key for chart in self.box.charts for key in chart.keys))
         self._heading.put(title=title or self._heading.state["title"], keys=list(keys))
 
-    def _save(self) -> Download:
-        return csv_file(self.title, self.origin(), self.table())
+    def _save(self, suffix: str) -> None:
+        if suffix == "csv":
+            csv_file(self.title, self.origin(), self.table()).send(self._heading)
+        elif self.start_job and not (self._saving and self._saving.running):
+            name, sheet = f"{_file_stem(self.title, self.origin())}.{suffix}", self.sheet()
+            self._saving = Job(
+                lambda: Download(name, sheet.file(suffix)), lambda file: file.send(self._heading)
+            )
+            self.start_job(self._saving)
 
 
 def csv_file(title: str, origin: Query, columns: Columns) -> Download:
-    """Named like sizes_friedman_seed=0_mu=0.01.csv. A name that is cut ends in a checksum."""
+    return Download(f"{_file_stem(title, origin)}.csv", to_csv(columns))
+
+
+def _file_stem(title: str, origin: Query) -> str:
+    """Like sizes_friedman_seed=0_mu=0.01. A name that is cut ends in a checksum."""
     parts = [
         title.lower(),
-        *(text if key == "problem" else f"{key}={text}" for key, text in origin),
+        *(text if key in UNNAMED else f"{key}={text}" for key, text in origin),
     ]
     name = "_".join(re.sub(r"[^\w=.]+", "-", part).strip("-.") for part in parts).encode()
     if len(name) > LONGEST_NAME:
         name = b"%s_%08x" % (name[: LONGEST_NAME - 9], zlib.crc32(name))
-    return Download(f"{name.decode(errors='ignore')}.csv", to_csv(columns))
+    return name.decode(errors="ignore")
 
 
 class _Heading(Widget):
     def __init__(
-        self, save: Callable[[], Download], toggle: Callable[[int], None], **state: Any
+        self, save: Callable[[str], None], toggle: Callable[[int], None], **state: Any
     ) -> None:
         super().__init__("heading", keys=[], **state)
         self._save, self._toggle = save, toggle
 
     def receive(self, message: Any) -> None:
-        if message == "csv":
-            self._save().send(self)
+        if message in ("csv", "svg", "png"):
+            self._save(message)
         elif message in range(len(self.state["keys"])):
             self._toggle(int(message))

@@ -4,6 +4,7 @@ from workbench.cards.data.choices import Choices
 from workbench.cards.data.overview import ColumnRoles, Notes, Preview, Split
 from workbench.cards.data.upload import Status, YourTable
 from workbench.pages.page import Page, Place
+from workbench.state.origin import data_origin
 
 UPPER, LOWER = 0.9, 1.12  # With the status above them, two rows of cards fill the screen.
 
@@ -16,4 +17,5 @@ PAGE = Page(
     ],
     sidebar=[Choices],
     player=None,
+    origin=lambda workspace: data_origin(workspace.controller),
 )

@@ -11,6 +11,7 @@ from workbench.cards.model.network import Network
 from workbench.cards.model.new_rows import PredictNewRows
 from workbench.cards.model.verdict import Verdict
 from workbench.pages.page import Page, Place
+from workbench.state.model.search import Search
 
 UPPER, LOWER = 1.07, 0.8  # With the verdict above them, two rows of cards fill the screen.
 
@@ -26,5 +27,6 @@ PAGE = Page(
     ],
     sidebar=[SearchControls, Guard, Downloads],
     player=None,
+    origin=lambda workspace: workspace.get(Search).origin(),
     warm_up=warm_up,
 )

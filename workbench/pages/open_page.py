@@ -5,8 +5,7 @@ from functools import partial
 
 from workbench.cards.card import Card, View
 from workbench.pages.page import Page, Place
-from workbench.state.links import Query
-from workbench.state.origin import run_origin
+from workbench.state.jobs import BRIEF
 from workbench.state.workspace import Workspace
 from workbench.widgets import Buttons, Grid, Stack, Text
 
@@ -52,12 +51,6 @@ class OpenPage:
         for view, place in zip(views, places, strict=True):
             if isinstance(view, Card):
                 view.box.place(place.span, place.height)
-                view.page_origin = self._origin
+                view.page_origin = partial(self._page.origin, self._workspace)
+                view.start_job = partial(self._workspace.background.start, pool=BRIEF)
         return Grid(*(view.box for view in views)), views
-
-    def _origin(self) -> Query:
-        """A page that plays something other than the run is described by its own link."""
-        controller = self._workspace.controller
-        if self.player not in (None, controller):
-            return [(key.partition(".")[2], text) for key, text in self.state.link()]
-        return run_origin(controller)

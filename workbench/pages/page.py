@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 from workbench.cards.card import View
 from workbench.state.controller import Controller
+from workbench.state.links import Query
+from workbench.state.origin import run_origin
 from workbench.state.page_state import PageState
 from workbench.state.player import Player
+from workbench.state.workspace import Workspace
 
 
 class Place(NamedTuple):
@@ -39,4 +42,6 @@ class Page:
     sidebar: Sequence[type[View]] = ()
     state: type[PageState] = PageState
     player: type[Player] | None = Controller  # None hides Play, Pause and Step
+    # what its cards' numbers come from
+    origin: Callable[[Workspace], Query] = lambda workspace: run_origin(workspace.controller)
     warm_up: Callable[[], object] = lambda: None  # compiles and imports, so that no frame must

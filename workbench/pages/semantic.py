@@ -34,5 +34,6 @@ PAGE = Page(
     sidebar=[RaceControls],
     state=RacePlayer,
     player=RacePlayer,
+    origin=lambda workspace: workspace.get(RacePlayer).origin(),
     warm_up=warm_up,
 )

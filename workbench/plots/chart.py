@@ -148,6 +148,11 @@ class Chart:
                 self._limits[axis.id] = ends
                 self._moved.add(axis.id)
 
+    def ends(self, span: Any) -> Range:
+        """Of the figure's `x_range` or `y_range`. An end that fits itself to the series is NaN."""
+        moved = self._limits.get(span.id, {})
+        return moved.get("start", span.start), moved.get("end", span.end)
+
     def label(self, x: str | None = None, y: str | None = None) -> None:
         for name, text in (("x", x), ("y", y)):
             if text is not None and text != self._labels[name]:

@@ -1,9 +1,10 @@
-"""What a card's numbers come from, for the name of its CSV file."""
+"""What a card's numbers come from, for its figure and the names of its files."""
 
 from workbench.state.controller import Controller
 from workbench.state.links import Query, spell
 
 LONGEST_TITLE = 30
+UNNAMED = ("problem", "model")  # Their values speak for themselves.
 
 
 def data_origin(controller: Controller) -> Query:

@@ -55,7 +55,10 @@ widgets.toggle = (send) => {
 
 widgets.heading = (send, host) => {
   const [title, keys, note] = [h("h2"), h("div", {class: "keys"}), h("span", {class: "help"})]
-  const save = iconButton("save", "Save these numbers as CSV", () => send("csv"))
+  const menu = h("div", {popover: "auto", class: "formats"})
+  const formats = Object.entries({csv: "Numbers as CSV", svg: "Figure as SVG", png: "Figure as PNG"})
+  const [csv] = formats.map(([suffix, label]) => menu.appendChild(button({}, () => { menu.hidePopover(); send(suffix) }, label)))
+  const save = popoverButton("save", "Download", menu)
   const card = () => host.getRootNode().host
   const expand = iconButton("expand", "Enlarge or shrink", () => card().toggleAttribute("data-expanded"))
   addEventListener("keydown", ({key}) => key === "Escape" && card()?.removeAttribute("data-expanded"))
@@ -68,14 +71,14 @@ widgets.heading = (send, host) => {
   const explain = onChange((help) => note.replaceChildren(...(help ? helpButton(help) : [])))
   const draw = (state) => {
     title.textContent = state.title
-    save.hidden = !state.csv
+    csv.hidden = !state.csv
     explain(state.help)
     const focused = [...keys.children].indexOf(keys.getRootNode().activeElement)
     legend(state.keys)
     keys.children[focused]?.focus()
     if (card()) Object.assign(card(), {role: "region", ariaLabel: state.title})
   }
-  const bar = h("div", {class: "title"}, title, note, h("span", {class: "space"}), h("span", {class: "tools"}, save, expand))
+  const bar = h("div", {class: "title"}, title, note, h("span", {class: "space"}), h("span", {class: "tools"}, save, menu, expand))
   return {node: h("div", {}, bar, keys), draw}
 }
 

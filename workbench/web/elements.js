@@ -39,14 +39,18 @@ function button(attributes, action, ...children) {
 const iconButton = (name, label, action) =>
   button({class: "quiet", title: label, "aria-label": label}, action, icon(name))
 
-function helpButton(text, label = "Help") {
-  const note = h("div", {popover: "auto"}, text)
-  const opener = iconButton("help", label, () => requestAnimationFrame(() => {
+function popoverButton(name, label, note) {
+  const opener = iconButton(name, label, () => requestAnimationFrame(() => {
     const at = opener.getBoundingClientRect()
     note.style.left = `${Math.max(4, Math.min(at.left, innerWidth - note.offsetWidth - 8))}px`
     note.style.top = `${Math.max(4, Math.min(at.bottom + 4, innerHeight - note.offsetHeight - 8))}px`
   }))
   opener.popoverTargetElement = note
+  return opener
+}
+
+function helpButton(text, label = "Help") {
+  const note = h("div", {popover: "auto"}, text), opener = popoverButton("help", label, note)
   opener.setAttribute("aria-description", text)
   return [opener, note]
 }

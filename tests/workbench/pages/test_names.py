@@ -57,7 +57,7 @@ def test_markov_lists_its_trees_by_name(workspace):
 def test_a_file_is_named_after_its_run():
     workspace = on_friedman(2)
     card = cards_of(workspace, opened(workspace, "operators"), "sandbox")[SandboxTrees]
-    parts = card._save().name.removesuffix(".csv").split("_")
+    parts = csv_file(card.title, card.origin(), {}).name.removesuffix(".csv").split("_")
     assert {"friedman", "seed=0", "generation=2", "mu=0.01", "population=40"} <= set(parts)
     assert not [part for part in parts if part.startswith("changes")]
     long = [csv_file("A", [("problem", "../й" * 200), ("seed", s)], {}).name for s in "01"]

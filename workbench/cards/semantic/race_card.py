@@ -1,12 +1,13 @@
 """What the cards of the race share."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from workbench.cards.card import Card, Columns
 from workbench.plots import palette
-from workbench.plots.chart import Chart
+from workbench.plots.chart import Chart, Key
 from workbench.plots.series import Series
 from workbench.state.race.player import RacePlayer
 from workbench.state.race.race import LANES, Race
@@ -37,6 +38,11 @@ class RaceCard(Card):
             self._begun = race, settings
             self.begin(race, settings)
         self.show(race)
+
+    def legend(self) -> Sequence[Key]:
+        drawn = {s.colour for c in self.box.charts for s in c.series if len(s.columns.get("x", ()))}
+        lanes = [name for name in self._player.race.lanes if COLOURS[name] in drawn]
+        return super().legend() or [Key(LANES[name], COLOURS[name], "line") for name in lanes]
 
     def begin(self, race: Race, settings: RaceSettings) -> None:
         """Draw what stays the same throughout `race`."""

@@ -12,6 +12,7 @@ from core.tuning.findings import Findings
 from core.tuning.sweep import Cell
 from workbench.plots import palette
 from workbench.plots.chart import Key
+from workbench.plots.picture import Axis, Layer, Picture
 from workbench.state.tune.plan import spell_axis
 
 hv.Store.set_current_backend("bokeh")
@@ -26,6 +27,7 @@ LEGEND = (
     f"{BEST} best     {TIED} cannot be told from the best     ▨ nearly all mutate     "
     f"{STALLED} ran out of new trees"
 )
+AXES = "Mutation μ", "Crossover κ"
 EMPTY = palette.GREY + "30"
 MOST_LABELLED = 7  # columns; narrower cells keep only their marks
 TOOLTIPS = {"where": "μ, κ", "runs": "Runs", **MEASURES, "mutation_rate": "Mutation rate"}
@@ -39,6 +41,7 @@ class HeatMap:
         self.pane = pn.pane.HoloViews(
             css_classes=["chart"], margin=0, sizing_mode="stretch_both", linked_axes=False
         )
+        self.pane.picture = None  # for the card's figure
 
     def show(
         self,
@@ -63,6 +66,7 @@ class HeatMap:
         table["x"], table["y"] = np.indices((len(mus), len(kappas))).reshape(2, -1)
         # Not through a Pipe: a plot that is shown again would draw the pipe's first data.
         self.pane.object = _figure(table, mus, kappas)
+        self.pane.picture = _picture(table, mus, kappas)
         return keys
 
 
@@ -105,13 +109,30 @@ def _filled(cell: Cell, shade: float) -> dict[str, str]:
     return row
 
 
+def _ticks(values: tuple[float, ...]) -> list[tuple[int, str]]:
+    return [(place, spell_axis((value,))) for place, value in enumerate(values)]
+
+
+def _picture(table: dict[str, Any], mus: tuple[float, ...], kappas: tuple[float, ...]) -> Picture:
+    x, y, ink, hatched = table["x"], table["y"], table["ink"], table["hatch"] == "/"
+    edges = {"left": x - 0.48, "bottom": y - 0.47, "right": x + 0.48, "top": y + 0.47}
+    hatch = {"hatch_pattern": "/", "hatch_color": ink[hatched], "hatch_alpha": 0.3}
+    layers = [
+        Layer("Quad", edges | {"fill_color": table["fill"]}),
+        *[Layer("Quad", {n: at[hatched] for n, at in edges.items()} | hatch)] * int(hatched.any()),
+        Layer("Text", {"x": x, "y": y, "text": table["label"], "text_color": ink}),
+    ]
+    across, up = (
+        Axis(label, limits=(-0.5, len(values) - 0.5), ticks=dict(_ticks(values)))
+        for label, values in zip(AXES, (mus, kappas), strict=True)
+    )
+    return Picture(across, up, layers)
+
+
 def _figure(table: dict[str, Any], mus: tuple[float, ...], kappas: tuple[float, ...]) -> Any:
     x, y = table["x"], table["y"]
     corners = {"x0": x - 0.48, "y0": y - 0.47, "x1": x + 0.48, "y1": y + 0.47}
     tiles = hv.Rectangles(corners | table, vdims=COLUMNS)
-
-    def ticks(values: tuple[float, ...]) -> list[tuple[int, str]]:
-        return [(place, spell_axis((value,))) for place, value in enumerate(values)]
 
     return (tiles * hv.Labels(table, ["x", "y"], ["label", "ink"])).opts(
         hv.opts.Rectangles(
@@ -125,10 +146,10 @@ def _figure(table: dict[str, Any], mus: tuple[float, ...], kappas: tuple[float, 
         ),
         hv.opts.Labels(text_color="ink", text_font_size="13px", default_tools=[]),
         hv.opts.Overlay(
-            xlabel="Mutation μ",
-            ylabel="Crossover κ",
-            xticks=ticks(mus),
-            yticks=ticks(kappas),
+            xlabel=AXES[0],
+            ylabel=AXES[1],
+            xticks=_ticks(mus),
+            yticks=_ticks(kappas),
             xlim=(-0.5, len(mus) - 0.5),
             ylim=(-0.5, len(kappas) - 0.5),
             toolbar=None,

@@ -16,7 +16,9 @@ from core.support.refusal import Refusal
 from workbench.state.actions import Actions
 from workbench.state.controller import Controller
 from workbench.state.jobs import LONG, report
+from workbench.state.links import Query
 from workbench.state.model.found import Found
+from workbench.state.origin import data_origin
 from workbench.state.runs import Source
 from workbench.state.tasks import Background, Inputs, Task
 from workbench.state.words import PARTS
@@ -97,6 +99,11 @@ class Search(SavedPart):
         """The place on the front of the model to show."""
         found, picked = self.found, self._picked
         return picked[1] if found and picked and picked[0] is found.fit else self.recommended
+
+    def origin(self) -> Query:
+        found = self.task.value
+        how = [("model", found.origin.partition(". ")[0].removesuffix("."))] if found else []
+        return [*data_origin(self._controller), *how]
 
     def choose(self, index: int) -> None:
         if found := self.found:

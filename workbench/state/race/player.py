@@ -73,6 +73,10 @@ class RacePlayer(Player, PageState):
         position = [(PREFIX + "generation", str(self.position))] if self.position else []
         return [*spell(self.settings, PREFIX), *position]
 
+    def origin(self) -> Query:
+        named = spell(self.settings, always=("k", "m", "basis", "target", "seed"))
+        return [*named, ("generation", str(self.position))]
+
     def restore(self, link: Link) -> None:
         """Replay the race of `link`, for as long as the server's options allow."""
         time_limit = CancelToken(self._controller.options.link_seconds)

@@ -1,0 +1,1 @@
+"""Draws a `Sheet` with Matplotlib, for a slide or a handout."""
