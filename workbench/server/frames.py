@@ -26,19 +26,24 @@ def crowded() -> bool:
 class Frames:
     """`draw` returns the seconds until it wants another frame, or None.
 
-    A closed or hidden tab paints nothing, so it costs nothing. `gone` is called soon after it
-    closes, long before its session expires.
+    A closed or hidden tab paints nothing, so it costs nothing: `unseen` is called now and then
+    in place of a frame. `gone` is called soon after it closes, long before its session expires.
     """
 
     def __init__(
-        self, doc: Any, channel: Channel, draw: Callable[[], float | None], gone: Callable[[], None]
+        self,
+        doc: Any,
+        channel: Channel,
+        draw: Callable[[], float | None],
+        unseen: Callable[[], None],
+        gone: Callable[[], None],
     ) -> None:
         self._doc, self._channel, self._draw = doc, channel, draw
         self._loop = asyncio.get_running_loop()
         self._wanted = self._urgent = False
         self._timer: asyncio.TimerHandle | None = None
         channel.on_painted = self._queue
-        self._gone, self._connected = gone, False
+        self._unseen, self._gone, self._connected = unseen, gone, False
         self._loop.call_later(WATCH_SECONDS, self._watch)
 
     def request(self, urgent: bool = False) -> None:
@@ -55,6 +60,8 @@ class Frames:
         if not context:
             return
         connected = bool(context.session and context.session.connection_count)
+        if self._wanted and not self._channel.is_ready:
+            self._unseen()
         if self._connected and not connected:
             self._gone()
         else:

@@ -34,7 +34,8 @@ class Visit:
         greeting: Mapping[str, Any],
     ) -> None:
         """`greeting` is what web/key.js says about the browser's earlier work."""
-        self._channel, self._frames = channel, frames.Frames(doc, channel, self._frame, self.close)
+        self._channel = channel
+        self._frames = frames.Frames(doc, channel, self._frame, self._keep_unseen, self.close)
         self._workspace = Workspace(options.current, self._frames.request, self._job_ended)
         self._actions = actions = self._workspace.actions
         actions.open, actions.follow, channel.on_action = self._open, self._follow, self._act
@@ -58,6 +59,10 @@ class Visit:
             self._keeper.close()
         self._workspace.close()
         self._frames.close()
+
+    def _keep_unseen(self) -> None:
+        if self._page_name:
+            self._actions.attempt(self._keeper.keep_unseen)
 
     def _open(self, name: str) -> None:
         self._opening = True

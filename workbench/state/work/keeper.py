@@ -1,12 +1,14 @@
 """Keeps a visitor's work in its folder as it changes, and brings it back."""
 
+import logging
+import threading
 import time
 from collections.abc import Mapping, Sequence
 
+from core.support.refusal import Refusal
 from workbench.state import links
-from workbench.state.jobs import WAITING
+from workbench.state.jobs import WAITING, Job
 from workbench.state.links import Link
-from workbench.state.tasks import Task
 from workbench.state.work import work_file
 from workbench.state.work.snapshot import Loaded, Snapshot
 from workbench.state.work.work_folder import WorkFolder
@@ -26,9 +28,7 @@ class Keeper:
         self._unopened = False  # Work that could not be opened is not written over.
         self._snapshot: Snapshot | None = None
         self._taken_at, self._failed = 0.0, False
-        self._task = Task(
-            workspace.background, self._write, lambda: (self._snapshot,), subject=0, pool=WAITING
-        )
+        self._lock, self._writing = threading.Lock(), False
 
     def resume(self, folder: WorkFolder, link: Link, reloaded: bool) -> None:
         """Make `link` bring back what `folder` holds. Unless `reloaded`, its own run is added."""
@@ -56,14 +56,28 @@ class Keeper:
         """Call it in each frame."""
         if self._folder is None or self._unopened:
             return
-        playing = self._workspace.controller.playing
-        if user_acted or not playing or time.monotonic() > self._taken_at + PLAYING_SECONDS:
-            self._snapshot, self._taken_at = Snapshot.of(self._workspace), time.monotonic()
-        self._task.get()
+        last, workspace = self._snapshot, self._workspace
+        due = user_acted or time.monotonic() > self._taken_at + PLAYING_SECONDS
+        can_wait = workspace.controller.playing and not due
+        if can_wait and last and workspace.saved_parts() == last.parts:  # or a study has ended
+            return
+        snapshot, self._taken_at = Snapshot.of(workspace), time.monotonic()
+        if snapshot == last:
+            return
+        with self._lock:
+            self._snapshot, idle, self._writing = snapshot, not self._writing, True
+        if idle:
+            workspace.background.start(Job(self._write_latest, None), WAITING)
+
+    def keep_unseen(self) -> None:
+        """A hidden or disconnected page draws no frames, but its jobs end all the same."""
+        if not self._actions.commands.busy:
+            self._workspace.background.collect()
+            self.keep(False)
 
     def close(self) -> None:
         """What the cancelled jobs had yet to write."""
-        WAITING.submit(self._write, self._snapshot)
+        WAITING.submit(self._write)
 
     def forget(self) -> None:
         if self._folder:
@@ -90,12 +104,24 @@ class Keeper:
         if name:
             self._actions.notify(f"Loaded {name}.")
 
-    def _write(self, snapshot: Snapshot | None) -> None:
+    def _write_latest(self) -> None:
+        """No snapshot waits for a later frame: the page may be reloaded before there is one."""
+        while True:
+            tried = self._snapshot
+            self._write()
+            with self._lock:
+                if self._snapshot is tried:
+                    self._writing = False
+                    return
+
+    def _write(self) -> None:
         try:
-            if self._folder and snapshot:
+            if self._folder and (snapshot := self._snapshot):
                 self._folder.write(lambda: self._snapshot or snapshot)
             self._failed = False
-        except (OSError, ValueError) as error:
+        except Exception as error:  # Whatever it was, the next change is tried again.
+            if not isinstance(error, OSError | Refusal):
+                logging.getLogger(__name__).exception("Work could not be written")
             if not self._failed:
                 notice = f"Your work will not survive a reload ({error}). Use Save to keep it."
                 self._actions.notify(notice, "warning")

@@ -51,13 +51,12 @@ class WorkFolder:
 
     def open(self) -> Loaded | None:
         _prune(self._options)
-        with suppress(FileNotFoundError):  # The page before may still be writing its last change.
-            while time.time() < (self._path / WRITING).stat().st_mtime + LONGEST_WRITE:
-                time.sleep(0.05)
+        self._wait_for_writer()  # The page before may still be writing its last change.
         if not (self._path / MANIFEST).exists():
             shutil.rmtree(self._path, ignore_errors=True)
             return None
         (self._path / OWNER).write_bytes(self._owner)
+        self._wait_for_writer()  # One that began just now could remove parts while they are read.
         try:
             manifest = json.loads((self._path / MANIFEST).read_bytes())
         except ValueError:
@@ -95,6 +94,11 @@ class WorkFolder:
         for path in self._path.iterdir():
             if path.name not in (MANIFEST, OWNER, WRITING, *blobs):
                 path.unlink(missing_ok=True)
+
+    def _wait_for_writer(self) -> None:
+        with suppress(FileNotFoundError):
+            while time.time() < (self._path / WRITING).stat().st_mtime + LONGEST_WRITE:
+                time.sleep(0.05)
 
     def _check_owner(self) -> None:
         owner = self._path / OWNER

@@ -2,6 +2,7 @@ import io
 import json
 import os
 import random
+import threading
 import zipfile
 from pathlib import Path
 
@@ -220,3 +221,34 @@ def test_no_sequence_of_actions_loses_a_run_or_shows_a_result_of_another(seed):
         drawn = convergence.table()["training"][: controller.length + 1]
         np.testing.assert_array_equal(drawn, controller.run.history.summaries["best_mse"])
     assert len(seen) > 3
+
+
+def test_a_change_during_the_end_of_a_write_needs_no_later_frame(monkeypatch):
+    tab, ending, changed = Tab(), threading.Event(), threading.Event()
+    with monkeypatch.context() as patch:
+        patch.setattr(work_folder, "_prune", lambda options: (ending.set(), changed.wait(60)))
+        for event in (ending.wait, changed.set):
+            tab.controller.step()
+            tab.keeper.keep(True)
+            event()
+        assert all(job.ended.wait(60) for job in tab.workspace.background.jobs)
+    assert Tab(reloaded=True).controller.length == 2
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_a_study_is_kept_if_it_ends_while_the_run_plays_or_the_page_is_hidden(hidden):
+    tab = Tab()
+    tab.step(2)
+    tab.controller.fork()
+    tab.controller.playing = not hidden
+    tab.rest()
+    tab.workspace.get(RunRepeats).start(6)
+    background = tab.workspace.background
+    while background.jobs:
+        assert all(job.ended.wait(60) for job in background.jobs)
+        if hidden:
+            tab.keeper.keep_unseen()
+        else:
+            background.collect()
+            tab.keeper.keep(False)
+    assert Tab(reloaded=True).workspace.get(RunRepeats).task.result
