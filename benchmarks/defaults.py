@@ -1,6 +1,7 @@
 """The evidence for the default μ and κ: python benchmarks/defaults.py
 
-A μ × κ map on each built-in problem. The numbers depend on the seeds, not on the machine's speed.
+A μ × κ map on each built-in problem, but for those that were made to show a slider's effect. The
+numbers depend on the seeds, not on the machine's speed.
 """
 
 import argparse
@@ -48,6 +49,8 @@ def main() -> None:
     maps = []
     with closing(LocalPool()) as pool:
         for name, problem in PROBLEMS.items():
+            if problem.settings:
+                continue
             results: dict = {}
             deque(carry_out(sweep, Dataset.builtin(ProblemChoice(name)), pool, results), maxlen=0)
             maps.append(found := Findings.of(sweep, results))

@@ -95,7 +95,7 @@ def _waves(rows: int, rng: np.random.Generator) -> Parts:
 
 
 def _pairs(rows: int, rng: np.random.Generator) -> Parts:
-    X = rng.uniform(-1, 1, (rows, 12))
+    X = rng.uniform(-1, 1, (rows, 8))
     return {"X": X, "y": np.sum(X[:, ::2] * X[:, 1::2], axis=1)}
 
 
@@ -126,10 +126,10 @@ PROBLEMS = {
     ),
     "pairs": Problem(
         "Pairs",
-        "Synthetic: x₁x₂ + x₃x₄ + … + x₁₁x₁₂.",
+        "Synthetic: x₁x₂ + x₃x₄ + x₅x₆ + x₇x₈.",
         _pairs,
-        "Raise κ from 0 to 2.5: crossover joins the six products.",
-        noise=LOW_NOISE,
+        "Raise κ from 0 to 2.5: crossover joins the four products.",
+        noise=LOW_NOISE / 10,
         settings={"mu": 0.002, "kappa": 0.0},
     ),
     "needle": Problem(

@@ -53,7 +53,7 @@ class _Worker:
             flags = subprocess.BELOW_NORMAL_PRIORITY_CLASS | subprocess.CREATE_NEW_PROCESS_GROUP
             apart = {"creationflags": flags}
         self.process: Any = subprocess.Popen(
-            [sys.executable, "-P", "-c", "from core.tuning.worker import serve; serve()"],
+            [sys.executable, "-P", "-c", f"import core.tuning.worker as w; w.serve({os.getpid()})"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,

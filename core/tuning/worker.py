@@ -4,16 +4,19 @@ import os
 import pickle
 import sys
 import threading
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from queue import SimpleQueue
-from typing import Any
+
+import psutil
 
 from core import plugins
 from core.data.dataset import Dataset
 from core.evolve.registry import MUTATIONS, SELECTIONS
 from core.tuning.trial import Outcome, Trial, run_trial, warm_up
+
+PARENT_POLL_SECONDS = 0.25
 
 
 def plugins_for(trials: Iterable[Trial]) -> list[str]:
@@ -37,23 +40,23 @@ def work(data: Dataset, trial: Trial, needed: Sequence[str]) -> Outcome | str:
         return f"a run failed in its worker: {type(error).__name__}: {error}"
 
 
-def serve() -> None:
-    """Answer the parent over the standard streams, until it closes them or is gone."""
+def serve(parent: int) -> None:
+    """Answer the process `parent` over the standard streams, until it closes them or is gone."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A plug-in may print.
-    requests: SimpleQueue[Any] = SimpleQueue()
-    threading.Thread(target=_listen, args=[requests], daemon=True).start()
+    threading.Thread(target=_leave_with, args=[parent], daemon=True).start()
     warm_up(walks=False)
-    with suppress(BrokenPipeError):
+    # Read on this thread: on Windows, a blocked read on another can hang the loading of libraries.
+    with suppress(BrokenPipeError, EOFError, pickle.UnpicklingError):
         while True:
-            answers.write(pickle.dumps(work(*requests.get())))
+            answers.write(pickle.dumps(work(*pickle.load(sys.stdin.buffer))))
             answers.flush()
 
 
-def _listen(requests: SimpleQueue[Any]) -> None:
-    """On a thread, so that a parent that was killed leaves no long run behind."""
-    try:
-        while True:
-            requests.put(pickle.load(sys.stdin.buffer))
-    finally:
-        os._exit(0)
+def _leave_with(parent: int) -> None:
+    """So that a parent that was killed leaves no long run behind."""
+    with suppress(psutil.Error):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(PARENT_POLL_SECONDS)
+    os._exit(0)

@@ -1,6 +1,7 @@
 """The `pnn-workbench` command."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -26,6 +27,8 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     # Every command works on one BLAS thread; idle ones would spin from the import on.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Redirected on Windows, it would lack μ and κ.
+        sys.stdout.reconfigure(encoding="utf-8")
     words = list(sys.argv[1:] if argv is None else argv)
     parser = _Parser(prog="pnn-workbench", description="Evolve polynomial neural networks.")
     parser.add_argument("--version", action="version", version=version("pnn-workbench"))

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sys
 import threading
 import webbrowser
 from dataclasses import replace
@@ -67,6 +68,8 @@ def run(arguments: argparse.Namespace) -> int:
     own = tuple(Path(path).expanduser() for path in arguments.lessons)
     cores = os.cpu_count() or 1
     processes = arguments.processes or (cores if arguments.classroom else 1)
+    if sys.platform != "linux":  # Windows cannot fork, and macOS not safely once threads run.
+        processes = 1
     options.current = replace(
         limits, scheduler=arguments.scheduler, lessons=own, sweep_workers=max(1, cores // processes)
     )

@@ -77,7 +77,7 @@ def serve(
         cookie_secret=secrets.token_hex(32),
         login_template=login,
         logout_template=login,
-        num_procs=processes if hasattr(os, "fork") else 1,
+        num_procs=processes,
         check_unused_sessions_milliseconds=SESSION_CHECK_MS,
         unused_session_lifetime_milliseconds=SESSION_LIFETIME_MS,
     )

@@ -104,11 +104,17 @@ def test_stopping_ends_a_run_that_has_begun(data, settings):
         wait_for(lambda: not workers[0].is_running(), seconds=pools.IDLE_SECONDS / 2)
 
 
-def test_a_worker_leaves_in_mid_run_once_its_parent_is_gone(data, settings):
-    with closing(pools._Worker()) as worker:
-        with worker.process.stdin as pipe:
-            pickle.dump((data, Trial(settings, 0, 10**9), []), pipe)
-        assert worker.process.wait(timeout=120) == 0
+def test_a_worker_leaves_in_mid_run_once_its_parent_is_gone(data, settings, monkeypatch):
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as parent:
+        monkeypatch.setattr(pools.os, "getpid", lambda: parent.pid)
+        worker = pools._Worker()
+        monkeypatch.undo()
+        pickle.dump((data, Trial(settings, 0, 10**9), []), worker.process.stdin)
+        worker.process.stdin.flush()
+        wait_for(lambda: psutil.Process(worker.process.pid).cpu_times().user > 2)
+        parent.kill()
+    with closing(worker):
+        assert worker.process.wait(timeout=60) == 0
 
 
 def wait_for(condition, seconds=120):
