@@ -48,7 +48,9 @@ class Visit:
         self.shell, link = Shell(self._workspace, self._keeper), links.opening(query)
         with suppress(Refusal):  # A visitor without a key keeps nothing.
             folder = WorkFolder(str(greeting.get("key")), options.current)
-            self._keeper.resume(folder, link, bool(greeting.get("reloaded")))
+            key = greeting.get("original")
+            original = WorkFolder(str(key), options.current) if key else None
+            self._keeper.resume(folder, link, bool(greeting.get("reloaded")), original)
         actions.attempt(lambda: self._follow(link))
         self._draw()
         self._frames.request()

@@ -10,7 +10,8 @@ window.workbenchGreeting = new Promise((resolve) => {
     const remember = () => inherits && sessionStorage.getItem("work") === key && localStorage.setItem("work", key)
     remember()
     addEventListener("pagehide", remember)
-    resolve({key, reloaded: key === own && performance.getEntriesByType("navigation")[0]?.type !== "navigate"})
+    const reloaded = Boolean(own) && performance.getEntriesByType("navigation")[0]?.type !== "navigate"
+    resolve({key, reloaded, original: key === own ? null : own})  // A duplicate begins as a copy.
   }
   // A duplicated or a second tab must not write over the work of one that is still open.
   tabs.onmessage = ({data}) => {

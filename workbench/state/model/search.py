@@ -78,12 +78,14 @@ class Search(SavedPart):
         self.settings = SearchSettings(min(SearchSettings.seconds, float(most)))
         self._run: Run | None = None  # to be refined in place of a search
         self._picked: tuple[Fit, int] | None = None
+        self._aside: tuple[Found, int | None] | None = None  # with its pick
         self.task: Task[Found] = Task(
             background, partial(_find, most), self._inputs, subject=1, pool=LONG
         )
 
     @property
     def found(self) -> Found | None:
+        self._exchange()
         return self.task.value or self.task.get()
 
     @property
@@ -127,21 +129,42 @@ class Search(SavedPart):
         self._actions.do(lambda: controller.run.fork(controller.position), self.start, slow=True)
 
     def saved(self) -> Any:
-        found, picked = self.task.result.value if self.task.result else None, self._picked
-        return {
-            "settings": asdict(self.settings),
-            "found": found.saved if found else None,
-            "picked": picked[1] if found and picked and picked[0] is found.fit else None,
+        fronts = {"latest": self._latest, "aside": self._aside}
+        return {"settings": asdict(self.settings)} | {
+            name: front and front[0].saved | {"picked": front[1]} for name, front in fronts.items()
         }
 
     def load(self, saved: Any) -> None:
         settings, most = SearchSettings(**saved["settings"]), self._controller.options.job_seconds
         self.settings = replace(settings, seconds=min(settings.seconds, most))
-        if saved["found"] is not None:
-            found = Found.load(saved["found"])
-            self.task.adopt((found.source.data,), found)
-            if saved["picked"] in range(len(found.fit.front)):
-                self._picked = found.fit, int(saved["picked"])
+        latest, aside = (
+            saved[name] and (Found.load(saved[name]), saved[name]["picked"])
+            for name in ("latest", "aside")
+        )
+        self._aside = aside or self._aside
+        if latest:
+            self._adopt(*latest)
+
+    @property
+    def _latest(self) -> tuple[Found, int | None] | None:
+        if not (result := self.task.result):
+            return None
+        found, picked = result.value, self._picked
+        return found, picked[1] if picked and picked[0] is found.fit else None
+
+    def _exchange(self) -> None:
+        """The models of the visitor's own table outlast a lesson, or a look at another problem."""
+        data, latest, aside = self._controller.data, self._latest, self._aside
+        if latest and latest[0].source.data is not data and not latest[0].source.choice:
+            self._aside = latest
+        if aside and aside[0].source.data is data:
+            self._aside = None if self._aside is aside else self._aside
+            self._adopt(*aside)
+
+    def _adopt(self, found: Found, picked: int | None) -> None:
+        self.task.adopt((found.source.data,), found)
+        if picked is not None and picked in range(len(found.fit.front)):
+            self._picked = found.fit, int(picked)
 
     def _inputs(self) -> Inputs:
         source, result = self._controller.source, self.task.result

@@ -18,6 +18,7 @@ UNOPENED = (
     "Your earlier work could not be opened ({}). New work is not kept over a reload until you "
     "choose Forget my work."
 )
+UNCOPIED = "The other tab's work could not be copied ({})."
 PLAYING_SECONDS = 20  # between two writes that only a playing run calls for
 
 
@@ -30,17 +31,23 @@ class Keeper:
         self._taken_at, self._failed = 0.0, False
         self._lock, self._writing = threading.Lock(), False
 
-    def resume(self, folder: WorkFolder, link: Link, reloaded: bool) -> None:
-        """Make `link` bring back what `folder` holds. Unless `reloaded`, its own run is added."""
+    def resume(
+        self, folder: WorkFolder, link: Link, reloaded: bool, original: WorkFolder | None = None
+    ) -> None:
+        """Make `link` bring back what `folder` holds. Unless `reloaded`, its own run is added.
+
+        A duplicated tab begins with what its `original` holds.
+        """
         controller = self._workspace.controller
 
         def restore() -> None:
             loaded = None
             try:
-                loaded = folder.open()
+                loaded = original.read() if original else folder.open()
             except (OSError, ValueError) as error:
-                self._unopened = True
-                self._actions.notify(UNOPENED.format(error), "warning")
+                self._unopened = not original
+                notice = UNCOPIED if original else UNOPENED
+                self._actions.notify(notice.format(error), "warning")
             if loaded:
                 self._add(loaded)
             if not (loaded and reloaded):
@@ -49,7 +56,7 @@ class Keeper:
                 links.catch_up(controller, link)
 
         self._folder = folder
-        if folder.exists:
+        if (original or folder).exists:
             link.restore = restore
 
     def keep(self, user_acted: bool) -> None:

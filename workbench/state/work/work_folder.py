@@ -56,7 +56,11 @@ class WorkFolder:
             shutil.rmtree(self._path, ignore_errors=True)
             return None
         (self._path / OWNER).write_bytes(self._owner)
-        self._wait_for_writer()  # One that began just now could remove parts while they are read.
+        return self.read()
+
+    def read(self) -> Loaded:
+        """Its owner stays the same."""
+        self._wait_for_writer()  # A write removes the parts that it no longer needs.
         try:
             manifest = json.loads((self._path / MANIFEST).read_bytes())
         except ValueError:

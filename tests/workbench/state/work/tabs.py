@@ -15,13 +15,19 @@ class Tab:
     """A visit without its pages."""
 
     def __init__(
-        self, query="problem=curve&rows=40&population=8", reloaded=False, key=KEY, **limits
+        self,
+        query="problem=curve&rows=40&population=8",
+        reloaded=False,
+        key=KEY,
+        original=None,
+        **limits,
     ):
         self.workspace = Workspace(Options(**limits))
         self.controller, self.actions = self.workspace.controller, self.workspace.actions
         self.keeper, self.actions.follow = Keeper(self.workspace), self.follow
         link = links.Link(parse_qs(query))
-        self.keeper.resume(WorkFolder(key, self.controller.options), link, reloaded)
+        folder, original = (k and WorkFolder(k, self.controller.options) for k in (key, original))
+        self.keeper.resume(folder, link, reloaded, original)
         self.follow(link)
 
     def follow(self, link):

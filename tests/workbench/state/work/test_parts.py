@@ -106,8 +106,15 @@ def test_the_model_comes_back_without_a_search(monkeypatch):
     before = model_page(tab)
     assert search.pick != search.recommended
     assert search.found.fit.outliers == (7,)
+    shown = tab.successors()
+    tab = shown[0]
+    tab.step(1)
+    tab.controller.open_problem("curve")
+    tab.rest(lambda: tab.workspace.get(Search).found)
     monkeypatch.setattr(search_module, "fit", None)
-    for other in tab.successors():
+    assert model_page(shown[1]) == before
+    for other in tab.successors():  # The table's models outlast those of another problem.
+        other.controller.return_to(other.records[-1])
         assert model_page(other) == before
         assert not [text for text in other.notices if "Loaded" not in text]
 

@@ -147,6 +147,16 @@ def test_a_page_that_was_replaced_cannot_write_over_its_successor():
     assert Tab(reloaded=True).controller.position == 5
 
 
+def test_a_duplicated_tab_begins_as_a_copy_and_leaves_the_original_its_own():
+    tab = Tab()
+    tab.step(2)
+    copy = Tab(reloaded=True, key="f" * 32, original=KEY)
+    copy.step(1)
+    tab.step(3)
+    assert tab.notices + copy.notices == []
+    assert [Tab(reloaded=True, key=key).controller.length for key in (KEY, "f" * 32)] == [5, 3]
+
+
 def test_work_expires(tmp_path, monkeypatch):
     Tab().step(2)
     monkeypatch.setattr(work_folder, "PRUNING_SECONDS", 0)
