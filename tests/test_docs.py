@@ -8,6 +8,8 @@ import pytest
 from core.evolve.settings import Settings
 from core.support.fields import specs
 from workbench.lessons.files import catalogue
+from workbench.pages.lesson_check import check_lessons
+from workbench.state.options import Options
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -55,7 +57,9 @@ def test_the_api_page_lists_each_setting_with_its_default_and_help():
 def test_the_example_lesson_is_accepted(tmp_path):
     (text,) = blocks("docs/teaching.md", "toml")
     (tmp_path / "greedy.toml").write_text(text, encoding="utf-8")
-    assert catalogue((tmp_path,))["greedy"].title == tomllib.loads(text)["title"]
+    lesson = catalogue((tmp_path,))["greedy"]
+    check_lessons([lesson], Options())
+    assert lesson.title == tomllib.loads(text)["title"]
 
 
 def test_the_method_page_names_functions_that_exist():

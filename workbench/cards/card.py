@@ -9,6 +9,7 @@ from core.export.csv import to_csv
 from workbench.cards.figure import parts_of, settings_line
 from workbench.plots.chart import Key
 from workbench.plots.sheet import Sheet
+from workbench.state.focus import card_name
 from workbench.state.jobs import Job
 from workbench.state.links import Query
 from workbench.state.origin import UNNAMED
@@ -24,10 +25,16 @@ class View:
     """Widgets and charts, kept up to date with the state."""
 
     period: ClassVar[int] = 1  # While a run plays fast, it is drawn in one frame of so many.
+    is_verdict: ClassVar[bool] = False  # A lesson hides it until the student has replied.
 
     def __init__(self, *parts: Any, look: str = "") -> None:
         self.box = Stack(*parts, look=look)
         self._drawn: Inputs | None = None
+
+    @classmethod
+    def name(cls) -> str:
+        """What links and lessons call it."""
+        return card_name(getattr(cls, "title", cls.__name__))
 
     def read(self) -> Inputs | None:
         """All that `draw` shows, which it gets as arguments. None draws in every frame."""

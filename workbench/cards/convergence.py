@@ -175,7 +175,8 @@ class Convergence(Card):
             self._verdict.show("Repeating the new and the old setting…", "info")
         else:
             judged = len(self._controller.data.validation) > 0 and not offered
-            self._verdict.show(INVITATION if judged else "", "caption")
+            invites = judged and self._trial.is_invited
+            self._verdict.show(INVITATION if invites else "", "caption")
 
     def _draw_legend(self, values: dict[str, float], answer: Answer | None) -> None:
         names = [

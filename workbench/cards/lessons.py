@@ -1,17 +1,22 @@
 """The list of lessons, and the one being followed."""
 
+from collections.abc import Callable
 from functools import partial
 
 from workbench.cards.card import Card, View
 from workbench.lessons.course import Course
-from workbench.lessons.files import Lesson
+from workbench.lessons.lesson import LONGEST_REPLY, Lesson, Step
+from workbench.lessons.markup import parse
+from workbench.state.actions import Actions
 from workbench.state.tasks import Inputs
 from workbench.widgets import Buttons, Grid, More, Stack, Text
+from workbench.widgets.prose import Prose, Question
 
 ABOUT = (
-    "Each lesson starts a run of its own, asks a question, and leaves only the controls that it "
-    "needs. Leave gives back what you had open."
+    "Each lesson starts a run of its own, asks what you expect, and shows only what it needs. "
+    "Leave gives back what you had open."
 )
+NEXT, RETURN = "Next", "Back to the lesson"
 
 
 class LessonList(View):
@@ -29,32 +34,59 @@ class _Invitation(Card):
         lesson, number = course.lessons[name], list(course.lessons).index(name) + 1
         label = f"Start lesson {number}"
         start = Buttons({label: partial(course.begin, name)}, label)
-        super().__init__(Text(lesson.question), Text(lesson.do, "caption"), start)
+        length = f"{len(lesson.steps)} steps" * (len(lesson.steps) > 1)
+        super().__init__(Text(lesson.question), Text(length, "caption"), start)
         self.relabel(f"{number}. {lesson.title}")
 
 
 class CurrentLesson(View):
-    def __init__(self, course: Course) -> None:
+    """What is not yet to be seen does not reach the browser."""
+
+    def __init__(self, course: Course, actions: Actions) -> None:
         super().__init__()
-        self._course = course
+        self._course, self._actions = course, actions
 
     def read(self) -> Inputs:
-        return (self._course.current,)
+        course = self._course
+        return course.current, course.index, course.reply, course.is_away
 
-    def draw(self, lesson: Lesson | None) -> None:
+    def draw(self, lesson: Lesson | None, index: int, reply: str | None, away: bool) -> None:
         if lesson is None:
             return
-        course = self._course
-        actions = {"Again": partial(course.begin, course.name)}
-        if following := course.following:
-            actions["Next"] = partial(course.begin, following)
-        self.box.objects = [
-            Stack(
-                Text(lesson.question, "heading"),
-                Text(f"Do: {lesson.do}"),
-                Text(f"Look for: {lesson.look}"),
-                *([More("Answer", Text(lesson.answer))] if lesson.answer else []),
-                Buttons({**actions, "Leave": course.leave}),
-                look="lesson",
-            )
+        step, waits = lesson.steps[index], self._course.awaits_reply
+        place = f"{lesson.title}: step {index + 1} of {len(lesson.steps)}"
+        parts = [
+            Text(place if lesson.stepped else "", "caption"),
+            Text(lesson.question, "heading"),
+            step.text and Prose(parse(step.text)),
+            step.ask and not away and self._question(step, reply),
+            step.then and not waits and Prose(parse(step.then)),
+            step.answer and not waits and More("Answer", Prose(parse(step.answer))),
+            self._buttons(lesson, index, away),
         ]
+        shown = (part for part in parts if not isinstance(part, str | bool))
+        self.box.objects = [Stack(*shown, look="lesson")]
+
+    def _question(self, step: Step, reply: str | None) -> Question:
+        return Question(
+            parse(step.ask),
+            step.reply,
+            self._course.commit,
+            longest=LONGEST_REPLY,
+            choices=[(choice, parse(choice)) for choice in step.choices],
+            given=reply,
+        )
+
+    def _buttons(self, lesson: Lesson, index: int, away: bool) -> Buttons:
+        course, actions = self._course, dict[str, Callable[[], object]]()
+        if away:
+            actions[RETURN] = partial(self._actions.open, lesson.steps[index].page)
+        if index:
+            actions["Previous"] = partial(course.go, index - 1)
+        if index + 1 < len(lesson.steps):
+            actions[NEXT] = partial(course.go, index + 1)
+        elif course.following:
+            actions["Next lesson"] = partial(course.begin, course.following)
+        buttons = Buttons(actions | {"Again": course.again, "Leave": course.leave}, RETURN)
+        buttons.enable(NEXT, not course.awaits_reply)
+        return buttons

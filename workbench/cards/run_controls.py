@@ -32,13 +32,15 @@ class RunControls(View):
         self._controller, self._actions, self._trial = controller, actions, trial
         self._course = course
         self._held: dict[str, Any] = {}  # the value under a slider that is not yet let go
-        self._problem, self._advice = Form({}, self._choose), Text()
+        self._problem = Form({"problem": specs(ProblemChoice)["problem"]}, self._choose)
+        self._advice = Text()
         rows = {name: specs(ProblemChoice)[name] for name in ("rows", "noise")}
         self._rows, self._credit = (
             Form(rows | {"seed": SEED}, self._choose, on_drag=lambda *_: None),
             Text(kind="caption"),
         )
-        self._sliders = Form({}, self._steer, on_drag=self._held.__setitem__)
+        sliders = {name: specs(Settings)[name] for name in SLIDERS}
+        self._sliders = Form(sliders, self._steer, on_drag=self._held.__setitem__)
         others = {name: spec for name, spec in specs(Settings).items() if name not in SLIDERS}
         for name in STRUCTURAL:
             restarts = f"{others[name].help} A change starts the run again."
@@ -65,8 +67,12 @@ class RunControls(View):
         self._sliders.set_fields(sliders | {"kappa": replace(sliders["kappa"], high=reach)})
         self._sliders.show(settings)
         self._sliders.put(notes=_meanings(replace(settings, **self._held)))
-        self._earlier.put(labels=[EARLIER] * bool(controller.runs.kept))
+        self._earlier.put(labels=[EARLIER] * bool(controller.runs.kept and not self._in_lesson))
         self._others.show(settings, hidden=_without_effect(settings))
+
+    @property
+    def _in_lesson(self) -> bool:
+        return self._course.current is not None and not self._course.is_away
 
     def _draw_problem(self, choice: ProblemChoice | None, data: Dataset) -> None:
         fields = {"problem": specs(ProblemChoice)["problem"]}
@@ -80,7 +86,7 @@ class RunControls(View):
         self._rows.show(values, hidden=() if synthetic else ("rows", "noise"))
         self._credit.show(data.credit)
         advice = PROBLEMS[choice.problem].advice if choice else links.NOT_IN_LINK
-        self._advice.show("" if self._course.current else advice, "info" if choice else "caption")
+        self._advice.show("" if self._in_lesson else advice, "info" if choice else "caption")
 
     def _choose(self, name: str, value: Any) -> None:
         controller = self._controller

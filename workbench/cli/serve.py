@@ -45,11 +45,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("--plugin", "MODULE", "a Python file or module with operators of your own"),
     ):
         parser.add_argument(flag, metavar=metavar, help=f"{purpose}; may be repeated", **repeated)  # type: ignore[arg-type]
+    parser.add_argument(
+        "--only-own-lessons", action="store_true", help="list only those given with --lessons"
+    )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="send sweeps to this Dask scheduler")
 
 
 def run(arguments: argparse.Namespace) -> int:
     from workbench.lessons.files import catalogue
+    from workbench.pages.lesson_check import check_lessons
     from workbench.server import serving, warm
     from workbench.server.hosts import Host, local_hosts
 
@@ -65,12 +69,20 @@ def run(arguments: argparse.Namespace) -> int:
         plugins.load(source)
     limits = options.CLASSROOM if arguments.classroom else options.Options()
     own = tuple(Path(path).expanduser() for path in arguments.lessons)
+    if arguments.only_own_lessons and not own:
+        raise Refusal("--only-own-lessons needs --lessons PATH")
     cores = os.cpu_count() or 1
     processes = arguments.processes or (cores if arguments.classroom else 1)
     options.current = replace(
-        limits, scheduler=arguments.scheduler, lessons=own, sweep_workers=max(1, cores // processes)
+        limits,
+        scheduler=arguments.scheduler,
+        lessons=own,
+        built_in_lessons=not arguments.only_own_lessons,
+        sweep_workers=max(1, cores // processes),
     )
-    catalogue(own)  # A faulty lesson is refused now, not in front of the class.
+    if lessons := catalogue(own, False):  # A faulty one is refused now, not in front of the class.
+        print("Trying your lessons. The first time takes a minute or two.", flush=True)
+        check_lessons(lessons.values(), options.current)
 
     address = arguments.address or ("0.0.0.0" if arguments.classroom else "127.0.0.1")
     port = serving.free_port(address, arguments.port)

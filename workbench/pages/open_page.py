@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from workbench.cards.card import Card, View
-from workbench.pages.page import Page, Place
+from workbench.pages.page import Page, rearranged
+from workbench.state.focus import Focus
 from workbench.state.jobs import BRIEF
 from workbench.state.workspace import Workspace
 from workbench.widgets import Buttons, Grid, Stack, Text
@@ -12,45 +13,66 @@ from workbench.widgets import Buttons, Grid, Stack, Text
 
 class OpenPage:
     def __init__(self, page: Page, workspace: Workspace) -> None:
-        self._page, self._workspace = page, workspace
+        self._page, self._workspace, self._focus = page, workspace, workspace.get(Focus)
         self.state = workspace.get(page.state)
         self.player = workspace.get(page.player) if page.player else None
-        self._grids: dict[str, tuple[Grid, list[View]]] = {}
+        self._views: dict[tuple[str, type[View]], View] = {}  # by section and class
+        self._grids: dict[str, Grid] = {}
+        self._arranged: object = None  # what the following were chosen for
+        self.on_show: list[View] = []
+        self._beside: list[View] = []
+        self.sidebar: list[Stack] = []
         self._frames = 0
-        # Pages share the views of their sidebars, so that a fold stays open between them.
-        self._sidebar_views = [workspace.get(view) for view in page.sidebar]
-        self.sidebar: list[Stack] = [view.box for view in self._sidebar_views]
         titles = {key: section.title for key, section in page.sections.items() if section.title}
-        self._tabs: tuple[Buttons, Text] | None = None
-        if titles:
-            choose = partial(setattr, self.state, "section")
-            tabs = Buttons({title: partial(choose, key) for key, title in titles.items()})
-            self._tabs = tabs, Text(kind="caption")
-            self.sidebar.insert(0, Stack(*self._tabs))
+        choose = partial(setattr, self.state, "section")
+        self._tabs = Buttons({title: partial(choose, key) for key, title in titles.items()})
+        self._about = Text(kind="caption")
+        self._tab_boxes = [Stack(self._tabs, self._about)] if titles else []
 
     def draw(self, hurried: bool = False) -> Grid:
         """Bring the views up to date. If `hurried`, each is drawn only as often as its `period`."""
         attempt = self._workspace.actions.attempt
         attempt(self.state.update)
         key = self.state.section
-        section = self._page.sections.get(key)
-        if key not in self._grids:
-            self._grids[key] = self._build(section.cards if section else self._page.cards)
-        if self._tabs and section:
-            self._tabs[0].put(tabs=True, primary=section.title)
-            self._tabs[1].show(section.about)
-        grid, views = self._grids[key]
+        if self._arranged != (wanted := (key, self._focus.cards, self._focus.hides_verdicts)):
+            self._arrange(*wanted)
+            self._arranged = wanted
+        if section := self._page.sections.get(key):
+            self._tabs.put(tabs=True, primary=section.title)
+            self._about.show(section.about)
         self._frames += 1
-        for turn, view in enumerate([*self._sidebar_views, *views], self._frames):
+        for turn, view in enumerate([*self._beside, *self.on_show], self._frames):
             if not hurried or turn % view.period == 0:
                 attempt(view.refresh)
-        return grid
+        return self._grids[key]
 
-    def _build(self, places: Sequence[Place]) -> tuple[Grid, list[View]]:
-        views = [self._workspace.build(place.view) for place in places]
-        for view, place in zip(views, places, strict=True):
+    def _arrange(self, key: str, names: Sequence[str] | None, hides_verdicts: bool) -> None:
+        every = list(self._page.places(key))
+        # A section that has none of the named cards is shown whole.
+        named = [place for name in names or () for place in every if place.view.name() == name]
+        places = [p for p in named or every if not (hides_verdicts and p.view.is_verdict)]
+        views = [self._view(key, place.view) for place in places]
+        for view, place in zip(views, rearranged(places) if named else places, strict=True):
             if isinstance(view, Card):
                 view.box.place(place.span, place.height)
-                view.page_origin = partial(self._page.origin, self._workspace)
-                view.start_job = partial(self._workspace.background.start, pool=BRIEF)
-        return Grid(*(view.box for view in views)), views
+        if key not in self._grids:
+            self._grids[key] = Grid()
+        if self._grids[key].objects != (boxes := [view.box for view in views]):
+            self._grids[key].objects = boxes
+        # Pages share the views of their sidebars, so that a fold stays open between them.
+        beside = [
+            self._workspace.get(view)
+            for view in self._page.sidebar
+            if names is None or view.name() in names or not issubclass(view, Card)
+        ]
+        self.sidebar = [*self._tab_boxes * (not named), *(view.box for view in beside)]
+        self._beside, self.on_show = beside, views
+
+    def _view(self, key: str, kind: type[View]) -> View:
+        if (key, kind) in self._views:
+            return self._views[key, kind]
+        self._views[key, kind] = view = self._workspace.build(kind)
+        if isinstance(view, Card):
+            view.page_origin = partial(self._page.origin, self._workspace)
+            view.start_job = partial(self._workspace.background.start, pool=BRIEF)
+        return view

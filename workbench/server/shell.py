@@ -1,6 +1,6 @@
 """What stands around every page: the header, the transport, the sidebar and notices."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlencode
 
@@ -11,12 +11,14 @@ from workbench.server.transport import Transport
 from workbench.server.work_menu import WorkMenu
 from workbench.state import links
 from workbench.state.actions import Actions
-from workbench.state.page_state import PageState
+from workbench.state.focus import Focus
+from workbench.state.links import Query
 from workbench.state.work.keeper import Keeper
 from workbench.state.workspace import Workspace
 from workbench.widgets import Form, More, Stack, Text
 from workbench.widgets.base import Widget
 
+IN_LESSON = "in-lesson"  # widens the sidebar
 ESSENTIAL = ("problem", "mu", "kappa")  # A phone's folded sidebar keeps the forms that have these.
 
 
@@ -39,7 +41,8 @@ class Shell:
     def __init__(self, workspace: Workspace, keeper: Keeper) -> None:
         self._actions, self._course = workspace.actions, workspace.get(Course)
         self._header, self._transport = _Header(self._actions, keeper), Transport(self._actions)
-        self._notices, self._lesson = Widget("notices", notices=[]), CurrentLesson(self._course)
+        self._notices, self._lesson = Widget("notices", notices=[]), workspace.build(CurrentLesson)
+        self._focus = workspace.get(Focus)
         self._drawer = Widget("drawer", shown=False, open=False)
         self._sidebar = Stack(look="sidebar", visible=False)
         self._main = Stack(Text("Preparing the run…", "caption"), look="main")
@@ -48,16 +51,18 @@ class Shell:
         self.root = Stack(*bars, self._sidebar, self._main, self._notices, look="shell")
 
     def show(self, sidebar: Sequence[Stack], main: Stack) -> None:
-        lesson = self._course.current
+        lesson, controls = self._course.current, self._focus.controls
         self._lesson.refresh()
-        if self._shown == (shown := (sidebar, main, lesson)):
+        if self._shown == (shown := (sidebar, main, lesson, controls)):
             return
         self._shown = shown
         for part in sidebar:
-            _restrict(part, lesson.controls if lesson else None)
+            _restrict(part, controls)
             for form in part.select(Form):
                 form.put(essential=form.has_any(ESSENTIAL))
         parts = [self._lesson.box, *sidebar] if lesson else list(sidebar)
+        looks = [look for look in self.root.css_classes if look != IN_LESSON]
+        self.root.css_classes = looks + [IN_LESSON] * bool(lesson and lesson.stepped)
         # A lesson has few controls, and a page with nothing to play begins with its controls.
         self._drawer.put(shown=bool(parts), open=bool(lesson) or self._actions.player is None)
         if self._sidebar.objects != parts:
@@ -65,10 +70,10 @@ class Shell:
         if self._main.objects != [main]:
             self._main.objects = [main]
 
-    def show_address(self, page: str, states: Iterable[PageState]) -> None:
+    def show_address(self, page: str, own: Query) -> None:
+        """`own` is what the pages add to it."""
         controller = self._actions.controller
-        query = [("page", page), *self._course.link(), *links.run_query(controller)]
-        query += [pair for state in states for pair in state.link()]
+        query = [("page", page), *self._course.link(), *links.run_query(controller), *own]
         self._actions.address = query
         self._header.put(
             page=page, query=urlencode(query, safe=":,()"), caveat=links.caveat(controller)

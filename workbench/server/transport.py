@@ -3,7 +3,8 @@
 from typing import Any
 
 from workbench.state.actions import Actions
-from workbench.state.player import SPEEDS
+from workbench.state.links import STOP
+from workbench.state.player import SPEEDS, Player
 from workbench.widgets.base import Widget
 
 FORKED = "Forked. Change a setting and play on. The run that you left stays in the plots."
@@ -29,6 +30,7 @@ class Transport(Widget):
             position=int(player.position),
             length=int(player.length),
             speed=player.speed,
+            stop=player.stop,
             forks=is_run,
             status="Working…" if working else status,
         )
@@ -50,8 +52,9 @@ class Transport(Widget):
             return
         player.pause()
         if name == "seek":
-            position = int(message["value"])
-            actions.do(lambda: player.seek(position), slow=player.is_far(position), key="seek")
+            self._seek(player, int(message["value"]))
+        elif name == "stop":
+            self._run_to(player, str(message["value"]).strip())
         elif name == "back":
             actions.do(player.back, slow=player.is_far(player.position - 1), repeats=True)
         elif name == "step":
@@ -60,3 +63,15 @@ class Transport(Widget):
             actions.do(player.reset, key="reset")
         elif name == "fork":
             actions.do(actions.controller.fork, lambda _: actions.notify(FORKED), key="fork")
+
+    def _seek(self, player: Player, position: int) -> None:
+        self._actions.do(lambda: player.seek(position), slow=player.is_far(position), key="seek")
+
+    def _run_to(self, player: Player, typed: str) -> None:
+        player.stop = STOP.parse(STOP.label, typed) if typed else None
+        if player.stop is None:
+            return
+        if player.stop > player.length:
+            player.play()
+        else:
+            self._seek(player, player.stop)

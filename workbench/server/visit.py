@@ -7,17 +7,19 @@ from typing import Any
 from core.support.cancelling import CancelToken
 from core.support.refusal import Refusal
 from workbench.lessons.course import Course
-from workbench.pages.catalogue import PAGE_NAME, PAGES, is_loaded, load_page
+from workbench.pages.catalogue import PAGE_NAME, is_loaded, load_page, pages_in
 from workbench.pages.open_page import OpenPage
 from workbench.server import frames
 from workbench.server.shell import Shell
 from workbench.state import links, options
-from workbench.state.links import Link
+from workbench.state.focus import Focus, card_names
+from workbench.state.links import STOP, Link
 from workbench.state.page_state import PageState
 from workbench.state.work.keeper import Keeper
 from workbench.state.work.work_folder import WorkFolder
 from workbench.state.workers import shared_pool
 from workbench.state.workspace import Workspace
+from workbench.widgets import Buttons, Stack
 from workbench.widgets.channel import Channel
 
 STEP_BUDGET, CROWDED_STEP_BUDGET, THREAD_STEP_BUDGET = 0.03, 0.002, 0.15  # seconds of a frame
@@ -41,7 +43,9 @@ class Visit:
         actions.open, actions.follow, channel.on_action = self._open, self._follow, self._act
         self._pages: dict[str, OpenPage] = {}
         self._states: dict[str, PageState] = {}  # of the pages that were opened or linked to
-        self._page_name = ""
+        self._course, self._focus = self._workspace.get(Course), self._workspace.get(Focus)
+        self._linked_cards: dict[str, tuple[str, ...]] = {}  # by the page that the link opened
+        self._all_cards = Stack(Buttons({"Show all cards": self._linked_cards.clear}))
         self._opening = False  # whether a page is on its way
         self._answers_user = True  # whether the next frame does, rather than the clock
         self._keeper = Keeper(self._workspace)
@@ -63,22 +67,20 @@ class Visit:
         self._frames.close()
 
     def _keep_unseen(self) -> None:
-        if self._page_name:
+        if self._actions.page:
             self._actions.attempt(self._keeper.keep_unseen)
 
-    def _open(self, name: str) -> None:
+    def _open(self, name: str, then: Callable[[], object] = lambda: None) -> None:
+        def arrive(_: object) -> None:
+            self._show(name)
+            then()
+
         self._opening = True
-        self._actions.do(
-            lambda: load_page(name),
-            lambda _: self._show(name),
-            slow=not is_loaded(name),
-            key="open",
-        )
+        self._actions.do(lambda: load_page(name), arrive, slow=not is_loaded(name), key="open")
 
     def _follow(self, link: Link) -> None:
         """Go to the page, run and lesson that `link` describes."""
         name = link.value("page", PAGE_NAME)
-        named = [page for page in PAGES if any(key.startswith(f"{page}.") for key in link.values)]
 
         def restore() -> None:
             load_page(name)
@@ -86,13 +88,17 @@ class Visit:
                 link.restore()
             else:
                 links.restore_run(self._workspace.controller, link)
-            for page in dict.fromkeys([*self._states, *named]):  # What it leaves out is reset.
+            for page in dict.fromkeys([*self._states, *pages_in(link)]):  # What it omits is reset.
                 self._states[page] = self._workspace.get(load_page(page).state)
                 self._states[page].restore(link)
 
         def arrive(_: object) -> None:
-            self._workspace.get(Course).restore(link)
-            self._show(name)
+            self._course.restore(link)
+            if self._course.current and links.names_only_a_lesson(link):
+                self._course.again()
+            else:
+                self._show(name)
+                self._narrow(name, link)
             if link.problems:
                 problems = "; ".join(link.problems)
                 self._actions.notify(f"From the link: {problems}. The rest was kept.", "warning")
@@ -101,13 +107,28 @@ class Visit:
         self._opening = True
         self._actions.do(restore, arrive, slow=not (links.is_quick(link) and is_loaded(name)))
 
+    def _narrow(self, name: str, link: Link) -> None:
+        """Take up the link's `stop` and `cards`, which hold for its page."""
+        for page in self._pages.values():
+            if page.player:
+                page.player.stop = None
+        if self._actions.player and "stop" in link.values:
+            self._actions.player.stop = link.value("stop", STOP) or None
+        known = load_page(name).card_names
+        wanted = card_names(link.values.get("cards", [""])[-1].split(","))
+        if unknown := ", ".join(card for card in wanted if card not in known):
+            link.problems.append(f"this page has no card {unknown:.80}, but {', '.join(known)}")
+        self._linked_cards.clear()
+        if cards := tuple(card for card in wanted if card in known):
+            self._linked_cards[name] = cards
+
     def _show(self, name: str) -> None:
         if name not in self._pages:
             self._pages[name] = OpenPage(load_page(name), self._workspace)
         page, before = self._pages[name], self._actions.player
         if before and before is not page.player:
             before.pause()
-        self._page_name, self._states[name], self._actions.player = name, page.state, page.player
+        self._actions.page, self._states[name], self._actions.player = name, page.state, page.player
         self._opening = False
 
     def _act(self, action: Callable[[], object] | None) -> None:
@@ -136,20 +157,27 @@ class Visit:
         if not commands.busy:
             self._workspace.background.collect()
             actions.attempt(self._advance)
-            if self._page_name:
+            if actions.page:
                 actions.attempt(self._draw_page)
                 actions.attempt(lambda: self._keeper.keep(self._answers_user))
             self._answers_user = False
             commands.start_next()
         self._opening &= not commands.idle  # It may have failed.
-        self.shell.draw_bars(has_page=bool(self._page_name) and not self._opening)
+        self.shell.draw_bars(has_page=bool(actions.page) and not self._opening)
 
     def _draw_page(self) -> None:
         player = self._actions.player
         fast = player and player.playing and player.is_light and player.speed not in SLOW_SPEEDS
-        page = self._pages[self._page_name]
-        self.shell.show(page.sidebar, page.draw(hurried=bool(fast) and not self._answers_user))
-        self.shell.show_address(self._page_name, self._states.values())
+        name, course, focus = self._actions.page, self._course, self._focus
+        step, linked = None if course.is_away else course.step, self._linked_cards.get(name)
+        focus.cards = linked or (step.cards if step else None)
+        focus.controls = step.fields if step else None
+        focus.hides_verdicts = bool(step) and course.awaits_reply
+        main = self._pages[name].draw(hurried=bool(fast) and not self._answers_user)
+        self.shell.show([*self._pages[name].sidebar, *[self._all_cards] * bool(linked)], main)
+        own = [pair for state in self._states.values() for pair in state.link()]
+        own += [("stop", str(player.stop))] if player and player.stop else []
+        self.shell.show_address(name, own + ([("cards", ",".join(linked))] if linked else []))
 
     def _advance(self) -> None:
         player, commands = self._actions.player, self._actions.commands

@@ -18,12 +18,13 @@ NOTICES_KEPT = 3
 
 
 class Actions:
-    """Whoever shows pages sets `player`, `address`, `open` and `follow`."""
+    """Whoever shows pages sets `page`, `player`, `address`, `open` and `follow`."""
 
     def __init__(self, controller: Controller, wake: Callable[[], None]) -> None:
         self.controller = controller
         self.player: Player | None = controller  # what Play, Pause and Step drive
-        self.open: Callable[[str], None] = lambda page: None
+        self.page = ""  # the name of the one on show
+        self.open: Callable[..., None] = lambda page, then=None: None
         self.follow: Callable[[Link], None] = lambda link: None
         self.commands = Commands(self.attempt, wake)
         self.notices: list[tuple[int, str, str]] = []

@@ -22,6 +22,7 @@ Query = list[tuple[str, str]]
 MOST_CHANGES = 500  # More would outgrow what servers accept as an address.
 MOST_CELLS = 20_000_000  # population × rows, which bounds the work of one generation
 GENERATION = Spec(0, "Generation", "", high=10**9)
+STOP = Spec(0, "Run to", "", high=10**9)
 FIRST_PROBLEM = "waves"
 NOT_IN_LINK = "Uploaded data and loaded runs are not in a link: use Save to share them."
 
@@ -52,10 +53,14 @@ class Link:
 
 def opening(values: Mapping[str, Sequence[str]]) -> Link:
     """An address that names no run stands for the first problem's link."""
-    if not set(values) <= {"page", "theme"}:
+    if not set(values) <= {"page", "theme", "stop", "cards"}:
         return Link(values)
     suggested = {name: [str(value)] for name, value in PROBLEMS[FIRST_PROBLEM].settings.items()}
     return Link({**values, "problem": [FIRST_PROBLEM], **suggested})
+
+
+def names_only_a_lesson(link: Link) -> bool:
+    return "lesson" in link.values and set(link.values) <= {"lesson", "step", "page", "theme"}
 
 
 def spell(settings: Any, prefix: str = "", always: Sequence[str] = ()) -> Query:

@@ -23,6 +23,7 @@ class Options:
     scheduler: str | None = None
     shared: bool = False  # whether strangers use the server, and perhaps one browser in turn
     lessons: tuple[Path, ...] = ()
+    built_in_lessons: bool = True
 
 
 CLASSROOM = Options(

@@ -19,6 +19,7 @@ class Player(ABC):
     def __init__(self) -> None:
         self.playing = False
         self.speed = "10"
+        self.stop: int | None = None  # Play pauses on arriving here.
         self.token = CancelToken()  # Pause cancels it, which ends a long step early.
         self.step_seconds = 0.0
         self._due_since = 0.0
@@ -81,6 +82,8 @@ class Player(ABC):
             except Exception:
                 self.pause()
                 raise
+            if self.position == self.stop:
+                self.pause()
             self._due_since += 1 / SPEEDS[self.speed]
             if time.monotonic() - start >= budget:
                 self._due_since = max(self._due_since, time.monotonic() - 1 / SPEEDS[self.speed])

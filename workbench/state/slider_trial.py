@@ -12,6 +12,7 @@ from core.evolve.settings import Settings
 from core.tuning.contrast import SEEDS, Contrast, verdict
 from core.tuning.trial import Outcome, Trial
 from workbench.state.controller import Controller
+from workbench.state.focus import Focus
 from workbench.state.jobs import WAITING, report
 from workbench.state.runs import SYMBOLS
 from workbench.state.tasks import Background, Inputs, Task
@@ -45,7 +46,8 @@ class Answer:
 
 
 class SliderTrial:
-    def __init__(self, controller: Controller, background: Background) -> None:
+    def __init__(self, controller: Controller, background: Background, focus: Focus) -> None:
+        self._focus = focus
         self._controller, self._pool = controller, shared_pool(controller.options)
         self._move: tuple[Dataset, str, Settings, Settings] | None = None
         self.task = Task(background, self._compare, self._question, pool=WAITING)
@@ -57,6 +59,13 @@ class SliderTrial:
         controller.update(**{name: value})
         if controller.settings != before and len(controller.data.validation):
             self._move = controller.data, name, controller.settings, before
+
+    @property
+    def is_invited(self) -> bool:
+        """Whether a lesson leaves a slider to move, and lets the move be judged."""
+        controls = self._focus.controls
+        movable = controls is None or not SYMBOLS.keys().isdisjoint(controls)
+        return movable and not self._focus.hides_verdicts
 
     @property
     def needs_asking(self) -> bool:
@@ -71,6 +80,8 @@ class SliderTrial:
     def _question(self) -> Inputs:
         data, settings = self._controller.data, self._controller.settings
         if self._move is None or self._move[0] is not data or self._move[2] != settings:
+            return data, "", None
+        if self._focus.hides_verdicts:
             return data, "", None
         contrast = Contrast(*self._move[2:])
         light = len(data.train) * contrast.evaluations <= LIGHT_WORK

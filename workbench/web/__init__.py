@@ -16,8 +16,9 @@ SCRIPTS = (
     "upload",
     "header",
     "transport",
+    "lesson",
 )
-WIDGET_STYLES = ("widgets", "form", "network", "shell")
+WIDGET_STYLES = ("widgets", "form", "network", "shell", "lesson")
 
 
 def read(name: str) -> str:

@@ -53,6 +53,9 @@ widgets.transport = (send, host) => {
   })
   for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => { dragging = false })
   const speed = h("select", {"aria-label": "Speed", onchange: () => order("speed", speed.value)})
+  const stop = textBox("Run to", (value) => order("stop", value), "numeric")
+  stop.title = "Type a generation and press Enter. Play pauses there."
+  stop.placeholder = "to…"
   const offer = onChange((speeds) => speed.replaceChildren(
     ...speeds.map((value) => h("option", {value}, value === "max" ? "fastest" : `${value} a second`))))
 
@@ -74,7 +77,7 @@ widgets.transport = (send, host) => {
     state = next
     host.toggleAttribute("data-empty", !state.shown)
     if (!state.shown) return
-    for (const control of [play, back, step, reset, timeline, fork, speed]) control.disabled = !state.enabled
+    for (const control of [play, back, step, reset, timeline, fork, stop, speed]) control.disabled = !state.enabled
     play.className = state.playing ? "" : "primary"
     pause.className = state.playing ? "primary" : ""
     position.textContent = `${state.unit} ${state.position}`
@@ -82,10 +85,12 @@ widgets.transport = (send, host) => {
     fork.hidden = !state.forks
     timeline.max = state.length
     if (!dragging) timeline.value = state.position
+    fill(stop, state.stop ?? "")
     offer(state.speeds)
     if (speed.value !== state.speed) speed.value = state.speed
   }
   const node = h("div", {class: "controls", role: "group", "aria-label": "Run"},
-    play, pause, back, step, reset, position, timeline, fork, status, h("label", {}, h("span", {}, "Speed"), speed))
+    play, pause, back, step, reset, position, timeline, fork, status,
+    h("label", {}, h("span", {}, "Run to"), stop), h("label", {}, h("span", {}, "Speed"), speed))
   return {node, draw}
 }

@@ -27,8 +27,7 @@ def texts(card):
 
 
 def cards_of(page):
-    views = page._grids[page.state.section][1]
-    return {view.title: view for view in views if isinstance(view, Card)}
+    return {view.title: view for view in page.on_show if isinstance(view, Card)}
 
 
 class Sample(Card):

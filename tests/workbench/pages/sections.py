@@ -20,7 +20,7 @@ def cards_of(workspace, page, section):
     """Open a section, and give its cards by class once all their work is done."""
     page.state.section = section
     settle(workspace, page.draw)
-    cards = {type(card): card for card in page._grids[section][1]}
+    cards = {type(card): card for card in page.on_show}
     for card in cards.values():
         to_csv(card.table())
     return cards

@@ -7,6 +7,8 @@ from workbench.widgets import Text
 
 
 class Verdict(View):
+    is_verdict = True
+
     def __init__(self, search: Search, shown: ShownModel) -> None:
         self._search, self._shown, self._text = search, shown, Text(kind="info")
         super().__init__(self._text)

@@ -9,6 +9,8 @@ from workbench.widgets import Text
 
 
 class Verdict(View):
+    is_verdict = True
+
     def __init__(self, player: RacePlayer) -> None:
         self._player, self._text = player, Text()
         super().__init__(self._text)

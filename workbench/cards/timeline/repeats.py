@@ -25,6 +25,7 @@ FIELDS = {
 
 class RepeatsCard(Card):
     title, period = "Is the difference luck?", 4
+    is_verdict = True
     help = (
         "Both runs are made again from generation 0 on fresh seeds, with their changes of "
         "settings, for as many evaluations as the longer one took. Lines are medians and bands the "

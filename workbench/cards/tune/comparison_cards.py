@@ -107,6 +107,7 @@ class ErrorCurves(StudyCard):
 
 class ComparisonVerdict(Card):
     title = "Is the difference luck?"
+    is_verdict = True
     help = (
         "A and B run on the same seeds, and their final errors are compared seed by seed, at 5%. "
         f"{READING_TESTS} Four or five seeds are too few for that test, so B then has seeds of "

@@ -78,6 +78,7 @@ class SweepMap(StudyCard):
 
 class Recommendation(Card):
     title = "Recommendation"
+    is_verdict = True
     help = (
         "The best of many cells was partly lucky, so it runs again on fresh seeds, and so do the "
         "starting μ and κ. It is recommended only if it clearly wins there. The table sets it "

@@ -7,17 +7,21 @@ import pytest
 
 from core.support.fields import specs
 from workbench.lessons.files import catalogue
+from workbench.state.links import Link
 from workbench.state.race.assumptions import broken_assumptions
 from workbench.state.race.race import Race
-from workbench.state.race.settings import SCENARIOS, RaceSettings, scenario_of
+from workbench.state.race.settings import RaceSettings, scenario_of
 
 
-def preset(name):
-    link = catalogue()[name].link(name)
-    settings = link.read(RaceSettings, "semantic.")
-    known = {"page", "lesson", *(f"semantic.{name}" for name in specs(RaceSettings))}
-    assert link.problems == [] and link.values.keys() <= known
-    return settings
+def preset(name, index):
+    return Link(catalogue()[name].steps[index].values).read(RaceSettings, "semantic.")
+
+
+def test_the_sphere_lesson_starts_on_two_samples_where_only_semantic_steps_are_round():
+    race = Race(preset("sphere", 0))
+    assert scenario_of(race.settings) == "Two samples"
+    semantic, other = (race.lanes[n].mutation.distortion for n in ("semantic", "coefficient"))
+    assert semantic == pytest.approx(1) and other > 2
 
 
 def seeds_where(claim, settings):
@@ -42,7 +46,7 @@ def test_semantic_mutation_keeps_up_in_every_basis_and_the_other_only_with_waves
         as_told = keeps_up(race, "coefficient") if basis == "fourier" else rival.median > 1e-3
         return keeps_up(race, "semantic") and as_told and not broken_assumptions(race)
 
-    assert seeds_where(claim, replace(preset("sphere"), basis=basis)) >= 9
+    assert seeds_where(claim, replace(preset("sphere", 2), basis=basis)) >= 9
 
 
 def levels_off(race):
@@ -74,7 +78,6 @@ def the_error_stops_at_a_floor(race):
     ],
 )
 def test_each_broken_assumption_is_named_and_has_the_effect_told(scenario, claim):
-    start = preset("breaking")
-    assert scenario == scenario_of(start) or scenario in catalogue()["breaking"].do
-    settings = start if scenario == scenario_of(start) else SCENARIOS[scenario]
+    steps = (preset("breaking", index) for index in range(4))
+    (settings,) = (each for each in steps if scenario_of(each) == scenario)
     assert seeds_where(lambda r: claim(r) and scenario in broken_assumptions(r), settings) >= 9
