@@ -11,6 +11,7 @@ from core.data.dataset import Dataset, as_numbers
 from core.data.named_columns import places_of
 from core.data.transform import Transform
 from core.model.body import Body, Step
+from core.model.calibration import Calibration
 from core.model.guard import FAR, GUARD_NOTE, LAW_NOTE, NO_GUARD_NOTE
 from core.model.network import NetworkBody
 from core.model.tree import Tree
@@ -23,7 +24,7 @@ class Model:
 
     `ranges[column]` is an input's training range in its own units. With `guard`, each of the body's
     steps is clipped to its bounds. A `law` has been seen to hold beyond its data, and is never
-    clipped.
+    clipped. With a `calibration`, it can give intervals.
     """
 
     x_transform: Transform[np.ndarray]
@@ -34,6 +35,7 @@ class Model:
     ranges: np.ndarray
     guard: bool = True
     law: bool = False
+    calibration: Calibration | None = None
 
     @classmethod
     def from_weights(

@@ -11,6 +11,7 @@ from core.data.dataset import MAX_INPUTS
 from core.data.named_columns import default_names, folded
 from core.data.preparing.recipe import Input, Recipe
 from core.data.transform import Transform
+from core.model.calibration import MOST_KNOTS, MOST_SCORES, Calibration
 from core.model.guard import narrowed
 from core.model.model import Model
 from core.model.network import NetworkBody
@@ -57,6 +58,8 @@ def to_json(model: Model, recipe: Recipe | None = None) -> str:
         "width": len(model.names),
         "recipe": recipe.only(used).to_dict(),
     }
+    if model.calibration:
+        content["calibration"] = {k: v.tolist() for k, v in vars(model.calibration).items()}
     lines = (f'  "{name}": {json.dumps(value, allow_nan=False)}' for name, value in content.items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
@@ -82,7 +85,7 @@ def from_json(content: str | bytes) -> tuple[Model, Recipe]:
         )
     recipe = Recipe.from_dict(saved.get("recipe"))
     try:
-        model = _model(saved, recipe)
+        model = replace(_model(saved, recipe), calibration=_calibration(saved.get("calibration")))
         return (model, recipe) if version == 1 else _in_place(saved, model, recipe)
     except ValueError as error:
         raise Refusal(f"The model file is damaged: {error}.") from None
@@ -151,6 +154,21 @@ def _padded(recipe: Recipe, positions: list[int], width: int) -> Recipe:
     names = (f"unused {name}" if name in taken else name for name in default_names(width))
     inputs = (known.get(at, Input(name, name)) for at, name in enumerate(names))
     return replace(recipe, inputs=tuple(inputs))
+
+
+def _calibration(saved: Any) -> Calibration | None:
+    if saved is None:
+        return None
+    lists: dict[str, np.ndarray] = {}
+    for name, most in (("scores", MOST_SCORES), ("knots", MOST_KNOTS), ("spreads", MOST_KNOTS)):
+        values = saved.get(name) if isinstance(saved, dict) else None
+        if not (isinstance(values, list) and 1 <= len(values) <= most):
+            raise Refusal(f"the calibration must have from 1 to {most} {name}")
+        lists[name] = _numbers(saved, name, len(lists.get("knots", values)))
+    scores, knots, spreads = lists.values()
+    if np.any(np.diff(scores, prepend=0) < 0) or np.any(np.diff(knots) <= 0) or spreads.min() <= 0:
+        raise Refusal("the calibration's scores or knots do not rise, or a spread is not positive")
+    return Calibration(scores, knots, spreads)
 
 
 def _numbers(saved: dict[str, Any], name: str, *shape: int) -> np.ndarray:
