@@ -59,6 +59,7 @@ class Dataset:
     credit: str = ""
     time: np.ndarray | None = None  # when each row was observed, if the rows are a series
     groups: np.ndarray | None = None  # rows with the same label stay on one side of inner folds
+    weights: np.ndarray | None = None  # positive, on the rows' squared errors; a Run ignores them
 
     @classmethod
     def from_arrays(
@@ -76,6 +77,7 @@ class Dataset:
         credit: str = "",
         time: ArrayLike | None = None,
         groups: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
     ) -> "Dataset":
         """Copy `X` (rows × inputs) and `y`. Every row trains unless a share is held out.
 
@@ -107,6 +109,10 @@ class Dataset:
             if np.shape(groups) != outputs.shape:
                 raise Refusal(f"groups must have one label for each of the {rows} rows")
             groups = _frozen_copy(np.unique(groups, return_inverse=True)[1])
+        if weights is not None:
+            weights = _frozen_copy(as_numbers(weights, "weights"))
+            if weights.shape != outputs.shape or np.any(weights <= 0):
+                raise Refusal(f"weights must be a positive number for each of the {rows} rows")
         parts = _split(rows, validation, test, chronological, SEED.check("seed", seed))
         return cls(
             _frozen_copy(inputs),
@@ -120,6 +126,7 @@ class Dataset:
             str(credit),
             times,
             groups,
+            weights,
         )
 
     @staticmethod
@@ -136,6 +143,12 @@ class Dataset:
     def part(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         """`X` and `y` of the "train", "validation" or "test" rows."""
         return self._parts[name]
+
+    def weights_of(self, rows: np.ndarray) -> np.ndarray | None:
+        """Those rows' weights, with a mean of 1."""
+        if self.weights is None or not len(rows):
+            return None
+        return self.weights[rows] / self.weights[rows].mean()
 
     def standardised(self, part: str, most: int) -> tuple[np.ndarray, np.ndarray]:
         """Up to `most` evenly spaced rows of a part, in the units that networks are fitted in."""
@@ -161,7 +174,11 @@ class Dataset:
 
     @cached_property
     def y_transform(self) -> Transform[float]:
-        return standardising(self.part("train")[1])
+        y = self.part("train")[1]
+        plain, weights = standardising(y), self.weights_of(self.train)
+        if weights is None or not np.ptp(y):
+            return plain
+        return Transform(float(np.mean(weights * y)), plain.scale)
 
     @cached_property
     def ranges(self) -> np.ndarray:

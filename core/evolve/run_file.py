@@ -29,7 +29,8 @@ MOST_BYTES = 8 * 10**9  # room for a million rows of 500 columns
 MOST_MANIFEST_BYTES = 64 * 10**6  # Parsed JSON takes many times its size.
 MOST_KEYFRAMES = 32
 PARTS = ("train", "validation", "test")
-OPTIONAL = {"time": np.float64, "groups": np.int64}  # a value for each row, if the data has them
+# A value for each row, if the data has them.
+OPTIONAL = {"time": np.float64, "groups": np.int64, "weights": np.float64}
 
 # What a file means by leaving a setting out. These never follow the defaults of `Settings`: a new
 # setting is entered here with the value under which the engine behaved before it had one.

@@ -47,7 +47,7 @@ class Ensemble:
         self.beats_mean = bool(self.noise * np.exp(_SIGNIFICANT / len(y)) < np.mean(y**2))
 
     def predict(self, columns: np.ndarray) -> np.ndarray:
-        rows, mean = self._rows, self._rows.y.mean()
+        rows, mean = self._rows, self._rows.mean
         networks = np.mean([member.predict(columns) for member in self.members], axis=0)
         ridges = [rows.clipped(ridge(columns.T)) for ridge in self._ridges]
         return mean + self.shares @ (np.array([networks, *ridges]) - mean)
@@ -97,7 +97,10 @@ class Ensemble:
                 idle, own_best = idle + 1 if search.best is own_best else 0, search.best
 
     def _held_out(self, folds: Sequence[Fold], stages: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Rows × members: predictions made without that row; and the target. Both less the mean."""
+        """Rows × members: predictions made without that row; and the target. Both less the mean.
+
+        They are weighted as the rows are.
+        """
         rows = self._rows
         total, count = np.zeros((2, len(rows), 1 + len(_DEGREES)))
         for fold in folds:
@@ -108,8 +111,9 @@ class Ensemble:
                 ridge = cheap_ridge(fold.training, degree)
                 total[fold.held, degree] = rows.clipped(ridge(fold.validation.columns.T))
                 count[fold.held, degree] = 1
-        seen, mean = count.all(axis=1), rows.y.mean()
-        return total[seen] / count[seen] - mean, rows.y[seen] - mean
+        seen, mean = count.all(axis=1), rows.mean
+        held = rows[np.flatnonzero(seen)]
+        return held.weighted((total[seen] / count[seen] - mean).T).T, held.weighted(held.y - mean)
 
 
 def _shares(predictions: np.ndarray, y: np.ndarray) -> np.ndarray:

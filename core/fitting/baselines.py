@@ -46,8 +46,8 @@ def baseline(data: Dataset, degree: int) -> Quadratic:
 def ridge(rows: Rows, degree: int) -> Quadratic:
     """The constant is not penalised, and generalised cross-validation chooses λ."""
     solve = _over_terms if _terms(len(rows.columns), degree) < len(rows) else _over_rows
-    linear, square = solve(rows.columns.T, rows.y - rows.y.mean(), degree)
-    offset = np.mean(rows.y - Quadratic(0, linear, square, 0)(rows.columns.T))
+    linear, square = solve(rows, degree)
+    offset = np.average(rows.y - Quadratic(0, linear, square, 0)(rows.columns.T), 0, rows.weights)
     return Quadratic(float(offset), linear, square, len(rows))
 
 
@@ -64,16 +64,23 @@ def _terms(inputs: int, degree: int) -> int:
     return inputs if degree == 1 else inputs * (inputs + 3) // 2
 
 
-def _over_terms(x: np.ndarray, y: np.ndarray, degree: int) -> tuple[np.ndarray, np.ndarray | None]:
+def _over_terms(rows: Rows, degree: int) -> tuple[np.ndarray, np.ndarray | None]:
+    x, y, roots = (
+        rows.columns.T,
+        rows.weighted(rows.y - rows.mean),
+        rows.weighted(np.ones(len(rows))),
+    )
     inputs, terms = x.shape[1], _terms(x.shape[1], degree)
     first, second = np.triu_indices(inputs if degree == 2 else 0)
     gram, moments, sums = np.zeros((terms, terms)), np.zeros(terms), np.zeros(terms)
     for start in range(0, len(y), _BLOCK):
-        block = x[start : start + _BLOCK]
+        block, root = x[start : start + _BLOCK], roots[start : start + _BLOCK]
         block = np.hstack((block, block[:, first] * block[:, second]))
+        if rows.weights is not None:
+            block *= root[:, None]
         gram += block.T @ block
         moments += y[start : start + _BLOCK] @ block
-        sums += block.sum(axis=0)
+        sums += root @ block
     spectrum, vectors = np.linalg.eigh(gram - np.outer(sums, sums) / len(y))
     spectrum, along = np.maximum(spectrum, 1e-12), moments @ vectors
     weights = vectors @ (along / (spectrum + _best_ridge(spectrum, along**2 / spectrum, y)))
@@ -84,17 +91,18 @@ def _over_terms(x: np.ndarray, y: np.ndarray, degree: int) -> tuple[np.ndarray, 
     return weights[:inputs], square
 
 
-def _over_rows(x: np.ndarray, y: np.ndarray, degree: int) -> tuple[np.ndarray, np.ndarray | None]:
+def _over_rows(rows: Rows, degree: int) -> tuple[np.ndarray, np.ndarray | None]:
     """The same ridge in its dual form, which never builds the terms."""
+    x, y, weights = rows.columns.T, rows.weighted(rows.y - rows.mean), rows.weights
     kernel = x @ x.T
     if degree == 2:
         kernel += (kernel**2 + x**2 @ (x**2).T) / 2
-    kernel -= kernel.mean(axis=0)
-    kernel -= kernel.mean(axis=1)[:, None]
-    spectrum, vectors = np.linalg.eigh(kernel)
+    kernel -= np.average(kernel, 0, weights)
+    kernel -= np.average(kernel, 1, weights)[:, None]
+    spectrum, vectors = np.linalg.eigh(rows.weighted(rows.weighted(kernel).T).T)
     spectrum, along = np.maximum(spectrum, 0), y @ vectors
-    dual = vectors @ (along / (spectrum + _best_ridge(spectrum, along**2, y)))
-    dual -= dual.mean()
+    dual = rows.weighted(vectors @ (along / (spectrum + _best_ridge(spectrum, along**2, y))))
+    dual -= dual.mean() * (1 if weights is None else weights)
     return dual @ x, np.triu((x.T * dual) @ x) if degree == 2 else None
 
 

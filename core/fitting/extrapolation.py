@@ -53,7 +53,7 @@ class _Ends:
 
     def __init__(self, network: Network, rows: Rows, law: Law | None, curved: bool) -> None:
         self._fit, self._law, self._curved = linearised(network, rows, 0.0), law, curved
-        self._basis = self._basis_at(rows.columns)
+        self._basis = rows.weighted(self._basis_at(rows.columns))
         self._whole = _least_squares(self._basis, self._fit.residuals)
 
     def hold(self, column: int, sign: int) -> bool:
@@ -66,6 +66,7 @@ class _Ends:
         held = fit.rows[outer]
         held.columns[column] = sign * edge
         clipped = held.y - fit.network.values(held.columns)[0] - step @ self._basis_at(held.columns)
+        clipped *= fit.rows.weighted(np.ones(len(x)))[outer]
 
         # The noise may grow towards the end, as it does when it is a share of the target.
         errors = (fit.residuals - self._whole @ basis) ** 2

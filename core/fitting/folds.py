@@ -36,7 +36,7 @@ class Fold:
         self.training = rows[np.setdiff1d(np.arange(len(rows)), held)]
         self.stages: list[Stage] = []
         self.errors: list[float] = []  # each stage's MSE on the held-out rows
-        self.record(Network.constant(self.training.y.mean()))
+        self.record(Network.constant(self.training.mean))
 
     def record(self, network: Network) -> None:
         bounds = bounds_of(network.values(self.training.columns))

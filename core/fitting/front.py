@@ -59,6 +59,7 @@ class Candidates:
         train = spaced(data.train, MOST_SCORED_ROWS)
         held = spaced(data.validation, MOST_SCORED_ROWS) if self._validated else train
         self._train, self._held, self._rare = ((data.X[n], data.y[n]) for n in (train, held, rare))
+        self._weights = data.weights_of(train), data.weights_of(held)
         self._mean = self._entry(Network.constant(0))
 
     def add(self, network: Network) -> None:
@@ -122,7 +123,8 @@ class Candidates:
 
     def _clearly_beats(self, entry: Entry, preferred: Entry) -> bool:
         own, other = (e.model.squared_errors(*self._held) for e in (entry, preferred))
-        return clearly_lower(own, other, _CLEAR_WIN)
+        weights = 1 if self._weights[1] is None else self._weights[1]
+        return clearly_lower(weights * own, weights * other, _CLEAR_WIN)
 
     def _add_pruned(self, network: Network, budget: Budget) -> None:
         """Ever smaller versions of `network`, in up to a third of the time left."""
@@ -144,10 +146,11 @@ class Candidates:
                 <= model.squared_errors(*self._train).mean()
             ):
                 model = unclipped
-        train = held = float(model.squared_errors(*self._train).mean())
+        train = held = float(np.average(model.squared_errors(*self._train), 0, self._weights[0]))
         if self._validated:
-            held = float(model.squared_errors(*self._held).mean())
-        return Entry(model, train, held, r_squared(held, self._held[1] / model.y_transform.scale))
+            held = float(np.average(model.squared_errors(*self._held), 0, self._weights[1]))
+        r2 = r_squared(held, self._held[1] / model.y_transform.scale, self._weights[1])
+        return Entry(model, train, held, r2)
 
     def _model(self, network: Network) -> Model:
         """If it blows up on training rows outside the sample, those must not widen its guard."""

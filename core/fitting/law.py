@@ -59,11 +59,12 @@ def law_of(rows: Rows, inputs: list[int], transform: Transform[np.ndarray]) -> L
             if others
             else shift[last] + scale[last] * rows.columns[last]
         )
-    means = terms.mean(axis=1)
+    means = np.average(terms, axis=1, weights=rows.weights)
     terms -= means[:, None]
+    terms = rows.weighted(terms)
     norms = np.linalg.norm(terms, axis=1) + 1e-12
     terms /= norms[:, None]
-    y = rows.y - rows.y.mean()
+    y = rows.weighted(rows.y - rows.mean)
     gram, moments = terms @ terms.T, terms @ y / (np.linalg.norm(y) + 1e-300)
     if len(rows) <= TINY:
         kept = _best_subset(gram, moments, rows, [len(m) for m in monomials], inputs)
@@ -76,7 +77,7 @@ def law_of(rows: Rows, inputs: list[int], transform: Transform[np.ndarray]) -> L
         )[1]
     weights = np.linalg.lstsq(terms[kept].T, y)[0] / norms[kept]
     polynomial = {monomials[at]: float(weight) for at, weight in zip(kept, weights, strict=True)}
-    network = _as_network(polynomial, float(rows.y.mean() - weights @ means[kept]))
+    network = _as_network(polynomial, float(rows.mean - weights @ means[kept]))
     return Law(frozenset(polynomial), tidied(network.of_inputs(shift, scale)), shift, scale)
 
 

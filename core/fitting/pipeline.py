@@ -11,6 +11,7 @@ import numpy as np
 from core.data.dataset import Dataset
 from core.data.reading.cells import numbered
 from core.evolve.run import Run
+from core.evolve.settings import Settings
 from core.fitting import budget as budgets
 from core.fitting.blas import one_thread
 from core.fitting.budget import Budget
@@ -21,7 +22,7 @@ from core.fitting.outliers import outliers
 from core.fitting.rows import MOST_FOLD_ROWS, Rows, samples, spaced
 from core.fitting.scores import FEWEST_HELD, r_squared
 from core.fitting.search import Search
-from core.fitting.start import RunRefinement
+from core.fitting.start import START, RunRefinement
 from core.model.guard import bounds_of
 from core.model.model import Model
 from core.support.fields import SEED
@@ -84,6 +85,7 @@ def fit(
     guard: bool = True,
     keep_outliers: bool = False,
     progress: Listener | None = None,
+    settings: Settings = START,
 ) -> Fit:
     """Search for `max_time` seconds or `generations` generations; with neither, for 2 seconds.
 
@@ -98,7 +100,9 @@ def fit(
     if len(data.train) <= 2 * MOST_FOLD_ROWS:  # The ensemble's import must not use up the time.
         import_module("scipy.optimize")
     budget.restart()
-    return fit_within(budget, data, seed, guard, progress, keep_outliers=keep_outliers)
+    return fit_within(
+        budget, data, seed, guard, progress, keep_outliers=keep_outliers, settings=settings
+    )
 
 
 def fit_within(
@@ -110,6 +114,7 @@ def fit_within(
     *,
     whole_front: bool = True,
     keep_outliers: bool = False,
+    settings: Settings = START,
 ) -> Fit:
     """`fit`, on a budget whose clock already runs."""
     seed = SEED.check("seed", seed)
@@ -117,7 +122,7 @@ def fit_within(
         data, suspects = (data, ()) if keep_outliers else _without_outliers(data)
         rows, more_rows, rare = samples(data, budget.effort)
         candidates = _candidates(data, rows, rare, guard, budget, whole_front)
-        search = Search(rows, more_rows, data.x_transform, budget, seed)
+        search = Search(rows, more_rows, data.x_transform, budget, seed, settings)
         report = _reporter(data, rows, budget, progress)
         front, pick, interrupted = _run(search, budget, report, candidates, whole_front)
         return Fit(front, pick, budget.generations, interrupted, data, suspects)
@@ -210,7 +215,7 @@ def _reporter(
     @lru_cache(maxsize=1)
     def score(network: Network) -> float:
         predicted = network.values(held.columns, bounds_of(network.values(rows.columns)))[0]
-        return r_squared(held.mse(predicted), held.y)
+        return r_squared(held.mse(predicted), held.y, held.weights)
 
     return lambda network: progress(
         Progress(min(budget.share, 1), budget.generations, network.n_weights, score(network))

@@ -31,7 +31,7 @@ class Refined:
 
     @cached_property
     def residuals(self) -> np.ndarray:
-        return self.rows.y - self.values[0]
+        return self.rows.weighted(self.rows.y - self.values[0])
 
     @cached_property
     def mse(self) -> float:
@@ -39,7 +39,7 @@ class Refined:
 
     @cached_property
     def slopes(self) -> np.ndarray:
-        return self.network.slopes(self.values)
+        return self.rows.weighted(self.network.slopes(self.values))
 
     @cached_property
     def jacobian(self) -> np.ndarray:
@@ -85,9 +85,9 @@ def linearised(network: Network, rows: Rows, noise: float | None = None) -> Refi
     network = network.with_weights(network.weights.copy())
     values = network.values(rows.columns)
     passes.standardise(values, network.inputs, network.rights, network.weights)
-    slopes, places = network.slopes(values), network.free_places()
+    slopes, places = rows.weighted(network.slopes(values)), network.free_places()
     if noise is None:
-        noise = float(np.mean((rows.y - values[0]) ** 2))
+        noise = rows.mse(values[0])
     decay = term_decay(slopes, noise)[places // 6] * (places > 0)
     refined = Refined(network, rows, values, places, decay)
     vars(refined)["slopes"] = slopes

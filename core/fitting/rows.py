@@ -22,22 +22,37 @@ class Rows:
     columns: np.ndarray  # inputs × rows
     y: np.ndarray
     groups: np.ndarray | None = None  # as in Dataset
+    weights: np.ndarray | None = None  # on the squared errors, with a mean of 1
 
     @classmethod
     def of(cls, data: Dataset, numbers: np.ndarray) -> "Rows":
         columns = data.x_transform.apply(data.X[numbers]).T.copy()
         groups = None if data.groups is None else data.groups[numbers]
-        return cls(columns, data.y_transform.apply(data.y[numbers]), groups)
+        return cls(
+            columns, data.y_transform.apply(data.y[numbers]), groups, data.weights_of(numbers)
+        )
 
     def __len__(self) -> int:
         return len(self.y)
 
     def __getitem__(self, chosen: np.ndarray) -> "Rows":
         groups = None if self.groups is None else self.groups[chosen]
-        return Rows(np.ascontiguousarray(self.columns[:, chosen]), self.y[chosen], groups)
+        weights = None if self.weights is None else self.weights[chosen]
+        if weights is not None and len(weights):
+            weights = weights / weights.mean()
+        return Rows(np.ascontiguousarray(self.columns[:, chosen]), self.y[chosen], groups, weights)
+
+    @property
+    def mean(self) -> float:
+        """Of the target."""
+        return float(np.average(self.y, weights=self.weights))
+
+    def weighted(self, values: np.ndarray) -> np.ndarray:
+        """… × rows, each row times √weight: least squares on those is weighted least squares."""
+        return values if self.weights is None else values * np.sqrt(self.weights)
 
     def mse(self, outputs: np.ndarray) -> float:
-        return float(np.mean((outputs - self.y) ** 2))
+        return float(np.mean(self.weighted(outputs - self.y) ** 2))
 
     def clipped(self, outputs: np.ndarray) -> np.ndarray:
         """Clipped to the target's range, widened by half of it on either side."""

@@ -39,11 +39,11 @@ class Report:
     verdict: str
 
 
-def r_squared(mse: float, y: np.ndarray) -> float:
+def r_squared(mse: float, y: np.ndarray, weights: np.ndarray | None = None) -> float:
     """1 − MSE/var y. As in scikit-learn, a constant `y` gives 1 if it is met and 0 if not."""
     if y.min() == y.max() or not y.var():
         return float(mse <= (1e-12 * y[0]) ** 2)
-    return 1 - mse / float(y.var())
+    return 1 - mse / float(np.average((y - np.average(y, 0, weights)) ** 2, 0, weights))
 
 
 @one_thread()  # On small blocks of rows, more threads only wait for each other.

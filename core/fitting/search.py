@@ -11,6 +11,7 @@ from itertools import islice
 import numpy as np
 
 from core.data.transform import Transform
+from core.evolve.settings import Settings
 from core.fitting.average import Ensemble
 from core.fitting.budget import Budget
 from core.fitting.folds import FOLDS, Fold, folds_of
@@ -19,7 +20,7 @@ from core.fitting.law import MOST_INPUTS, TINY, Law, law_of
 from core.fitting.network import NODE, Network
 from core.fitting.refine import EXACT
 from core.fitting.rows import Rows
-from core.fitting.start import first_network
+from core.fitting.start import START, first_network
 
 CHARGE = 3.0  # for each weight, on N·ln MSE
 NOISY, VERY_NOISY = 0.03, 0.2  # held-out MSEs worth averaging out: with few rows, and with more
@@ -45,7 +46,9 @@ class Search:
         transform: Transform[np.ndarray],
         budget: Budget,
         seed: int,
+        settings: Settings = START,
     ) -> None:
+        self._settings = settings  # of the IGP runs that give the first networks
         self._rows, self._more_rows, self._transform = rows, more_rows, transform
         self._budget, self._random = budget, np.random.default_rng(seed)
         self._best = Network.constant(0)
@@ -141,7 +144,7 @@ class Search:
 
     def _grow(self, fold: Fold) -> Iterator[Network]:
         """From a first network, without end."""
-        start = first_network(fold.training, int(self._random.integers(2**31)))
+        start = first_network(fold.training, int(self._random.integers(2**31)), self._settings)
         search = LocalSearch(start, fold.training, self._random, self._budget.late, charge=CHARGE)
         while True:
             fold.record(search.current.network)

@@ -12,14 +12,14 @@ from core.fitting.prune import pruned
 from core.fitting.refine import EXACT, refine
 from core.fitting.rows import Rows
 
-_START, _START_GENERATIONS = Settings(population=100, max_size=15), 8
+START, _START_GENERATIONS = Settings(population=100, max_size=15), 8
 TREES = 5
 _ROUNDS, _STEPS = 4, 5  # Each round of Levenberg–Marquardt sets the ridge from the error so far.
 
 
-def first_network(rows: Rows, seed: int) -> Network:
+def first_network(rows: Rows, seed: int, settings: Settings = START) -> Network:
     data = Dataset.from_arrays(rows.columns.T, rows.y)
-    run = Run(data, _START, seed)
+    run = Run(data, settings, seed)
     run.step(_START_GENERATIONS)
     return Network.of(run.best.model).unscaled(data.x_transform, data.y_transform)
 

@@ -9,15 +9,18 @@ from core.fitting import baselines, report
 from core.fitting.rows import Rows
 
 
+@pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize("degree", [1, 2])
 @pytest.mark.parametrize(("rows", "inputs"), [(80, 3), (20, 25)])
-def test_the_ridges_agree_with_scikit_learn(monkeypatch, rows, inputs, degree):
+def test_the_ridges_agree_with_scikit_learn(monkeypatch, rows, inputs, degree, weighted):
     monkeypatch.setattr(baselines, "_RIDGES", np.array([0.05]))
     X, new = np.random.default_rng(0).normal(size=(2, rows, inputs))
     y = 1 + X[:, 0] * X[:, 1] + np.sin(X[:, 2])
     terms = PolynomialFeatures(degree, include_bias=False).fit(X)
-    expected = Ridge(0.05 * rows).fit(terms.transform(X), y).predict(terms.transform(new))
-    np.testing.assert_allclose(baselines.ridge(Rows(X.T, y), degree)(new), expected, atol=1e-8)
+    weights = np.linspace(0.1, 1.9, rows) if weighted else None
+    expected = Ridge(0.05 * rows).fit(terms.transform(X), y, weights).predict(terms.transform(new))
+    found = baselines.ridge(Rows(X.T, y, weights=weights), degree)
+    np.testing.assert_allclose(found(new), expected, atol=1e-8)
 
 
 def test_the_report_scores_each_part_and_counts_guarded_rows():
