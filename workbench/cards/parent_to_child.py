@@ -38,6 +38,7 @@ class ParentToChild(Card):
     def __init__(self, controller: Controller, background: Background) -> None:
         self._form = Form({"measure": Spec("tree", "Measure", "", choices=MEASURES)}, look="axis")
         self._chart = Chart("", "", x_range=(-0.55, 6.55), from_zero=True)
+        self._chart.y_name = "children per generation"
         self._bars = [self._chart.bars(colour) for colour in OPERATORS.values()]
         self._known: tuple[Inputs, dict[int, list[Children]]] = (), {}
         self._task = Task(

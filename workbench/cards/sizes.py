@@ -36,6 +36,7 @@ class Sizes(Card):
     def __init__(self, controller: Controller) -> None:
         self._controller = controller
         self._chart = chart = Chart("generation", "", x_range=(0, 1), y_range=(0, 64))
+        chart.y_name = "size"
         self._heat = chart.image(palette.CROWD)
         self._bars = chart.bars(palette.POPULATION, bottom="bottom")
         self._best = chart.line(palette.BEST)

@@ -51,6 +51,7 @@ class Chart:
     ) -> None:
         self.series: list[Series] = []
         self._labels = {"x": x_label or "x", "y": y_label or "y"}
+        self.y_name = ""  # for a figure, where the card has no room for a label
         self.axes = {"x": _axis(x_label, x_log), "y": _axis(y_label, y_log)}
         self.figure = models.Plot(
             x_range=_range(x_range, range_padding=0.04),

@@ -75,7 +75,7 @@ def _axis(chart: Chart, name: str) -> Axis:
         return Axis(None, log, (low, high))
     turn = axis.major_label_orientation
     return Axis(
-        getattr(axis.axis_label, "text", axis.axis_label) or "",
+        getattr(axis.axis_label, "text", axis.axis_label) or chart.y_name * (name == "y"),
         log,
         (low, high),
         dict(axis.tags) if isinstance(axis.ticker, models.FixedTicker) else None,

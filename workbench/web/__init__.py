@@ -15,6 +15,7 @@ SCRIPTS = (
     "runs",
     "upload",
     "header",
+    "print",
     "transport",
     "lesson",
 )
@@ -29,7 +30,7 @@ def script() -> str:
     """One JavaScript module."""
     styles = {
         "theme": read("theme.css"),
-        "widgets": "".join(read(f"{name}.css") for name in WIDGET_STYLES),
+        "widgets": "".join(read(f"{name}.css") for name in (*WIDGET_STYLES, "print")),
     }
     parts = [f"const STYLES = {json.dumps(styles)}", *(read(f"{name}.js") for name in SCRIPTS)]
     return ";\n".join(parts)

@@ -88,7 +88,13 @@ widgets.header = (send, host) => {
       () => prompt(`Copy this link. ${state.caveat}`, link))
   }
 
-  const node = h("header", {}, h("h1", {}, icon("logo"), h("span", {}, "PNN Workbench")), nav, save, menu,
+  const [printedName, printedLink] = [h("b", {class: "on-paper"}), h("span", {class: "on-paper"})]
+  addEventListener("beforeprint", () => {
+    printedName.textContent = links.get(state.page)?.textContent ?? ""
+    printedLink.textContent = new URL(`?${state.query}`, location).href.slice(0, 400)
+  })
+
+  const node = h("header", {}, h("h1", {}, icon("logo"), h("span", {}, "PNN Workbench")), printedName, printedLink, nav, save, menu,
     iconButton("link", "Copy a link to this run", share),
     iconButton("present", "Presentation mode", togglePresentation),
     iconButton("theme", "Light or dark", () => {

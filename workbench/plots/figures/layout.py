@@ -18,7 +18,7 @@ from workbench.plots.picture import Part
 
 WIDTH, HEIGHT, MARGIN, GAP = 720, 405, 16, 6  # points
 LEAST_CHART, LEAST_NETWORK, TALLEST_TREE = 150, 250, 600
-PNG_DPI = 192  # 1920 × 1080
+DPI = {"png": 192, "svg": 120}  # 1920 × 1080; for the images within
 SETTINGS = {
     "svg.fonttype": "none",  # Text stays text.
     "svg.hashsalt": "workbench",  # The same figure gives the same file.
@@ -55,7 +55,7 @@ def render(
         laid.draw(canvas, Box(MARGIN, MARGIN, width, height))
         about: dict[str, Any] = {"Title": printable(title)}
         about |= {"Date": None, "Creator": None} if suffix == "svg" else {}
-        canvas.figure.savefig(file, format=suffix, dpi=PNG_DPI, metadata=about)
+        canvas.figure.savefig(file, format=suffix, dpi=DPI[suffix], metadata=about)
     content = file.getvalue()
     return content[content.index(b"<svg") :] if suffix == "svg" else content
 
