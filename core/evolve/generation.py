@@ -17,7 +17,8 @@ from core.model.tree import Tree, unpack
 class Individual:
     """A tree with its scores on the standardised training rows.
 
-    It last changed in generation `born`, as the child in `slot`.
+    It last changed in generation `born`, as the child in `slot`; both are −1 for a tree that
+    was only fitted.
     """
 
     tree: Tree
@@ -32,6 +33,12 @@ class Individual:
     @cached_property
     def model(self) -> Model:
         return self._evaluator.model(self.tree, self._settings)
+
+    @cached_property
+    def validation_mse(self) -> float:
+        """With the guard, and on the standardised target like `mse`. NaN without such rows."""
+        X, y = self._evaluator.data.part("validation")
+        return float(self.model.squared_errors(X, y).mean()) if len(y) else np.nan
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """In the target's units, with the guard against blow-up."""

@@ -1,9 +1,12 @@
 """The compiled operators on packed trees, for the run and for anything that studies them."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
+from core.evolve.evaluator import unscored
 from core.evolve.registry import MUTATIONS, SELECTIONS
 from core.evolve.settings import Settings, kernel_rules
 from core.kernels import creation, generation, records, selection
@@ -12,6 +15,7 @@ from core.model.tree import Tree, pack, unpack
 from core.support.refusal import Refusal
 
 Offspring = tuple[np.ndarray, np.ndarray, np.ndarray]  # genes, member records, birth records
+MOST_ATTEMPTS = 1000
 
 
 def _stack(settings: Settings) -> np.ndarray:
@@ -106,6 +110,21 @@ def breed(
     return offspring
 
 
+def child_of(parents: Sequence[Tree], settings: Settings, n_inputs: int, seed: int) -> Tree:
+    """The first new tree within the caps from mutation of one parent, or crossover of two."""
+    for tree in parents:
+        check_caps(tree, settings)
+    genes, rows = pack(parents, settings.max_size), np.arange(len(parents), dtype=np.int64)
+    crossovers, always = 2 * (len(parents) - 1), replace(settings, mu=1.0)
+    for attempt in range(MOST_ATTEMPTS):
+        children, _, births = breed(
+            genes, unscored(genes), rows, crossovers, always, n_inputs, seed, attempt
+        )
+        if births["outcome"][0] == records.NEW:
+            return unpack(children[0])
+    raise Refusal(f"{MOST_ATTEMPTS:,} attempts gave no new tree within this run's caps")
+
+
 def place(offspring: Offspring, slot: int, tree: Tree, number: int) -> None:
     """Make `tree` the new child in `slot`."""
     children, child_members, births = offspring
@@ -116,3 +135,11 @@ def place(offspring: Offspring, slot: int, tree: Tree, number: int) -> None:
 
 def within_caps(tree: Tree, settings: Settings) -> bool:
     return 3 <= tree.size <= settings.max_size and tree.depth <= settings.max_depth
+
+
+def check_caps(tree: Tree, settings: Settings) -> None:
+    if not within_caps(tree, settings):
+        raise Refusal(
+            f"a tree of size {tree.size} and depth {tree.depth} is over this run's caps "
+            f"of {settings.max_size} and {settings.max_depth}"
+        )

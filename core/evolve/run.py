@@ -3,7 +3,7 @@
 import os
 from copy import deepcopy
 from dataclasses import replace
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
@@ -13,12 +13,15 @@ from core.evolve.evaluator import Evaluator
 from core.evolve.generation import Generation, Individual
 from core.evolve.history import History
 from core.evolve.loop import Change, change_at, first_generation, next_generation
-from core.evolve.operators import within_caps
-from core.evolve.settings import Settings
+from core.evolve.operators import check_caps, child_of
+from core.evolve.settings import Settings, differing
 from core.model.tree import Tree, unpack
 from core.support.fields import SEED, Spec
 from core.support.files import write_atomically
 from core.support.refusal import Refusal
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _STEPS = Spec(1, "Generations", "", low=0, high=10**9)
 
@@ -174,6 +177,53 @@ class Run:
         durations = np.diff([best.generation for best in best_trees], append=length)
         return np.repeat(np.array([best.validation_mse for best in best_trees]), durations)
 
+    def summary(self) -> "pd.DataFrame":
+        """A row for each generation from 0, with the settings that bred it.
+
+        The errors are the best tree's, on the standardised target.
+        """
+        import pandas as pd
+
+        log, numbers = self.history.summaries, np.arange(self.generation + 1)
+        starts = [change.generation for change in self.changes]
+        in_force = np.searchsorted(starts, numbers, side="right") - 1
+        columns = {"generation": numbers}
+        for name in ("evaluations", "best_fitness", "median_fitness", "best_size", "mean_size"):
+            columns[name] = log[name]
+        columns |= {"training_mse": log["best_mse"], "validation_mse": self.validation_errors()}
+        for name in ("mu", "kappa"):
+            columns[name] = np.array([getattr(c.settings, name) for c in self.changes])[in_force]
+        return pd.DataFrame(columns)
+
+    def fit(self, tree: Tree | str) -> Individual:
+        """Any tree, fitted and scored as a member would be. The run stays as it is."""
+        tree, evaluator, settings = self._tree(tree), self.current.evaluator, self.settings
+        fitness, mse, _, n_weights, *_ = evaluator.score([tree], settings)[0].item()
+        return Individual(tree, fitness, mse, n_weights, -1, -1, settings, evaluator)
+
+    def mutate(self, tree: Tree | str, *, seed: int) -> Tree:
+        """A child by this run's mutation, whatever μ is. The run stays as it is."""
+        return self._child([tree], seed)
+
+    def cross(self, tree: Tree | str, mate: Tree | str, *, seed: int) -> Tree:
+        """A child by this run's crossover. The run stays as it is."""
+        return self._child([tree, mate], seed)
+
+    def __repr__(self) -> str:
+        best, settings = self.best, self.settings
+        named = dict.fromkeys(["population", "mu", "kappa", *differing(settings, Settings())])
+        spelt = ", ".join(f"{name}={getattr(settings, name)!r}" for name in named)
+        errors = f"training MSE {best.mse:.3g}"
+        if len(self.data.validation):
+            errors += f", validation MSE {best.validation_mse:.3g}"
+        return (
+            f"Run at generation {self.generation}, after {self.evaluations:,} evaluations\n"
+            f"  data: {self.data!r}\n"
+            f"  settings: {spelt}, seed={self.seed}\n"
+            f"  best: size {best.tree.size}, fitness {best.fitness:.3g}, {errors}\n"
+            f"    {best.tree}"
+        )
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write data, settings, their changes and history to one file, atomically."""
         write_atomically(path, self.to_bytes())
@@ -198,6 +248,13 @@ class Run:
     ) -> "Run":
         """`load` from an open file, of at most `most_bytes` unpacked. `data` replaces its own."""
         return cls.__new__(cls)._adopt(*run_file.read(file, most_bytes, cache_mb, data))
+
+    def _tree(self, tree: Tree | str) -> Tree:
+        return self.current.evaluator.checked(Tree.parse(tree) if isinstance(tree, str) else tree)
+
+    def _child(self, parents: list[Tree | str], seed: int) -> Tree:
+        trees = [self._tree(parent) for parent in parents]
+        return child_of(trees, self.settings, self.data.n_inputs, SEED.check("seed", seed))
 
     def _with_pending(self) -> list[Change]:
         """The changes, with one that starts at the next generation."""
@@ -233,11 +290,7 @@ class Run:
         if len(change.injected) > old.population // 2:
             raise Refusal(f"at most {old.population // 2} trees can join one generation")
         for tree in change.injected:
-            if not within_caps(self.current.evaluator.checked(tree), new):
-                raise Refusal(
-                    f"a tree of size {tree.size} and depth {tree.depth} is over this run's caps "
-                    f"of {new.max_size} and {new.max_depth}"
-                )
+            check_caps(self.current.evaluator.checked(tree), new)
 
 
 def _checked(settings: Settings) -> Settings:

@@ -1,17 +1,30 @@
 """Tidy positions for drawing a tree."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
-
-from core.model.tree import Tree
 
 if TYPE_CHECKING:
     import networkx as nx
 
 
-def tidy_positions(tree: Tree, widths: Sequence[float] | None = None) -> np.ndarray:
+class Shape(Protocol):
+    """What drawing needs of a `Tree`, which draws itself with this module."""
+
+    @property
+    def genes(self) -> tuple[int, ...]: ...
+    @property
+    def size(self) -> int: ...
+    @property
+    def nodes(self) -> tuple[int, ...]: ...
+    @property
+    def levels(self) -> tuple[int, ...]: ...
+    def children(self, locus: int) -> tuple[int, ...]: ...
+    def label(self, locus: int, names: Sequence[str] | None = None) -> str: ...
+
+
+def tidy_positions(tree: Shape, widths: Sequence[float] | None = None) -> np.ndarray:
     """An x for each locus (its y is its level), after Reingold and Tilford (1981).
 
     A parent is centred on its children, and subtrees stand as close as the `widths` of their
@@ -37,7 +50,7 @@ def tidy_positions(tree: Tree, widths: Sequence[float] | None = None) -> np.ndar
 
 
 def tree_graph(
-    tree: Tree, names: Sequence[str] | None = None, widths: Sequence[float] | None = None
+    tree: Shape, names: Sequence[str] | None = None, widths: Sequence[float] | None = None
 ) -> "nx.DiGraph":
     """Vertices are loci, with a `label`, an `x` and a `level`; edges lead from parent to child."""
     import networkx as nx

@@ -9,6 +9,7 @@ import numpy as np
 
 from core.data.dataset import MAX_INPUTS
 from core.kernels.records import GENE
+from core.model.drawing import tree_svg
 from core.model.polynomials import POLYNOMIALS
 from core.support.refusal import Refusal
 
@@ -123,6 +124,9 @@ class Tree:
 
     def __repr__(self) -> str:
         return f"Tree.parse({str(self)!r})"
+
+    def _repr_svg_(self) -> str:
+        return tree_svg(self)
 
 
 def _quoted(word: str) -> str:

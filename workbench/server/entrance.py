@@ -10,7 +10,7 @@ from panel.io.state import set_curdoc
 
 from workbench import web
 from workbench.server import hosts
-from workbench.server.visit import Visit
+from workbench.server.visit import Start, Visit
 from workbench.server.warm import engine
 from workbench.state import options
 from workbench.widgets import Stack, Text
@@ -37,14 +37,14 @@ def enter() -> None:
         pn.pane.HTML(words).server_doc(pn.state.curdoc, title="PNN Workbench", location=False)
 
 
-def fill() -> None:
-    """Fill the current document."""
+def fill(start: Start | None = None) -> None:
+    """Fill the current document. `start` brings the run of an address that names none."""
     doc = pn.state.curdoc
     doc.template = _TEMPLATE
-    doc.template_variables.update(_VARIABLES, inherits=not options.current.shared)
+    doc.template_variables.update(_VARIABLES, inherits=not (options.current.shared or start))
     doc.config.notify_connection_status = False
     engine.start()
-    _Entrance(doc)
+    _Entrance(doc, start)
 
 
 class _Entrance:
@@ -53,8 +53,8 @@ class _Entrance:
     With several processes, the one that serves the page is often not the one that gets its socket.
     """
 
-    def __init__(self, doc: Any) -> None:
-        self._doc = doc
+    def __init__(self, doc: Any, start: Start | None) -> None:
+        self._doc, self._start = doc, start
         self._bar = Widget("progress", running=True, share=None, text="", cancel=False, resume="")
         self._words = Text()
         splash = Stack(Text("PNN Workbench", "heading"), self._words, self._bar, look="splash")
@@ -86,6 +86,6 @@ class _Entrance:
     def _visit(self) -> Visit:
         given = self._doc.session_context.request.arguments
         query = {key: [word.decode(errors="replace") for word in given[key]] for key in given}
-        visit = Visit(self._doc, self._channel, query, self._greeting)
+        visit = Visit(self._doc, self._channel, query, self._greeting, self._start)
         self._doc.on_session_destroyed(lambda _: visit.close())
         return visit

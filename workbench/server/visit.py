@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from core.support.cancelling import CancelToken
@@ -12,6 +13,7 @@ from workbench.pages.open_page import OpenPage
 from workbench.server import frames
 from workbench.server.shell import Shell
 from workbench.state import links, options
+from workbench.state.controller import Controller
 from workbench.state.focus import Focus, card_names
 from workbench.state.links import STOP, Link
 from workbench.state.page_state import PageState
@@ -26,6 +28,8 @@ STEP_BUDGET, CROWDED_STEP_BUDGET, THREAD_STEP_BUDGET = 0.03, 0.002, 0.15  # seco
 PROGRESS_SECONDS = 0.25
 SLOW_SPEEDS = ("1", "3")  # at which every view follows every step
 
+Start = Callable[[Controller], None]
+
 
 class Visit:
     def __init__(
@@ -34,6 +38,7 @@ class Visit:
         channel: Channel,
         query: Mapping[str, Sequence[str]],
         greeting: Mapping[str, Any],
+        start: Start | None = None,
     ) -> None:
         """`greeting` is what web/key.js says about the browser's earlier work."""
         self._channel = channel
@@ -50,11 +55,15 @@ class Visit:
         self._answers_user = True  # whether the next frame does, rather than the clock
         self._keeper = Keeper(self._workspace)
         self.shell, link = Shell(self._workspace, self._keeper), links.opening(query)
+        # Jupyter loads a cell's first address again whenever the cell moves: that is a reload.
+        bare = start is not None and not {"problem", "lesson"} & set(query)
+        if start and bare:
+            link.restore = partial(start, self._workspace.controller)
         with suppress(Refusal):  # A visitor without a key keeps nothing.
             folder = WorkFolder(str(greeting.get("key")), options.current)
             key = greeting.get("original")
             original = WorkFolder(str(key), options.current) if key else None
-            self._keeper.resume(folder, link, bool(greeting.get("reloaded")), original)
+            self._keeper.resume(folder, link, bare or bool(greeting.get("reloaded")), original)
         actions.attempt(lambda: self._follow(link))
         self._draw()
         self._frames.request()

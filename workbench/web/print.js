@@ -15,6 +15,7 @@ function paintPlotsNow() {
 
 addEventListener("beforeprint", () => {
   for (const {el} of Bokeh.index.all_views()) {
+    if (el?.matches?.(".lesson")) el.getRootNode().host.dataset.lesson = ""
     if (!el?.matches?.(".card, .grid, .chart, .tree, .grows") || !el.offsetWidth) continue
     const {width, height} = el.getBoundingClientRect()
     el.style.setProperty("--screen-width", `${Math.floor(width)}px`)
