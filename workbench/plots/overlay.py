@@ -21,7 +21,7 @@ def overlay(sheet: Sheet) -> hv.Overlay:
     x, y = (axis.label or name for axis, name in ((picture.x, "x"), (picture.y, "y")))
     unused = {key.colour: key.label for key in sheet.keys}
     # Options of an overlay would be lost when the user multiplies it, so the elements have them.
-    frame: dict[str, Any] = {"title": sheet.title, "frame_width": 520, "frame_height": 280}
+    frame: dict[str, Any] = {"title": sheet.title, "width": 720, "height": 360}
     frame |= _axis("x", picture.x) | _axis("y", picture.y)
     elements = []
     for layer in picture.layers:
@@ -31,7 +31,7 @@ def overlay(sheet: Sheet) -> hv.Overlay:
         colour = values.get("line_color" if layer.glyph == "Line" else "fill_color")
         label = unused.pop(colour, "") if isinstance(colour, str) else ""
         element, looks = _element(layer, x, y)
-        looks |= frame | {"legend_position": "right"}
+        looks |= frame | ({"legend_position": "right"} if layer.glyph in ("Scatter", "Quad") else {})
         elements.append(element.relabel(layer.label or label).opts(backend="bokeh", **looks))
     return hv.Overlay(elements).opts(backend="bokeh", shared_axes=False)
 
