@@ -9,6 +9,7 @@ from typing import Any
 
 from panel.io.server import get_server
 from tornado.ioloop import IOLoop
+from tornado.web import RedirectHandler
 
 from workbench.server.entrance import fill
 from workbench.server.hosts import HostCheck, local_hosts
@@ -30,6 +31,7 @@ class App:
                 {"/": lambda: fill(start)},
                 address=ADDRESS,
                 prefix=secret,
+                extra_patterns=[("/favicon.ico", RedirectHandler, {"url": "/favicon.ico"})],
                 loop=IOLoop.current(),
                 location=False,
                 check_unused_sessions_milliseconds=SESSION_CHECK_MS,
