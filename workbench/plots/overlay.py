@@ -31,7 +31,9 @@ def overlay(sheet: Sheet) -> hv.Overlay:
         colour = values.get("line_color" if layer.glyph == "Line" else "fill_color")
         label = unused.pop(colour, "") if isinstance(colour, str) else ""
         element, looks = _element(layer, x, y)
-        looks |= frame | ({"legend_position": "right"} if layer.glyph in ("Scatter", "Quad") else {})
+        looks |= frame | (
+            {"legend_position": "right"} if layer.glyph in ("Scatter", "Quad") else {}
+        )
         elements.append(element.relabel(layer.label or label).opts(backend="bokeh", **looks))
     return hv.Overlay(elements).opts(backend="bokeh", shared_axes=False)
 
