@@ -59,7 +59,7 @@ class Card(View):
     def __init__(self, *parts: Any) -> None:
         self.page_origin: Callable[[], Query] = list  # set by the page that shows the card
         self.start_job: Callable[[Job], None] | None = None  # likewise
-        self._saving: Job | None = None
+        self._saving: dict[str, Job] = {}  # by suffix
         self._heading = _Heading(self._save, self.toggle, title=self.title, help=self.help)
         super().__init__(self._heading, *parts, look="card")
         self._heading.put(csv=type(self).table is not Card.table)
@@ -99,12 +99,12 @@ class Card(View):
     def _save(self, suffix: str) -> None:
         if suffix == "csv":
             csv_file(self.title, self.origin(), self.table()).send(self._heading)
-        elif self.start_job and not (self._saving and self._saving.running):
+        elif self.start_job and not (suffix in self._saving and self._saving[suffix].running):
             name, sheet = f"{_file_stem(self.title, self.origin())}.{suffix}", self.sheet()
-            self._saving = Job(
+            self._saving[suffix] = Job(
                 lambda: Download(name, sheet.file(suffix)), lambda file: file.send(self._heading)
             )
-            self.start_job(self._saving)
+            self.start_job(self._saving[suffix])
 
 
 def csv_file(title: str, origin: Query, columns: Columns) -> Download:

@@ -66,6 +66,12 @@ def test_text_stays_text_and_controls_are_left_out():
     assert f"{NAME} · μ = 0.01 · max size = 31" in shown and not {"hidden", "Start"} & shown
 
 
+def test_letters_that_the_fonts_lack():
+    words = "\N{FIRST STRONG ISOLATE}לחץ\N{POP DIRECTIONAL ISOLATE} दबाव ⏱"
+    card = Sample(Text(words, "code"), Text(words, "heading"))
+    assert texts(card).count(words) == 2 and card.sheet().file("png").startswith(b"\x89PNG")
+
+
 def test_a_long_text_wraps_and_the_figure_grows():
     card = Sample(Text("word " * 600))
     assert " ".join(texts(card)[1:]).split() == ["word"] * 600

@@ -40,9 +40,11 @@ class RaceCard(Card):
         self.show(race)
 
     def legend(self) -> Sequence[Key]:
-        drawn = {s.colour for c in self.box.charts for s in c.series if len(s.columns.get("x", ()))}
+        series = (s for chart in self.box.charts for s in chart.series)
+        drawn = {s.colour for s in series if s.shape in ("line", "dot") and len(s.columns["x"])}
         lanes = [name for name in self._player.race.lanes if COLOURS[name] in drawn]
-        return super().legend() or [Key(LANES[name], COLOURS[name], "line") for name in lanes]
+        keys = [Key(LANES[name], COLOURS[name], "line") for name in lanes]
+        return super().legend() or keys * (len(keys) > 1)
 
     def begin(self, race: Race, settings: RaceSettings) -> None:
         """Draw what stays the same throughout `race`."""

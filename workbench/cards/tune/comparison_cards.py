@@ -105,7 +105,7 @@ class ErrorCurves(StudyCard):
         }
 
 
-class ComparisonVerdict(Card):
+class ComparisonVerdict(StudyCard):
     title = "Is the difference luck?"
     is_verdict = True
     help = (
@@ -115,6 +115,7 @@ class ComparisonVerdict(Card):
     )
 
     def __init__(self, runner: ComparisonRunner, plan: Plan, controller: Controller) -> None:
+        self._runner = runner
         self._plan, self._buttons = plan, StudyButtons(runner, controller, START)
         self._contrast, self._verdict, self._details = Text(), Text(kind="info"), Text()
         self._test = Table()

@@ -3,7 +3,7 @@
 from core.support.fields import Spec
 from core.tuning.findings import ARMS, Findings
 from core.tuning.sweep import Cell, Sweep
-from workbench.cards.card import Card, Columns
+from workbench.cards.card import Columns
 from workbench.cards.tune.controls import StudyButtons, StudyCard
 from workbench.cards.tune.differences import READING_TESTS, tabulate
 from workbench.cards.tune.heat_map import LEGEND, MEASURES, HeatMap
@@ -76,7 +76,7 @@ class SweepMap(StudyCard):
         }
 
 
-class Recommendation(Card):
+class Recommendation(StudyCard):
     title = "Recommendation"
     is_verdict = True
     help = (

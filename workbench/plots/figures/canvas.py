@@ -3,7 +3,7 @@
 import re
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
-from unicodedata import east_asian_width
+from unicodedata import category, east_asian_width
 
 import numpy as np
 from matplotlib import font_manager
@@ -103,7 +103,7 @@ def printable(text: str) -> str:
 def families(mono: bool = False) -> list[str]:
     installed = set(font_manager.get_font_names())
     others = [name for name in EAST_ASIAN if name in installed]
-    return [MONO, *others, "monospace"] if mono else [SANS, *others, "sans-serif"]
+    return [MONO, SANS, *others, "monospace"] if mono else [SANS, *others, "sans-serif"]
 
 
 def text_width(text: str, size: float, mono: bool = False, bold: bool = False) -> float:
@@ -139,5 +139,7 @@ def _advance(letter: str, mono: bool, bold: bool) -> float:
         family=[MONO if mono else SANS], weight=700 if bold else 400
     )
     font = font_manager.get_font(font_manager.findfont(wanted))
+    if not font.get_char_index(ord(letter)):  # Another font will draw it.
+        return 0.0 if category(letter) in ("Cf", "Mn") else 0.7
     font.set_size(100, 72)
-    return font.load_char(ord(printable(letter)), LoadFlags.NO_HINTING).linearHoriAdvance / 6553600
+    return font.load_char(ord(letter), LoadFlags.NO_HINTING).linearHoriAdvance / 6553600

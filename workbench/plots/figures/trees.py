@@ -39,7 +39,7 @@ def draw_tree(canvas: Canvas, box: Box, state: State) -> None:
     width = max(v["x"] + v["width"] / 2 for v in vertices) + 4 - left
     levels = max(1, *(v["level"] for v in vertices))
     scale = min(1.4, box.width / width, box.height / (levels * CLOSEST_LEVELS + VERTEX + 8))
-    gap = min(FARTHEST_LEVELS * scale, (box.height - (VERTEX + 8) * scale) / levels)
+    gap = min(FARTHEST_LEVELS * max(scale, 0.6), (box.height - (VERTEX + 8) * scale) / levels)
     xs = [box.left + box.width / 2 + scale * (v["x"] - left - width / 2) for v in vertices]
     ys = [box.top + box.height / 2 + gap * (v["level"] - levels / 2) for v in vertices]
     half = scale * VERTEX / 2
