@@ -2,6 +2,13 @@
 
 import csv
 
+_DRAWN = """(plots) => {
+  const views = [...Bokeh.index.all_views()].filter((view) => plots.includes(view.el))
+  const plain = (value) => Number.isFinite(value) || typeof value === "string"
+  return plots.flatMap((plot) => views.find((view) => view.el === plot)?.model.renderers ?? [])
+    .map(({data_source}) => Object.values(data_source.data).flatMap((c) => [...c].filter(plain)))
+}"""
+
 
 def vertices(tab, name):
     """Of the tree with this accessible name, by locus."""
@@ -10,6 +17,12 @@ def vertices(tab, name):
 
 def labels(tab, name):
     return vertices(tab, name).locator("text")
+
+
+def drawn(tab, title):
+    """The values of each series of a card's plots, from the browser's own Bokeh sources."""
+    plots = tab.card(title).locator(".bk-Plot, .bk-Figure")
+    return [series for series in plots.evaluate_all(_DRAWN) if series]
 
 
 def numbers(tab, title):

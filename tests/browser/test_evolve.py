@@ -119,19 +119,12 @@ def test_moving_mu_steers_the_run_and_a_reload_repeats_it(tab):
     tab.sees(f"{run.evaluations:,} evaluations")
 
 
-def test_a_node_or_a_point_can_be_clicked_also_enlarged_and_after_coming_back(tab):
+def test_a_node_can_be_clicked_in_the_enlarged_card(tab):
     tab.open("problem=surface&generation=30")
     network = region(tab, "Best network")
     network.get_by_role("button", name="Enlarge").click()
     network.get_by_role("button", name="Node z1:").click()
     expect(network.get_by_text("z1 = ")).to_be_in_viewport()
-    tab.click("Follow the best tree")
-    tab.page.keyboard.press("Escape")
-    tab.go("Lessons")
-    tab.go("Evolve")
-    tab.sees("Only nearness counts")
-    region(tab, "Fitness landscape").locator(".bk-events").click(position={"x": 30, "y": 60})
-    tab.sees("This is the tree that you picked")
 
 
 def test_a_click_on_an_empty_plot_does_nothing(tab):

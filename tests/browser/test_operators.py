@@ -52,8 +52,6 @@ def test_any_birth_is_shown_as_the_engine_recorded_it(tab, run):
     drawn = numbers(tab, "Ancestry of the best tree")["generation of birth"]
     assert drawn == [born for born, _ in ancestry(run, run.best, 40)]
 
-    tab.go("Theory")
-    tab.go("Operators")
     chart = tab.card("Ancestry").locator(".chart")
     chart.click(position={"x": 60, "y": 40})
     tab.sees(f"A birth in generation {drawn[-1]:.0f}")

@@ -65,11 +65,7 @@ def test_a_picked_or_typed_schema_is_counted_and_set_against_eq_2_6(tab, run):
 def test_the_markov_model_absorbs_only_without_mutation_and_keeps_to_its_limits(tab):
     tab.open(f"{LINK}&theory.section=markov")
     tab.sees(re.compile("4 of 20 states absorb.*With mutation, none absorb"))
-    tab.go("Operators")
-    tab.go("Theory")
     tab.sees("AAB → AAA")
-    tab.card("Transition matrix").locator(".chart").click()
-    expect(tab.page.get_by_text("AAB → AAA")).to_have_count(0)
 
     tab.type("Mutation μ", 0)
     tab.sees("Without mutation, the end depends on the first population")

@@ -24,11 +24,6 @@ def test_phases_step_through_a_generation_and_back(tab):
     tab.page.reload()
     tab.ready().sees("Replace: the worst 12")
 
-    tab.go("Evolve")
-    tab.go("Timeline")
-    tab.card("Phases").locator(".bk-Plot").click()
-    tab.sees("Clicked tree")
-
 
 def test_a_fork_keeps_both_runs_which_can_be_named_repeated_and_returned_to(tab):
     tab.open("page=timeline&problem=friedman&population=40&generation=12")

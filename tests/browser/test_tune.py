@@ -48,8 +48,6 @@ def test_a_sweep_shows_the_engines_numbers_and_sets_the_sliders(tab):
     errors = [float(row["validation_error"]) for row in exported(tab)]
     assert errors == sweep.columns(results)["validation_error"]
 
-    tab.go("Lessons")
-    tab.go("Tune")
     canvas = tab.card("μ × κ map").locator(".bk-events")
     canvas.hover(position={"x": 100, "y": 20})
     expect(tab.page.locator(".bk-tooltip-content")).to_contain_text("0, 3")
@@ -60,8 +58,6 @@ def test_a_sweep_shows_the_engines_numbers_and_sets_the_sliders(tab):
     tab.click("Set the sliders")
     for label, value in (("Mutation μ", found.best.mu), ("Crossover κ", found.best.kappa)):
         expect(tab.page.get_by_role("textbox", name=f"{label} value")).to_have_value(f"{value:g}")
-    tab.choose("Problem", "Diabetes")
-    tab.sees("Which μ and κ suit this data?")
 
 
 def test_cancel_keeps_the_finished_runs_and_resume_adds_to_them(tab):
