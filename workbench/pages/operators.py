@@ -28,19 +28,19 @@ BIRTHS = Section(
 )
 SANDBOX = Section(
     [
-        Place(SandboxTrees, 12, 1.15),
-        Place(OperatorChoice, 4, 0.85),
-        Place(SandboxFit, 4, 0.85),
-        Place(SandboxFormula, 4, 0.85),
+        Place(SandboxTrees, 12, 1.07),
+        Place(OperatorChoice, 5, 0.93),
+        Place(SandboxFit, 3, 0.93),
+        Place(SandboxFormula, 4, 0.93),
     ],
     "Sandbox",
     "Type a tree, choose an operator, and click the vertex where it should act.",
 )
 GENERATORS = Section(
     [
-        Place(GeneratorSettings, 3),
-        Place(DrawnDepths, 4),
-        Place(DrawnSizes, 5),
+        Place(GeneratorSettings, 4, 1.1),
+        Place(DrawnDepths, 4, 1.1),
+        Place(DrawnSizes, 4, 1.1),
         Place(GeneratorTable, 5),
         Place(DrawnShapes, 7),
     ],

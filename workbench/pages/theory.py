@@ -11,16 +11,16 @@ from workbench.pages.page import Page, Place, Section
 from workbench.state.theory.page import TheoryState
 
 SPACE = Section(
-    [Place(TreeCounts, 7, 1.15), Place(DepthAndOrder, 5, 1.15), Place(ErrorByDepth, 12, 0.85)],
+    [Place(TreeCounts, 7, 1.25), Place(DepthAndOrder, 5, 1.25), Place(ErrorByDepth, 12, 0.75)],
     "Space",
     "How many trees there are to search, and how deep this data needs them to be.",
 )
 SCHEMATA = Section(
     [
-        Place(SchemaPicker, 6, 1.1),
-        Place(Instances, 6, 1.1),
-        Place(ExperimentSettings, 6, 0.9),
-        Place(ExperimentMeans, 6, 0.9),
+        Place(SchemaPicker, 6, 1.08),
+        Place(Instances, 6, 1.08),
+        Place(ExperimentSettings, 7, 0.92),
+        Place(ExperimentMeans, 5, 0.92),
     ],
     "Schemata",
     "A schema is the top of a tree, with wildcards below. Fit schemata spread (eq. 2.6).",

@@ -9,7 +9,9 @@ import numpy as np
 
 from workbench.widgets.base import Widget
 
-Kind = Literal["body", "caption", "heading", "code", "equations", "info", "warning", "error"]
+Kind = Literal[
+    "body", "caption", "footnote", "heading", "code", "equations", "info", "warning", "error"
+]
 
 
 class Text(Widget):

@@ -29,9 +29,9 @@ def test_the_space_is_counted_and_no_estimate_outlives_its_problem(workspace, pa
     controller, cards = workspace.controller, cards_of(workspace, page, "space")
     counts = cards[TreeCounts].table()
     assert counts["Trees(S)"][:2] == ["10", "1,610"]
-    assert counts["Networks within the size cap"][:2] == ["0", "1,600"]
+    assert counts["Within the size cap"][:2] == ["0", "1,600"]
     estimate = estimate_order(controller.generation.evaluator, controller.settings)
-    assert cards[DepthAndOrder].table()["Highest order"] == estimate.orders.max(axis=1).tolist()
+    assert cards[DepthAndOrder].table()["Order"] == estimate.orders.max(axis=1).tolist()
 
     controller.choose(ProblemChoice(problem="curve"))
     page.draw()

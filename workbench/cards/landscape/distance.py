@@ -20,7 +20,7 @@ class FitnessAndDistance(MeasuredCard):
     )
 
     def __init__(self, landscape: Landscape) -> None:
-        self._chart = chart = Chart("tree distance to the best (node edits)", "fitness", y_log=True)
+        self._chart = chart = Chart("node edits from the best", "fitness", y_log=True)
         chart.axes["x"].ticker.min_interval = 1
         self._others = chart.dots(palette.POPULATION, "distinct trees", alpha=0.6)
         self._best = chart.dots(palette.BEST, "best known", size=9, alpha=1)

@@ -83,7 +83,7 @@ class OutputChange(Card):
 
     def __init__(self, births: Births) -> None:
         self._task = births.task
-        chart = Chart("Parent's output", "Child's output")
+        chart = Chart("Parent", "Child")
         self._diagonal = chart.line(palette.REFERENCE, "no change", dash="dashed", width=1)
         self._outputs = chart.dots(palette.BEST, "training row", size=4, alpha=0.6)
         self._change = Text(kind="caption")

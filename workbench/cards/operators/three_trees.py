@@ -98,7 +98,8 @@ class ThreeTrees:
             self._views[side].show(trees[side], names, mark.colours, mark.picked, mark.cuts)
             self._captions[side].show(captions[side])
             self._columns[side].visible = bool(captions[side])
-        self.note.show(f"{note} {TREE_DISTANCE}".lstrip() if parent else "")
+        text = f"{note} {TREE_DISTANCE}".lstrip() if parent else ""
+        self.note.show(text, "caption" if note else "footnote")
         if mapped_to is not None:
             return MAPPING_KEYS
         return [] if variation is None else CROSSOVER_KEYS if variation.mate else MUTATION_KEYS

@@ -28,7 +28,7 @@ class Stationary(Card):
     def __init__(self, model: MarkovModel, controller: Controller) -> None:
         self._model, self._controller = model, controller
         self._shown: Findings | None = None
-        self._chart = chart = Chart("Population", "Probability", from_zero=True)
+        self._chart = chart = Chart("Population", "Share", from_zero=True)
         self._stationary = chart.bars(palette.BEST, "stationary", alpha=0.45)
         self._now = chart.line(palette.REFERENCE, "exact, at the generation shown", "dashed", 1.5)
         self._simulated = chart.dots(palette.MUTATION, "simulated", size=6, alpha=1)
@@ -90,7 +90,7 @@ class Absorption(Card):
 
     def __init__(self, model: MarkovModel) -> None:
         self._model = model
-        self._chart = chart = Chart("Generation", "Runs with all trees equal", y_range=(0, 1.04))
+        self._chart = chart = Chart("Generation", "Absorbed", y_range=(0, 1.04))
         self._curves = {
             label: (chart.line(colour, label), chart.dots(colour, size=4))
             for label, colour in ((ALONE, palette.BEST), (MUTATED, palette.MUTATION))

@@ -75,7 +75,7 @@ class TreeCounts(Card):
                 f"{count_trees(depth, *alphabet):,}" if log < LONGEST_EXACT else power(log)
                 for depth, log in enumerate(logs)
             ],
-            "Networks within the size cap": [
+            "Within the size cap": [
                 power(log10_networks(depth, max_size, *alphabet)) if depth else "0"
                 for depth in DEPTHS
             ],
@@ -154,7 +154,7 @@ class DepthAndOrder(Card):
             return {}
         return {
             "Depth": list(map(str, estimate.depths)),
-            "Highest order": estimate.orders.max(axis=1).tolist(),
+            "Order": estimate.orders.max(axis=1).tolist(),
             "σ², best tenth": [s if math.isfinite(s) else None for s in estimate.attained],
         }
 

@@ -34,7 +34,7 @@ class ExperimentSettings(Card):
         self._settings = settings = experiment.settings
         self._forms = forms = [Form(fields, settings.__setitem__) for fields in (RATES, EXTENT)]
         start = Buttons({RUN: experiment.task.start}, primary=RUN)
-        super().__init__(Text(EQUATION), Text(ASSUMPTIONS, "caption"), Row(*forms), start)
+        super().__init__(Text(EQUATION), Text(ASSUMPTIONS, "footnote"), Row(*forms), start)
 
     def draw(self) -> None:
         for form in self._forms:

@@ -24,7 +24,7 @@ class TransitionMatrix(Card):
 
     def __init__(self, model: MarkovModel) -> None:
         self._model = model
-        chart = Chart("To population ν", "From population π", x_range=(0, 1), y_range=(1, 0))
+        chart = Chart("To population ν", "From π", x_range=(0, 1), y_range=(1, 0))
         self._chart, self._image, self._note = chart, chart.image(), Text(kind="caption")
         self._cell = chart.dots(None, size=12, line_color=palette.MUTATION, line_width=2)
         chart.on_tap(lambda x, y: model.mark(round(y), round(x)))
