@@ -1,14 +1,19 @@
 from urllib.parse import parse_qs, urlencode
 
+from core.data.preparing.preparation import prepare
+from core.data.reading.table import read_table
 from tests.workbench.settling import settle
 from workbench.lessons.course import Course
 from workbench.state import links
 from workbench.state.options import Options
+from workbench.state.repeats import RunRepeats
 from workbench.state.work.keeper import Keeper
 from workbench.state.work.work_folder import WorkFolder
 from workbench.state.workspace import Workspace
 
 KEY = "0123456789abcdef" * 2
+
+TABLE = b"a,b,y\n\n" + b"".join(b"%d,%d,%d\n" % (n % 7, n * n % 11, n * 5 % 13) for n in range(30))
 
 
 class Tab:
@@ -65,3 +70,28 @@ class Tab:
     @property
     def notices(self):
         return [text for _, text, _ in self.actions.notices]
+
+
+def busy_tab():
+    tab = Tab()
+    tab.step(3)
+    tab.controller.use_table(prepare(read_table(TABLE, title="Mine")))
+    tab.step(9)
+    tab.controller.rename(2, "long")
+    tab.controller.seek(4)
+    tab.controller.update(mu=0.5)
+    tab.step(3)
+    tab.workspace.get(RunRepeats).start(6)
+    tab.controller.seek(5)
+    tab.rest()
+    return tab
+
+
+def assert_is_the_busy_tab(tab):
+    table = tab.controller.table
+    assert (tab.controller.position, tab.controller.length, table.rows.min()) == (5, 7, 3)
+    assert [(r.name, r.length) for r in tab.records] == [("", 7), ("", 3), ("long", 9)]
+    assert tab.controller.overlaid[0].name == "long"
+    assert tab.workspace.get(RunRepeats).task.value.errors.shape[0] == 6
+    tab.controller.return_to(tab.records[1])
+    assert (tab.controller.choice.problem, tab.controller.position) == ("curve", 3)

@@ -1,13 +1,14 @@
 """Each page's own work comes back after a reload, and from a saved file."""
 
 from itertools import takewhile
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from core.model.model_file import to_json
 from core.tuning.trial import run_trial
-from tests.workbench.state.work.tabs import Tab
+from tests.workbench.state.work.tabs import Tab, assert_is_the_busy_tab
 from workbench.state.data.own_table import OwnTable
 from workbench.state.model import search as search_module
 from workbench.state.model.assessment import ShownModel
@@ -196,3 +197,24 @@ def test_the_schema_experiment_comes_back_only_with_its_run():
     changed.controller.reset(seed=5)
     changed.step(2)
     assert changed.workspace.get(Experiment).task.result is None
+
+
+def test_work_of_format_1_opens_whole(monkeypatch):
+    """The file is never made again."""
+    monkeypatch.setattr(search_module, "fit", None)
+    tab = Tab()
+    tab.keeper.load(Path(__file__).with_name("work-format-1.pnn").read_bytes(), "work.pnn")
+    tab.rest()
+    own = tab.workspace.get(OwnTable)
+    settings, pick, front, predicted, *_ = model_page(tab)
+    assert (own.outcome.draft.name, own.outcome.prepared) == ("Mine.csv", tab.controller.table)
+    assert (settings.generations, settings.guard, pick, len(front)) == (1, False, 1, 2)
+    assert predicted == pytest.approx([11.4221149, 10.4353221], rel=1e-6)
+    assert tab.workspace.get(SweepRunner).conclusion.best.error == pytest.approx(
+        0.11172511, rel=1e-6
+    )
+    assert len(tab.workspace.get(ComparisonRunner).progress.results) == 3
+    assert tab.workspace.get(Experiment).task.result.value.found.counts.shape == (10, 3)
+    assert tab.workspace.get(runtime.RuntimeStudy).results.by_rank[0].x == 5
+    assert_is_the_busy_tab(tab)
+    assert tab.notices == ["Loaded work.pnn."]

@@ -15,7 +15,7 @@ from core.data.problems import ProblemChoice
 from core.data.reading.table import read_table
 from core.support.refusal import Refusal
 from tests.workbench.settling import settle
-from tests.workbench.state.work.tabs import KEY, Tab
+from tests.workbench.state.work.tabs import KEY, TABLE, Tab, assert_is_the_busy_tab, busy_tab
 from workbench.cards.convergence import Convergence
 from workbench.cards.population_map import LandscapeMap
 from workbench.cards.timeline.repeats import RepeatsCard
@@ -26,37 +26,10 @@ from workbench.state.work import work_file, work_folder
 from workbench.state.work.work_folder import WorkFolder
 from workbench.state.workspace import Workspace
 
-TABLE = b"a,b,y\n\n" + b"".join(b"%d,%d,%d\n" % (n % 7, n * n % 11, n * 5 % 13) for n in range(30))
-
 
 def described(tab):
     runs = [(r.number, r.name, r.position, r.changes, r.curves.tobytes()) for r in tab.records]
     return runs, tab.controller.runs.overlaid, tab.controller.generation.genes.tobytes()
-
-
-def busy_tab():
-    tab = Tab()
-    tab.step(3)
-    tab.controller.use_table(prepare(read_table(TABLE, title="Mine")))
-    tab.step(9)
-    tab.controller.rename(2, "long")
-    tab.controller.seek(4)
-    tab.controller.update(mu=0.5)
-    tab.step(3)
-    tab.workspace.get(RunRepeats).start(6)
-    tab.controller.seek(5)
-    tab.rest()
-    return tab
-
-
-def assert_is_the_busy_tab(tab):
-    table = tab.controller.table
-    assert (tab.controller.position, tab.controller.length, table.rows.min()) == (5, 7, 3)
-    assert [(r.name, r.length) for r in tab.records] == [("", 7), ("", 3), ("long", 9)]
-    assert tab.controller.overlaid[0].name == "long"
-    assert tab.workspace.get(RunRepeats).task.value.errors.shape[0] == 6
-    tab.controller.return_to(tab.records[1])
-    assert (tab.controller.choice.problem, tab.controller.position) == ("curve", 3)
 
 
 def test_a_reload_and_a_saved_file_each_bring_back_everything():
@@ -68,13 +41,6 @@ def test_a_reload_and_a_saved_file_each_bring_back_everything():
         assert described(other) == described(tab)
         assert_is_the_busy_tab(other)
     assert Run.read(io.BytesIO(content)).generation == 7
-
-
-def test_work_of_format_1_opens():
-    tab = Tab()
-    tab.keeper.load(Path(__file__).with_name("work-format-1.pnn").read_bytes(), "work.pnn")
-    tab.rest()
-    assert_is_the_busy_tab(tab)
 
 
 def test_a_run_saved_alone_opens_within_the_servers_cache_limit_and_keeps_what_was_there():
