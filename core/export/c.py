@@ -1,13 +1,13 @@
-"""A model as a C99 function. Only powers need a library."""
+"""A model as a C99 function. Only powers and functions need a library."""
 
 import re
 
-from core.model.formula.code import Code
+from core.model.formula.code import Code, c_call
 from core.model.formula.notation import shown_names
 from core.model.model import Model
 
 _FILE = """\
-/* A polynomial network from PNN Workbench.
+/* A {kind} from PNN Workbench.
  * {guard}
  *
  * predict(x) gives "{target}". Of the fitted table's {count} inputs it reads{inputs}
@@ -35,19 +35,19 @@ static double clip(double value, double low, double high)
 
 def source(model: Model) -> str:
     names, target = shown_names(model)
-    code = Code(model, "x[{}]".format, "clip({}, {}, {})", "pow({}, {})")
+    code = Code(model, "x[{}]".format, "clip({}, {}, {})", "pow({}, {})", c_call)
     body = [f"    const double {step.name} = {code.step(step)};" for step in model.steps]
     if model.steps[0].column is None:
         body.insert(0, "    (void)x;")
     ranges = model.input_ranges()
     tests = [f"{low!r} <= x[{at}] && x[{at}] <= {high!r}" for at, (low, high) in ranges.items()]
-    has_powers = any(power != 1 for step in model.steps for _, power in step.factors)
     return _FILE.format(
+        kind=model.kind,
         guard=model.guard_note,
         target=_commented(target),
         inputs="".join(f'\n *   x[{at}]  "{_commented(names[at])}"' for at in ranges) or " none.",
         in_range="\n        && ".join(tests) or "(void)x, 1",
-        include="#include <math.h>\n" if has_powers else "",
+        include="#include <math.h>\n" if model.expression else "",
         clip=_CLIP if model.clips else "",
         count=len(names),
         body="\n".join(body),

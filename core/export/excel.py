@@ -18,11 +18,10 @@ from core.model.formula.notation import shown_names
 from core.model.model import Model
 
 _INSTRUCTIONS = (
-    "A polynomial network from PNN Workbench.",
     "Type or paste inputs into the left columns of the sheet Model; the shaded one predicts.",
     "For more rows, fill the shaded column and all to its right downwards.",
     "The column “in range” says whether every input lies within the range of the training data.",
-    "The grey columns are steps: u is a standardised input, z a node of the network.",
+    "The grey columns are steps: u is an input (standardised, in a network), z a sum of terms.",
     "A column headed “(not used)” only keeps the inputs in the order of the fitted table.",
 )
 
@@ -53,7 +52,7 @@ def workbook(model: Model, X: ArrayLike | None = None) -> bytes:
     for number in range(1, len(rows) + 2):
         sheet.cell(number, predicted).fill = PatternFill("solid", fgColor="DDEBF7")
     about = book.create_sheet("About")
-    for line in (*_INSTRUCTIONS, model.guard_note):
+    for line in (f"A {model.kind} from PNN Workbench.", *_INSTRUCTIONS, model.guard_note):
         about.append([line])
     book.save(file := io.BytesIO())
     return file.getvalue()
@@ -78,7 +77,7 @@ def _formulas(model: Model, row: int) -> list[str]:
         f"ISNUMBER({cell(at)})*({cell(at)}>={low!r})*({cell(at)}<={high!r})"
         for at, (low, high) in model.input_ranges().items()
     ]
-    code = Code(model, cell, "MIN(MAX({},{}),{})", "POWER({},{})", places)
+    code = Code(model, cell, "MIN(MAX({},{}),{})", "POWER({},{})", "{}({})".format, places)
     formulas = [code.result(), f"{'*'.join(tests) or 1}=1"]
     for step in model.steps:
         formula = code.step(step)

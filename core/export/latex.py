@@ -3,18 +3,25 @@
 import re
 import unicodedata
 
-from core.model.formula import readable
+from core.model.formula import nested, readable
 from core.model.formula.notation import Notation, node_letter, shown_names, spell_number
 from core.model.model import Model
 
-_DOCUMENT = r"""% Names in scripts other than Latin and Greek need xelatex and a font that has them.
-\documentclass{article}
-\usepackage[T1]{fontenc}
+_DOCUMENT = r"""\documentclass{article}
+%s
 \usepackage[margin=2cm]{geometry}
 \usepackage{amsmath}
 \allowdisplaybreaks
 \begin{document}
 """
+_ANY_ENGINE = r"\usepackage[T1]{fontenc}"
+_UNICODE_ENGINE = r"""%% The names have letters that pdflatex lacks: %s
+%% Compile with xelatex or lualatex, and name a font below that has them.
+%% Right-to-left names also need their language, from babel or polyglossia.
+\usepackage{fontspec}
+\setmainfont{DejaVu Sans}"""
+# What pdflatex knows beyond Latin-1 and Latin Extended-A, and what it lacks of those.
+_KNOWN, _LACKING = "–—‘’‚“”„†‡•…‰‹›€™ȘșȚț", "ĦħĸĿŀŉŦŧſ"
 _LINE_WIDTH = 70  # characters that show
 _ESCAPES = {letter: f"\\{letter}" for letter in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
@@ -47,12 +54,15 @@ _MATHEMATICS = {
     "ϵ": r"\epsilon",
 }
 _SHIFTS = {"<sub>": r"\textsubscript", "<super>": r"\textsuperscript"}
+_ACCENTS = {"\u0300": r"\grave", "\u0301": r"\acute", "\u0308": r"\ddot", "\u0342": r"\tilde"}
 _GREEK = re.compile(r"GREEK (SMALL|CAPITAL) LETTER (\w+)")
 _LATIN_TWINS = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))  # TeX has no commands
 
 
 def source(model: Model) -> str:
     formula = readable(model)
+    if model.expression and any(_width(t) > _LINE_WIDTH for t in formula.lines(_NOTATION)[0][1]):
+        formula = nested(model)  # A fraction or a bracket cannot be broken.
     rows = [row for left, terms in formula.lines(_NOTATION) for row in _broken(left, terms)]
     rows += [
         rf"\text{{valid for }} {low} &\le {name} \le {high}"
@@ -61,7 +71,10 @@ def source(model: Model) -> str:
     parts = [_aligned(rows), _escaped(formula.note), model.guard_note * (not model.law)]
     if model.clips:
         parts.append(_aligned(_guard_rows(model, {line.node for line in formula.equations})))
-    return _DOCUMENT + "\n".join(parts) + "\n\\end{document}\n"
+    body = "\n".join(parts)
+    foreign = sorted({c for c in body if (c > "\u017f" and c not in _KNOWN) or c in _LACKING})
+    fonts = _UNICODE_ENGINE % " ".join(foreign) if foreign else _ANY_ENGINE
+    return _DOCUMENT % fonts + body + "\n\\end{document}\n"
 
 
 def _guard_rows(model: Model, shown: set[int]) -> list[str]:
@@ -87,12 +100,29 @@ def _aligned(rows: list[str]) -> str:
 
 
 def _broken(left: str, terms: list[str]) -> list[str]:
-    rows = [f"{left} &= {terms[0]}"]
-    for term in terms[1:]:
-        if len(re.sub(r"\\[a-z]+|[{}_^ ]", "", rows[-1].split("&", 1)[1] + term)) > _LINE_WIDTH:
+    first, *pieces = (piece for term in terms for piece in _pieces(term))
+    rows = [f"{left} &= {first}"]
+    for piece in pieces:
+        if _width(rows[-1].replace("&", "") + piece) > _LINE_WIDTH:
             rows.append(r"&\quad")
-        rows[-1] += f" {term}"
+        rows[-1] += f" {piece}"
     return rows
+
+
+def _pieces(term: str) -> list[str]:
+    """A term that is too long for a line, cut before each product sign outside all brackets."""
+    pieces = [""]
+    for part in re.split(r" (?=\\cdot )", term) if _width(term) > _LINE_WIDTH / 2 else [term]:
+        bare = re.sub(r"\\[{}]", "", pieces[-1])
+        if bare.count("{") == bare.count("}") and bare.count(r"\left") == bare.count(r"\right"):
+            pieces.append(part)
+        else:
+            pieces[-1] += f" {part}"
+    return pieces[1:]
+
+
+def _width(text: str) -> int:
+    return len(re.sub(r"\\[a-z]+|[{}_^ ]", "", text))
 
 
 def _escaped(text: str) -> str:
@@ -106,6 +136,12 @@ def _character(letter: str) -> str:
         shift = _SHIFTS.get(unicodedata.decomposition(letter).partition(" ")[0])
         if shift or not any(map(unicodedata.combining, plain)):
             return f"{shift}{{{_escaped(plain)}}}" if shift else _escaped(plain)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
+    if marks and _GREEK.fullmatch(unicodedata.name(base, "")) and {*marks} <= _ACCENTS.keys():
+        text = rf"\text{{{_character(base)}}}"
+        for mark in marks:
+            text = rf"{_ACCENTS[mark]}{{{text}}}"
+        return rf"\ensuremath{{{text}}}"
     if letter not in _LATIN_TWINS and (greek := _GREEK.fullmatch(unicodedata.name(letter, ""))):
         command = greek[2].lower().replace("lamda", "lambda")
         return rf"\ensuremath{{\{command.capitalize() if greek[1] == 'CAPITAL' else command}}}"
@@ -121,6 +157,20 @@ def _number(value: float) -> str:
     return rf"{digits} \times 10^{{{int(exponent)}}}" if exponent else digits
 
 
+def _call(function: str, value: str) -> str:
+    if function == "sqrt":
+        return rf"\sqrt{{{value}}}"
+    return f"\\{function}" * bool(function) + rf"\left({value}\right)"
+
+
 _NOTATION = Notation(
-    "-", r" \cdot ", "{}^{{{:.15g}}}".format, _name, lambda z, n: f"{z}_{{{n}}}", _number
+    "-",
+    r" \cdot ",
+    "{}^{{{:.15g}}}".format,
+    _name,
+    lambda z, n: f"{z}_{{{n}}}",
+    _number,
+    call=_call,
+    quotient=lambda above, below, _: rf"\frac{{{above}}}{{{below}}}",
+    pi=r"\pi",
 )

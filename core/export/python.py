@@ -1,11 +1,11 @@
 """A model as a Python module that needs only NumPy."""
 
 from core.data.named_columns import default_names, unlike
-from core.model.formula.code import Code
+from core.model.formula.code import Code, c_call
 from core.model.model import Model
 
 _MODULE = '''\
-"""A polynomial network from PNN Workbench.
+"""A {kind} from PNN Workbench.
 
 {guard}
 """
@@ -76,13 +76,20 @@ def source(model: Model) -> str:
     ranges = model.input_ranges()
     names, used = [str(name) for name in model.names], list(ranges)
     unnamed = tuple(names) == default_names(len(names))
-    code = Code(model, lambda at: f"X[:, {used.index(at)}]", "np.clip({}, {}, {})", "{} ** {}")
+    code = Code(
+        model,
+        lambda at: f"X[:, {used.index(at)}]",
+        "np.clip({}, {}, {})",
+        "{} ** {}",
+        lambda function, value: f"np.{c_call(function, value)}",
+    )
     body = (
         f"    {step.name} = {code.step(step)}"
         + ("" if step.column is None else f"  # {names[step.column]!r}")
         for step in model.steps
     )
     return _MODULE.format(
+        kind=model.kind,
         guard=model.guard_note,
         target=str(model.target),
         inputs="".join(f"\n    {(names[at], at, *ranges[at])!r}," for at in used),

@@ -6,6 +6,7 @@ rows and a `network`; only `front` makes Models, and `scores` sets one beside th
 """
 
 from core.fitting.front import Entry
+from core.fitting.front_table import FrontRow
 from core.fitting.pipeline import Fit, Progress, fit, front_of, outlier_note, warm_up
 from core.fitting.scores import LABELS, Report, Score, report
 
@@ -13,6 +14,7 @@ __all__ = [
     "LABELS",
     "Entry",
     "Fit",
+    "FrontRow",
     "Progress",
     "Report",
     "Score",

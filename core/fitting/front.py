@@ -1,6 +1,7 @@
 """Front: of the networks that a search has met, those with the least error for their size."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import log
 
 import numpy as np
@@ -12,8 +13,9 @@ from core.fitting.law import Law
 from core.fitting.network import Network
 from core.fitting.prune import pruned
 from core.fitting.refine import EXACT, refine
-from core.fitting.rows import Rows, spaced, stratified
+from core.fitting.rows import Rows, categories_of, spaced, stratified
 from core.fitting.scores import clearly_lower, r_squared
+from core.model.formula import Formula, readable
 from core.model.guard import bounds_of
 from core.model.model import Model
 
@@ -34,9 +36,14 @@ class Entry:
     validation_error: float
     validation_r2: float
 
+    @cached_property
+    def formula(self) -> Formula:
+        return readable(self.model)
+
     @property
     def n_weights(self) -> int:
-        return self.model.n_weights
+        """The constants that its formula prints."""
+        return self.formula.n_weights
 
     @property
     def train_mse(self) -> float:
@@ -60,6 +67,7 @@ class Candidates:
         held = spaced(data.validation, MOST_SCORED_ROWS) if self._validated else train
         self._train, self._held, self._rare = ((data.X[n], data.y[n]) for n in (train, held, rare))
         self._weights = data.weights_of(train), data.weights_of(held)
+        self._categories = categories_of(data)
         self._mean = self._entry(Network.constant(0))
 
     def add(self, network: Network) -> None:
@@ -93,6 +101,7 @@ class Candidates:
             if (left := budget.left) < 2 * cost:
                 break
             entries.append(self._entry(network))
+            _ = entries[-1].formula  # It takes time too.
             cost = max(cost, left - budget.left) if left < np.inf else 0.0
         if not self._validated or preferred.train_error < EXACT:
             simpler = [
@@ -137,7 +146,7 @@ class Candidates:
             self.add(refined.network)
 
     def _entry(self, network: Network, law: Law | None = None) -> Entry:
-        model = self._model(network)
+        model = replace(self._model(network), categories=self._categories)
         if is_law(network, self._rows, law):
             # A large table's sample may lack the far rows on which it fails.
             unclipped = replace(model, law=True)

@@ -16,6 +16,7 @@ from core.fitting import budget as budgets
 from core.fitting.blas import one_thread
 from core.fitting.budget import Budget
 from core.fitting.front import Candidates, Entry
+from core.fitting.front_table import FrontRow, front_table
 from core.fitting.law import TINY
 from core.fitting.network import Network
 from core.fitting.outliers import outliers
@@ -26,6 +27,7 @@ from core.fitting.start import START, RunRefinement
 from core.model.guard import bounds_of
 from core.model.model import Model
 from core.support.fields import SEED
+from core.support.refusal import Refusal
 
 _PROGRESS_ROWS = 2_000
 
@@ -48,6 +50,21 @@ class Fit:
     @property
     def model(self) -> Model:
         return self.front[self.pick].model
+
+    def choose(self, row: int | None = None, max_weights: int | None = None) -> int:
+        """An index into `front`: that of `row` in `table`, or the pick within `max_weights`."""
+        if row is None:
+            allowed = enumerate(self.front[: self.pick + 1])
+            return max(at for at, e in allowed if not at or e.n_weights <= (max_weights or np.inf))
+        if not 1 <= row <= len(self.front):
+            raise Refusal(f"The front has rows 1 to {len(self.front)}, so there is no row {row}.")
+        if max_weights and (size := self.front[row - 1].n_weights) > max_weights:
+            raise Refusal(f"Row {row} has {size} weights, which is more than {max_weights}.")
+        return row - 1
+
+    def table(self, most: int | None = 10, chosen: int | None = None) -> list[FrontRow]:
+        """The front, thinned to `most` rows. It keeps both ends, the pick and index `chosen`."""
+        return front_table(self.front, self.pick, self.pick if chosen is None else chosen, most)
 
 
 def outlier_note(fit: Fit, numbers: np.ndarray) -> str:

@@ -122,6 +122,19 @@ def distinct(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return every[~copies] if copies.sum() >= _AGREEING * repeats.sum() else every
 
 
+def categories_of(data: Dataset) -> tuple[tuple[int, ...], ...]:
+    """The 0/1 inputs named column=level, with those together that exclude each other."""
+    named: dict[str, list[int]] = {}
+    for at in np.flatnonzero((data.ranges == [0, 1]).all(axis=1)).tolist():
+        if "=" in data.names[at] and np.isin(data.X[:, at], (0, 1)).all():
+            named.setdefault(data.names[at].partition("=")[0], []).append(at)
+    found: list[tuple[int, ...]] = []
+    for columns in named.values():
+        exclusive = data.X[:, columns].sum(axis=1).max() <= 1
+        found += [tuple(columns)] if exclusive else [(column,) for column in columns]
+    return tuple(found)
+
+
 def first_alike(X: np.ndarray) -> np.ndarray:
     """For each row, the place of the first row that equals it."""
     rows = np.ascontiguousarray(X + 0.0).view(f"V{8 * X.shape[1]}")[:, 0]

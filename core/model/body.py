@@ -14,13 +14,14 @@ Term = tuple[float, tuple[Factor, ...]]  # a weight and what it multiplies
 
 @dataclass(frozen=True)
 class Step:
-    """The transformed input `column`, or else the sum of `terms`. The guard clips to `bounds`."""
+    """The transformed input `column`, or else function(Σ terms). The guard clips to `bounds`."""
 
     name: str  # of its variable in exported code
     bounds: tuple[float, float]
     column: int | None = None
     terms: tuple[Term, ...] = ()
     node: int = 0  # its number in a nested formula; the last step has 0
+    function: str = ""  # a key of `expression.FUNCTIONS`; only a closed form has one
 
     @property
     def factors(self) -> list[Factor]:
@@ -28,7 +29,10 @@ class Step:
 
 
 class Body(Protocol):
-    """A function from transformed inputs to the transformed target, both of order 1."""
+    """A function from transformed inputs to the transformed target, both of order 1.
+
+    A closed form takes and gives the user's units instead, which keeps small values exact.
+    """
 
     @property
     def steps(self) -> Sequence[Step]:

@@ -12,6 +12,8 @@ from core.data.named_columns import places_of
 from core.data.transform import Transform
 from core.model.body import Body, Step
 from core.model.calibration import Calibration
+from core.model.closed_form import ClosedForm
+from core.model.expression import Sum
 from core.model.guard import FAR, GUARD_NOTE, LAW_NOTE, NO_GUARD_NOTE
 from core.model.network import NetworkBody
 from core.model.tree import Tree
@@ -24,7 +26,10 @@ class Model:
 
     `ranges[column]` is an input's training range in its own units. With `guard`, each of the body's
     steps is clipped to its bounds. A `law` has been seen to hold beyond its data, and is never
-    clipped. With a `calibration`, it can give intervals.
+    clipped. With a `calibration`, it can give intervals. Each of `categories` lists 0/1 inputs of
+    which at most one is 1.
+
+    A closed form bypasses the transforms, which then only give the data's centre and spread.
     """
 
     x_transform: Transform[np.ndarray]
@@ -36,6 +41,7 @@ class Model:
     guard: bool = True
     law: bool = False
     calibration: Calibration | None = None
+    categories: tuple[tuple[int, ...], ...] = ()
 
     @classmethod
     def from_weights(
@@ -46,6 +52,33 @@ class Model:
         return cls(
             data.x_transform, body, data.y_transform, data.names, data.target, data.ranges, guard
         )
+
+    @classmethod
+    def from_expression(
+        cls, expression: Sum, data: Dataset, guard: bool = True, law: bool = False
+    ) -> "Model":
+        body, x, y = (
+            ClosedForm.measured(expression, data.part("train")[0]),
+            data.x_transform,
+            data.y_transform,
+        )
+        return cls(x, body, y, data.names, data.target, data.ranges, guard, law)
+
+    @property
+    def expression(self) -> Sum | None:
+        """A closed form's formula, with its `constants` and `jacobian`; None for a network."""
+        return self.body.expression if isinstance(self.body, ClosedForm) else None
+
+    def with_constants(self, constants: ArrayLike) -> "Model":
+        """A closed form with other values for `expression.constants`, and the same guard."""
+        if not isinstance(self.body, ClosedForm):
+            raise Refusal("This model is a network, so it has weights and no constants.")
+        expression = self.body.expression.with_constants(np.asarray(constants, float).tolist())
+        return replace(self, body=replace(self.body, expression=expression))
+
+    @property
+    def kind(self) -> str:
+        return "law" if self.law else "formula" if self.expression else "polynomial network"
 
     @property
     def steps(self) -> Sequence[Step]:
@@ -81,6 +114,8 @@ class Model:
 
     def bounds_in_units(self, step: Step) -> tuple[float, float]:
         """The guard's bounds on an input or on the last step, in the user's units."""
+        if self.expression:
+            return step.bounds
         transform = (
             self.y_transform if step.column is None else self.x_transform.column(step.column)
         )
@@ -110,7 +145,13 @@ class Model:
     def predict_with_flags(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """The predictions, and for each row whether the guard clipped anything."""
         outputs, clipped = self.body.evaluate(self.inputs_of(X), self.x_transform, self.clips)
-        return self.y_transform.invert(outputs), clipped
+        return outputs if self.expression else self.y_transform.invert(outputs), clipped
+
+    def faults(self, X: ArrayLike) -> list[tuple[str, np.ndarray]]:
+        """Why a closed form predicts NaN, as in "divides by 0", each with a mask of its rows."""
+        if not isinstance(self.body, ClosedForm):
+            return []
+        return list(self.body.faults(self.inputs_of(X), self.clips))
 
     def squared_errors(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
         """On the standardised target, since squares in its own units may underflow."""

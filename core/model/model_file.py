@@ -2,7 +2,9 @@
 
 import json
 import os
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,8 @@ from core.data.named_columns import default_names, folded
 from core.data.preparing.recipe import Input, Recipe
 from core.data.transform import Transform
 from core.model.calibration import MOST_KNOTS, MOST_SCORES, Calibration
+from core.model.closed_form import ClosedForm, steps_of
+from core.model.expression import FUNCTIONS, Power, Product, Sum
 from core.model.guard import narrowed
 from core.model.model import Model
 from core.model.network import NetworkBody
@@ -22,6 +26,7 @@ from core.support.refusal import Refusal
 KIND = "pnn-workbench model"
 FORMAT = 2
 MOST_BYTES = 20 * 10**6
+MOST_DEPTH, MOST_PARTS = 8, 1_000  # of a formula: its nested sums; its terms and factors
 
 
 def to_json(model: Model, recipe: Recipe | None = None) -> str:
@@ -30,25 +35,19 @@ def to_json(model: Model, recipe: Recipe | None = None) -> str:
     Without a `recipe`, the inputs are the columns that have the model's names.
     """
     recipe = recipe or Recipe.plain(model.names, model.target)
-    network, x, y = model.network, model.x_transform, model.y_transform
+    x, y = model.x_transform, model.y_transform
     if (recipe.names, recipe.target) != (tuple(model.names), model.target):
         raise Refusal("The recipe is not for this model's inputs and target.")
     if not (ranges := model.input_ranges()):  # The mean alone still has a leaf.
         ranges, recipe = {0: (0.0, 0.0)}, _padded(recipe.only([]), [], len(model.names))
         x = Transform(np.zeros(1), np.ones(1))
-    used, genes, bounds = list(ranges), np.array(model.tree.genes), network.bounds.copy()
-    # A leaf that pruning has cut off becomes a copy of one that is saved anyway.
-    cut = (genes < 0) & ~np.isin(-1 - genes, used)
-    genes[cut], bounds[cut] = -1 - used[0], bounds[np.argmax(genes == -1 - used[0])]
-    genes[genes < 0] = -1 - np.searchsorted(used, -1 - genes[genes < 0])
+    used = list(ranges)
     content = {
         "kind": KIND,
         "format": FORMAT,
-        "tree": str(Tree(genes.tolist())),
+        **_saved_body(model, used),
         "guard": bool(model.guard),
         "law": bool(model.law),
-        "weights": network.weights[list(model.tree.nodes)].tolist(),
-        "bounds": bounds.tolist(),
         "ranges": list(ranges.values()),
         "x_mean": x.mean[used].tolist(),
         "x_scale": x.scale[used].tolist(),
@@ -62,6 +61,36 @@ def to_json(model: Model, recipe: Recipe | None = None) -> str:
         content["calibration"] = {k: v.tolist() for k, v in vars(model.calibration).items()}
     lines = (f'  "{name}": {json.dumps(value, allow_nan=False)}' for name, value in content.items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def _saved_body(model: Model, used: list[int]) -> dict[str, Any]:
+    if model.expression:
+        formula = _saved_sum(model.expression, used)
+        return {"formula": formula, "bounds": [step.bounds for step in model.steps]}
+    genes, bounds = np.array(model.tree.genes), model.network.bounds.copy()
+    # A leaf that pruning has cut off becomes a copy of one that is saved anyway.
+    cut = (genes < 0) & ~np.isin(-1 - genes, used)
+    genes[cut], bounds[cut] = -1 - used[0], bounds[np.argmax(genes == -1 - used[0])]
+    genes[genes < 0] = -1 - np.searchsorted(used, -1 - genes[genes < 0])
+    weights = model.network.weights[list(model.tree.nodes)]
+    return {
+        "tree": str(Tree(genes.tolist())),
+        "weights": weights.tolist(),
+        "bounds": bounds.tolist(),
+    }
+
+
+def _saved_sum(expression: Sum, used: list[int]) -> dict[str, Any]:
+    def saved(power: Power) -> dict[str, Any]:
+        at = power.base
+        base = _saved_sum(at, used) if isinstance(at, Sum) else used.index(at)
+        return {"base": base, "exponent": power.exponent, "fitted": power.free}
+
+    terms = [
+        {"weight": term.weight, "fitted": term.free, "factors": [saved(p) for p in term.powers]}
+        for term in expression.terms
+    ]
+    return {"function": expression.function, "terms": terms}
 
 
 def load(path: str | os.PathLike[str]) -> tuple[Model, Recipe]:
@@ -86,7 +115,9 @@ def from_json(content: str | bytes) -> tuple[Model, Recipe]:
     recipe = Recipe.from_dict(saved.get("recipe"))
     try:
         model = replace(_model(saved, recipe), calibration=_calibration(saved.get("calibration")))
-        return (model, recipe) if version == 1 else _in_place(saved, model, recipe)
+        if version != 1:
+            model, recipe = _in_place(saved, model, recipe)
+        return replace(model, categories=_categories(recipe)), recipe
     except ValueError as error:
         raise Refusal(f"The model file is damaged: {error}.") from None
 
@@ -97,20 +128,74 @@ def _model(saved: dict[str, Any], recipe: Recipe) -> Model:
         raise Refusal("it has no format number")
     if not isinstance(saved.get("guard"), bool):
         raise Refusal("guard must be true or false")
-    tree, inputs = Tree.parse(str(saved.get("tree"))), len(recipe.inputs)
+    inputs, is_closed = len(recipe.inputs), saved["format"] > 1 and "formula" in saved
+    body = _closed_form(saved, range(inputs)) if is_closed else _network(saved, inputs)
+    x = Transform(_numbers(saved, "x_mean", inputs), _numbers(saved, "x_scale", inputs))
+    y = Transform(float(_numbers(saved, "y_mean")), float(_numbers(saved, "y_scale")))
+    if np.any(np.diff(body.bounds) < 0) or min(x.scale.min(), y.scale) <= 0:
+        raise Refusal("a scale is not positive, or a range ends before it begins")
+    if isinstance(body, NetworkBody) and saved["format"] == 1:
+        ranges = _ranges(body, x)
+    else:
+        ranges = _numbers(saved, "ranges", inputs, 2)
+    return Model(x, body, y, recipe.names, recipe.target, ranges, saved["guard"])
+
+
+def _network(saved: dict[str, Any], inputs: int) -> NetworkBody:
+    tree = Tree.parse(str(saved.get("tree")))
     if -min(tree.genes) > inputs:
         raise Refusal(f"the tree uses input {-min(tree.genes)} of {inputs}")
     weights = np.zeros((tree.size, len(POWERS)))
     if tree.nodes:
         weights[list(tree.nodes)] = _numbers(saved, "weights", len(tree.nodes), len(POWERS))
-    bounds = _numbers(saved, "bounds", tree.size, 2)
-    x = Transform(_numbers(saved, "x_mean", inputs), _numbers(saved, "x_scale", inputs))
-    y = Transform(float(_numbers(saved, "y_mean")), float(_numbers(saved, "y_scale")))
-    if np.any(np.diff(bounds) < 0) or min(x.scale.min(), y.scale) <= 0:
-        raise Refusal("a scale is not positive, or a range ends before it begins")
-    body = NetworkBody(tree, weights, bounds)
-    ranges = _ranges(body, x) if saved["format"] == 1 else _numbers(saved, "ranges", inputs, 2)
-    return Model(x, body, y, recipe.names, recipe.target, ranges, saved["guard"])
+    return NetworkBody(tree, weights, _numbers(saved, "bounds", tree.size, 2))
+
+
+def _closed_form(saved: dict[str, Any], columns: Sequence[int]) -> ClosedForm:
+    """The recipe's inputs become `columns`."""
+    parts = count(1)
+
+    def field(entry: Any, name: str, kind: type) -> Any:
+        if not isinstance(entry, dict) or type(entry.get(name)) is not kind:
+            raise Refusal(f"a part of the formula has no valid {name}")
+        return entry[name]
+
+    def constant(entry: Any, name: str) -> tuple[float, bool]:
+        if next(parts) > MOST_PARTS:
+            raise Refusal(f"the formula has over {MOST_PARTS:,} terms and factors")
+        free = field(entry, "fitted", bool)
+        return float(_numbers(entry, name)), free
+
+    def power(entry: Any, depth: int) -> Power:
+        exponent, base = constant(entry, "exponent"), entry.get("base")
+        if isinstance(base, dict):
+            return Power(total(base, depth + 1), *exponent)
+        if not 0 <= field(entry, "base", int) < len(columns):
+            raise Refusal(f"the formula uses an input beyond its {len(columns)}")
+        return Power(columns[base], *exponent)
+
+    def total(entry: Any, depth: int) -> Sum:
+        if field(entry, "function", str) not in FUNCTIONS:
+            raise Refusal("the formula has an unknown function")
+        if depth > MOST_DEPTH or not field(entry, "terms", list):
+            raise Refusal(f"the formula has an empty sum, or over {MOST_DEPTH} within each other")
+        terms = []
+        for term in entry["terms"]:
+            weight, free = constant(term, "weight")
+            powers = tuple(power(factor, depth) for factor in field(term, "factors", list))
+            terms.append(Product(weight, powers, free))
+        return Sum(tuple(terms), entry["function"])
+
+    expression = total(saved["formula"], 1)
+    return ClosedForm(expression, _numbers(saved, "bounds", len(steps_of(expression)), 2))
+
+
+def _categories(recipe: Recipe) -> tuple[tuple[int, ...], ...]:
+    found: dict[tuple[str, int], list[int]] = {}
+    for at, source in enumerate(recipe.inputs):
+        if source.level is not None:
+            found.setdefault((source.column, source.lag), []).append(at)
+    return tuple(map(tuple, found.values()))
 
 
 def _ranges(body: NetworkBody, transform: Transform[np.ndarray]) -> np.ndarray:
@@ -128,10 +213,10 @@ def _ranges(body: NetworkBody, transform: Transform[np.ndarray]) -> np.ndarray:
 
 def _in_place(saved: dict[str, Any], model: Model, recipe: Recipe) -> tuple[Model, Recipe]:
     """With what format 2 adds, and each input at its position in the fitted table."""
-    width, count = saved.get("width"), len(recipe.inputs)
-    if type(width) is not int or not count <= width <= MAX_INPUTS:
-        raise Refusal(f"width must be a whole number from {count} to {MAX_INPUTS}")
-    if not np.isin(numbers := _numbers(saved, "positions", count), np.arange(width)).all():
+    width, used = saved.get("width"), len(recipe.inputs)
+    if type(width) is not int or not used <= width <= MAX_INPUTS:
+        raise Refusal(f"width must be a whole number from {used} to {MAX_INPUTS}")
+    if not np.isin(numbers := _numbers(saved, "positions", used), np.arange(width)).all():
         raise Refusal("positions must be whole numbers below the width")
     if not isinstance(saved.get("law"), bool):
         raise Refusal("law must be true or false")
@@ -142,8 +227,12 @@ def _in_place(saved: dict[str, Any], model: Model, recipe: Recipe) -> tuple[Mode
     if np.any(np.diff(positions) <= 0) or np.any(np.diff(ranges) < 0):
         raise Refusal("positions do not rise, or a range ends before it begins")
     recipe = _padded(recipe, positions.tolist(), width)
-    genes = (gene if gene > 0 else -1 - int(positions[-1 - gene]) for gene in model.tree.genes)
-    body = replace(model.network, tree=Tree(tuple(genes)))
+    body: ClosedForm | NetworkBody
+    if model.expression:
+        body = _closed_form(saved, positions.tolist())
+    else:
+        genes = (gene if gene > 0 else -1 - int(positions[-1 - gene]) for gene in model.tree.genes)
+        body = replace(model.network, tree=Tree(tuple(genes)))
     model = replace(model, x_transform=Transform(means, scales), body=body, names=recipe.names)
     return replace(model, ranges=ranges, law=saved["law"]), recipe
 

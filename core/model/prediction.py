@@ -23,7 +23,7 @@ class Predictions:
 
     target: str
     rows: np.ndarray  # their numbers in the file
-    predicted: np.ndarray  # NaN where a row lacks an input, or is far outside the guard
+    predicted: np.ndarray  # NaN where a row lacks an input, or is outside the guard or domain
     actual: np.ndarray | None  # None if the file has no target column; NaN where it is unknown
     guarded: np.ndarray
     notes: tuple[str, ...]
@@ -79,6 +79,7 @@ def predict_table(
     places = np.searchsorted(table.rows, matched.rows)
     predicted, guarded = np.full(len(table.rows), np.nan), np.zeros(len(table.rows), bool)
     far = np.zeros((len(table.rows), len(used)), bool)
+    faults: dict[str, list[int]] = {}
     size = max(1, _CELLS_AT_ONCE // len(model.names))
     for start in range(0, len(places), size):
         block = slice(start, start + size)
@@ -86,12 +87,16 @@ def predict_table(
         X[:, used] = matched.X[block]
         predicted[places[block]], guarded[places[block]] = model.predict_with_flags(X)
         far[places[block]] = model.far_outside(X)[:, used]
+        for cause, rows in model.faults(X):
+            faults.setdefault(cause, []).extend(matched.rows[block][rows].tolist())
         progress(min(1.0, block.stop / len(places)))
     notes = [*table.notes, *matched.notes]
     refused = far.any(axis=1)
     if (clipped := guarded & ~refused).any():
         notes.append(guard_notice(table.rows[clipped].tolist()))
-    if len(lost := np.sort(matched.rows[~np.isfinite(predicted[places])])):
+    for cause, numbers in faults.items():
+        notes.append(f"No prediction for {numbered(sorted(numbers))}: there the formula {cause}.")
+    if not faults and len(lost := np.sort(matched.rows[~np.isfinite(predicted[places])])):
         notes.append(f"Without the guard, {numbered(lost.tolist())} overflowed.")
         predicted[np.isinf(predicted)] = np.nan
     for (column, (low, high)), beyond in zip(ranges.items(), far.T, strict=True):

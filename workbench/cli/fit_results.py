@@ -62,8 +62,8 @@ def _numbers(
         "formula": formula.written(TYPED),
         "valid_ranges": {data.names[at]: ends for at, ends in ranges.items()},
         "formula_error": formula.error,
-        "tree": str(model.tree),
-        "n_weights": model.n_weights,
+        "tree": None if model.expression else str(model.tree),
+        "n_weights": formula.n_weights,
         **{f"{part}_r2": r2.get(part) for part in _PARTS},
         "scores": asdict(report)["scores"],
         "beats_mean": report.beats_mean,
@@ -79,7 +79,8 @@ def _numbers(
 
 def _text(data: Dataset, formula: Formula, report: fitting.Report) -> str:
     parts, model = list(report.scores["model"]), formula.model
-    labels = fitting.LABELS | {"model": f"Network, {counted(model.n_weights, 'weight')}"}
+    kind = model.kind.capitalize() if model.expression else "Network"
+    labels = fitting.LABELS | {"model": f"{kind}, {counted(formula.n_weights, 'weight')}"}
     table = [
         ["", *(f"{_PARTS[part]} R²" for part in parts), f"{_PARTS[report.judged_on]} RMSE"],
         ["Rows", *(f"{len(getattr(data, part)):,}" for part in parts), ""],

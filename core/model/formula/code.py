@@ -8,17 +8,26 @@ from core.model.formula.notation import Notation
 from core.model.model import Model
 
 
+def c_call(function: str, value: str) -> str:
+    """As C and NumPy name the functions."""
+    return f"{'log' if function == 'ln' else function}({value})"
+
+
 @dataclass(frozen=True)
 class Code:
     model: Model
     cell: Callable[[int], str]  # spells an input
     clip: str  # a pattern for value, low and high
     power: str  # a pattern for base and exponent
+    call: Callable[[str, str], str]  # spells a function of a value
     places: Mapping[str, str] = field(default_factory=dict)  # for steps that go by another name
 
     def step(self, step: Step) -> str:
         if step.column is None:
             value = self._sum(*step.terms)
+            value = self.call(step.function, value) if step.function else value
+        elif self.model.expression:
+            value = self.cell(step.column)
         else:
             x = self.model.x_transform.column(step.column)
             value = f"{self._notation.shifted(self.cell(step.column), x.mean)} / {x.scale!r}"
@@ -26,8 +35,10 @@ class Code:
 
     def result(self) -> str:
         """The last step in the target's units."""
-        y = self.model.y_transform
-        return self._sum((y.mean, ()), (y.scale, ((self.model.steps[-1].name, 1),)))
+        y, last = self.model.y_transform, self.model.steps[-1].name
+        if self.model.expression:
+            return self.places.get(last, last)
+        return self._sum((y.mean, ()), (y.scale, ((last, 1),)))
 
     @property
     def _notation(self) -> Notation:

@@ -1,4 +1,4 @@
-"""A model's steps in the user's units: an equation for each sum, or one multiplied out."""
+"""A network's steps in the user's units: an equation for each sum, or one multiplied out."""
 
 import math
 from collections import defaultdict
@@ -53,9 +53,7 @@ class Equation:
 
 
 def _largest(weight: float, monomial: Monomial) -> float:
-    """A bound on a term's size. A negative or fractional power is given none."""
-    if any(power < 0 or power % 1 for _, power in monomial):
-        return math.inf
+    """A bound on a term's size."""
     return math.prod((o.magnitude for o, n in monomial for _ in range(int(n))), start=abs(weight))
 
 
@@ -92,7 +90,7 @@ def expanded_equation(model: Model) -> Equation | None:
     """One sum of products of the inputs; None if there is none, or it takes too many terms."""
     steps = _without_negligible_terms(model.steps)
     sums = [step for step in steps if step.column is None]
-    if _raised(steps) & {step.name for step in sums} or not _stays_short(steps):
+    if not _stays_short(steps):
         return None
     values = _variables(model, steps, centre=False)
     for step in sums:
@@ -112,18 +110,13 @@ def _without_negligible_terms(steps: Sequence[Step]) -> list[Step]:
     return kept[::-1]
 
 
-def _raised(steps: Sequence[Step]) -> set[str]:
-    """The steps that stand under a power, which cannot be multiplied out."""
-    return {name for step in steps for name, power in step.factors if power != 1}
-
-
 def _stays_short(steps: Sequence[Step]) -> bool:
     """Follow only which monomials can arise, and give up as soon as there are too many."""
     monomials: dict[str, set[tuple[int, ...]]] = {}
     for step in steps:
         found: set[tuple[int, ...]] = {()} if step.column is None else {(), (step.column,)}
         for _, factors in step.terms:
-            choices = (monomials[name] for name, power in factors if power == 1)
+            choices = (monomials[name] for name, _ in factors)
             found |= {tuple(sorted(chain(*parts))) for parts in product(*choices)}
         if len(found) > _MOST_WORKING_TERMS or max(map(len, found)) > _HIGHEST_DEGREE:
             return False
@@ -132,24 +125,21 @@ def _stays_short(steps: Sequence[Step]) -> bool:
 
 
 def _variables(model: Model, steps: Sequence[Step], centre: bool) -> dict[str, Polynomial]:
-    """Each step's value as a polynomial in its own operand. A raised one is a single term."""
+    """Each step's value as a polynomial in its own operand."""
     values: dict[str, Polynomial] = {}
-    raised = _raised(steps)
+    levels = _category_of(model)
     for step in steps:
         if step.column is None:
             operand = Operand(True, step.node, magnitude=max(map(abs, step.bounds)))
             values[step.name] = {((operand, 1),): 1.0}
             continue
         x, origin = model.x_transform.column(step.column), 0.0
-        if step.name in raised:
-            origin = x.mean
-        elif centre and abs(x.mean) > _FAR * x.scale:
+        if step.column not in levels and centre and abs(x.mean) > _FAR * x.scale:
             # Powers of a year or of an air pressure cancel each other, and need many more digits.
             origin = round(x.mean, -math.floor(math.log10(x.scale)))
         magnitude = max(abs(bound - origin) for bound in model.bounds_in_units(step))
         operand = Operand(False, step.column, origin, magnitude)
-        constant: Polynomial = {} if step.name in raised else {(): (origin - x.mean) / x.scale}
-        values[step.name] = constant | {((operand, 1),): 1 / x.scale}
+        values[step.name] = {(): (origin - x.mean) / x.scale, ((operand, 1),): 1 / x.scale}
     return values
 
 
@@ -159,26 +149,30 @@ def _value(step: Step, values: Mapping[str, Polynomial]) -> Polynomial:
         return values[step.name]
     total: Polynomial = defaultdict(float)
     for weight, factors in step.terms:
-        for terms in product(*(_power(values[name], power).items() for name, power in factors)):
+        for terms in product(*(values[name].items() for name, _ in factors)):
             monomial = tuple(sorted(factor for part, _ in terms for factor in part))
             total[monomial] += math.prod((own for _, own in terms), start=weight)
     return total
 
 
-def _power(value: Polynomial, power: float) -> Polynomial:
-    if power == 1:
-        return value
-    ((monomial, weight),) = value.items()
-    return {tuple((operand, n * power) for operand, n in monomial): weight**power}
-
-
 def _equation(model: Model, node: int, polynomial: Polynomial) -> Equation:
     scale = 1.0 if node else model.y_transform.scale
-    weights = {factors: weight * scale for factors, weight in polynomial.items()}
+    weights: Polynomial = defaultdict(float)
+    category = _category_of(model)
+    for factors, weight in polynomial.items():
+        # A level's indicator is its own square, and two levels of a category never meet.
+        levels = {f for f in factors if not f[0].is_node and f[0].index in category}
+        if len({category[operand.index] for operand, _ in levels}) == len(levels):
+            others = [factor for factor in factors if factor not in levels]
+            weights[tuple(sorted([*levels, *others]))] += weight * scale
     if not node:
         weights[()] = weights.get((), 0.0) + model.y_transform.mean
     terms = ((w, _collected(factors)) for factors, w in sorted(weights.items()) if w)
     return Equation(node, tuple(terms), scale)
+
+
+def _category_of(model: Model) -> dict[int, int]:
+    return {column: at for at, columns in enumerate(model.categories) for column in columns}
 
 
 def _collected(factors: Monomial) -> Monomial:

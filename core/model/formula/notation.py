@@ -22,6 +22,10 @@ def spell_number(value: float) -> str:
     return np.format_float_scientific(value, trim="-") if text.endswith("00000") else text
 
 
+def _slashed(above: str, below: str, factors: int) -> str:
+    return f"{above}/({below})" if factors > 1 else f"{above}/{below}"
+
+
 @dataclass(frozen=True)
 class Notation:
     minus: str
@@ -31,6 +35,9 @@ class Notation:
     node: Callable[[str, int], str] = lambda letter, number: f"{letter}{number}"
     number: Callable[[float], str] = spell_number
     omits_one: bool = True  # as a weight
+    call: Callable[[str, str], str] = "{}({})".format  # with no function, only brackets
+    quotient: Callable[[str, str, int], str] = _slashed  # the number counts the factors below
+    pi: str = "π"
 
     def shifted(self, name: str, origin: float) -> str:
         return f"({name} {self.minus if origin > 0 else '+'} {self.number(abs(origin))})"
@@ -55,8 +62,10 @@ def _superscript(base: str, power: float) -> str:
     return _caret(base, power) if power % 1 else base + f"{power:.0f}".translate(_SUPERSCRIPTS)
 
 
-PRINTED = Notation("−", "·", _superscript)
-TYPED = Notation("-", "*", _caret)
+PRINTED = Notation(
+    "−", "·", _superscript, call=lambda f, value: f"{f.replace('sqrt', '√')}({value})"
+)
+TYPED = Notation("-", "*", _caret, pi="pi")
 
 
 @lru_cache(32)

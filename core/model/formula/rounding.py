@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.data.reading.cells import counted
+from core.model.expression import Sum
+from core.model.formula import closed
 from core.model.formula.equations import (
     MOST_TERMS,
     Equation,
@@ -39,6 +41,11 @@ class Formula:
     @property
     def text(self) -> str:
         return self.written(PRINTED)
+
+    @property
+    def n_weights(self) -> int:
+        """The model's size: a constant for each term that is printed."""
+        return max(sum(len(equation.terms) for equation in self.equations), 1)
 
     @property
     def validity(self) -> str:
@@ -100,17 +107,44 @@ class Formula:
         ]
 
 
+@dataclass(frozen=True, eq=False)
+class ClosedFormula(Formula):
+    """A closed form has a rounded `expression` in place of `equations`."""
+
+    expression: Sum
+    is_nested: bool
+
+    @property
+    def n_weights(self) -> int:
+        return max(self.expression.n_weights, 1)
+
+    def lines(self, notation: Notation) -> list[tuple[str, list[str]]]:
+        names, target = shown_names(self.model)
+        letter = node_letter((*names, target))
+        spelling = closed.Spelling(
+            notation,
+            lambda column: notation.name(names[column]),
+            (lambda number: notation.node(letter, number)) if self.is_nested else None,
+            pi=not {"pi", "π"} & {*names},
+        )
+        return spelling.lines(self.expression, notation.name(target))
+
+
 def nested(model: Model, digits: int | None = None, X: ArrayLike | None = None) -> Formula:
     """A line for each node, root first.
 
     The error is measured on the rows `X`, or without them on points across the inputs' ranges.
     Without `digits`, as many are kept as bring it under a thousandth of the target's spread.
     """
+    if model.expression:
+        return _rounded_closed(model, model.expression, digits, X, is_nested=True)
     return _rounded(model, nested_equations(model), digits, X)
 
 
 def expanded(model: Model, digits: int | None = None, X: ArrayLike | None = None) -> Formula | None:
     """Like `nested`, multiplied out into one polynomial; None if that is too long to read."""
+    if model.expression:
+        return _rounded_closed(model, model.expression, digits, X, is_nested=False)
     if (equation := expanded_equation(model)) is None:
         return None
     formula = _rounded(model, [equation], digits, X)
@@ -119,10 +153,17 @@ def expanded(model: Model, digits: int | None = None, X: ArrayLike | None = None
 
 def readable(model: Model, X: ArrayLike | None = None) -> Formula:
     """The expanded formula, unless the nested one is much shorter or needs far fewer digits."""
-    lines, single = nested(model, X=X), expanded(model, X=X)
-    if single is None or _length(single) > 1.5 * _length(lines):
-        return lines
-    return single if single.error <= max(lines.error, _tolerated(model)) else lines
+    # The form is chosen without `X`, so that a model has one size wherever it is shown.
+    single = expanded(model)
+    if single and not model.expression:
+        lines = nested(model)
+        if _length(single) > 1.5 * _length(lines) or single.error > max(
+            lines.error, _tolerated(model)
+        ):
+            single = None
+    if single and X is not None:
+        single = expanded(model, X=X)
+    return single or nested(model, X=X)
 
 
 def _length(formula: Formula) -> int:
@@ -136,16 +177,34 @@ def _tolerated(model: Model) -> float:
 def _rounded(
     model: Model, exact: Sequence[Equation], digits: int | None, X: ArrayLike | None
 ) -> Formula:
-    if digits is not None and not 1 <= digits <= DIGITS[-1]:
-        raise Refusal(f"digits must be from 1 to {DIGITS[-1]}, not {digits!r}")
     rows, truth, checked = _checking_rows(model, X)
-    for kept in DIGITS if digits is None else [digits]:
+    for kept in _digits_to_try(digits):
         equations = _reachable([equation.rounded(kept) for equation in exact])
         with np.errstate(all="ignore"):
             error = float(np.max(np.abs(evaluate(equations, rows) - truth)))
         if error <= _tolerated(model):
             break
     return Formula(model, equations, kept, math.inf if math.isnan(error) else error, checked)
+
+
+def _rounded_closed(
+    model: Model, exact: Sum, digits: int | None, X: ArrayLike | None, is_nested: bool
+) -> Formula:
+    """Small values count too: nine rows in ten must also be met to a thousandth of their own."""
+    rows, truth, checked = _checking_rows(model, X)
+    for kept in _digits_to_try(digits):
+        expression = closed.rounded(exact, kept)
+        errors = np.nan_to_num(np.abs(expression.values(rows) - truth), nan=math.inf)
+        error = float(errors.max(initial=0))
+        if error <= _tolerated(model) and np.sum(errors > TOLERANCE * abs(truth)) <= len(rows) / 10:
+            break
+    return ClosedFormula(model, (), kept, error, checked, expression, is_nested)
+
+
+def _digits_to_try(digits: int | None) -> Sequence[int]:
+    if digits is not None and not 1 <= digits <= DIGITS[-1]:
+        raise Refusal(f"digits must be from 1 to {DIGITS[-1]}, not {digits!r}")
+    return DIGITS if digits is None else [digits]
 
 
 def _reachable(equations: Sequence[Equation]) -> tuple[Equation, ...]:
@@ -163,15 +222,22 @@ def _checking_rows(model: Model, X: ArrayLike | None) -> tuple[np.ndarray, np.nd
         rows = np.asarray(X, float).reshape(-1, len(model.names))
         rows = rows[:: 1 + len(rows) // _MOST_ROWS]
         truth, touched = model.predict_with_flags(rows)
+        touched = touched | np.isnan(truth)
         if not touched.all():
             return rows[~touched], truth[~touched], counted(int((~touched).sum()), "row")
     random = np.random.default_rng(0)
     rows = model.mean_rows(1_000)
     for step in model.steps:
         if step.column is not None:
-            rows[1:, step.column] = random.uniform(*model.bounds_in_units(step), len(rows) - 1)
+            ends = model.ranges[step.column] if model.expression else model.bounds_in_units(step)
+            rows[1:, step.column] = random.uniform(ends[0], ends[1], len(rows) - 1)
+    for columns in model.categories:
+        rows[:, columns] = random.integers(len(columns) + 1, size=(len(rows), 1)) == range(
+            len(columns)
+        )
     truth, touched = model.predict_with_flags(rows)
-    touched[0] = False
+    touched[0] &= bool(model.categories) and not touched.all()
+    touched |= np.isnan(truth)
     points = counted(int((~touched).sum()), "point")
     return rows[~touched], truth[~touched], f"{points} within the inputs' ranges"
 

@@ -3,22 +3,24 @@
 import csv
 import io
 import json
+import math
 import subprocess
 import sys
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import ironcalc
+import networkx as nx
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 
-from core import Tree
-from core.data.transform import Transform
+from core import Dataset, Tree
 from core.export import LANGUAGES, export, file_content
 from core.export.excel import workbook
 from core.model import model_file
-from core.model.body import Step
+from core.model.expression import FUNCTIONS, Power, Product, Sum
 from core.model.formula import TYPED, expanded, nested, readable
 from core.model.model import Model
 
@@ -208,45 +210,50 @@ def test_an_unknown_language_is_refused_by_name(awkward):
         export(awkward[0], "csv")
 
 
-class PowerLaw:
-    """A body that is no network: 3·u₁^1.5/u₂ of the first and third input."""
-
-    n_weights = 3
-    steps = (
-        Step("u1", (0.25, 4.0), column=0),
-        Step("u2", (0.5, 2.0), column=2),
-        Step("z0", (0.0, 48.0), terms=((3.0, (("u1", 1.5), ("u2", -1))),)),
-    )
-
-    def evaluate(self, X, transform, clip):
-        u = transform.apply(X)
-        return 3 * u[:, 0] ** 1.5 / u[:, 2], np.zeros(len(X), bool)
+def term(weight, *powers, free=True):
+    return Product(weight, tuple(p if isinstance(p, Power) else Power(p) for p in powers), free)
 
 
-POWER_LAW = Model(
-    Transform(np.zeros(3), np.array([4.0, 1.0, 10.0])),
-    PowerLaw(),
-    Transform(0.0, 2.0),
-    ("a", "b", "c"),
-    "y",
-    ranges=np.array([[1, 16], [0, 1], [5, 20]]),
-    law=True,
+def closed_model(*terms, law=True):
+    X = np.random.default_rng(0).uniform(1, 5, (50, 3))
+    data = Dataset.from_arrays(X, Sum(terms).values(X), names=["a", "idle", "c"])
+    return Model.from_expression(Sum(terms), data, law=law)
+
+
+EVERY_FUNCTION = (
+    term(3.0, Power(0, 1.5), Power(2, -1)),
+    *(term(-0.5, Sum((term(1.0), term(0.25, 0, 2)), function)) for function in FUNCTIONS),
+    term(2.0, Power(Sum((term(1.0, 2), term(1.0, Power(0, 2)))), -0.5)),
 )
 
 
-@pytest.mark.parametrize(
-    "compute", [lambda model, X, _: model.predict(X), by_python, by_c, by_workbook, by_pasting]
-)
-def test_a_body_that_is_no_network_predicts_and_exports(compute, tmp_path):
-    X = np.array([[4.0, 0, 5], [100, 7, 3]])
-    np.testing.assert_allclose(compute(POWER_LAW, X, tmp_path), [12, 2500])
+@pytest.mark.parametrize("law", [True, False])
+@pytest.mark.parametrize("compute", [by_python, by_c, by_workbook, by_pasting])
+def test_a_closed_form_is_exported_with_every_function(compute, law, tmp_path):
+    model, X = closed_model(*EVERY_FUNCTION, law=law), np.array([[4.0, 0, 5], [20, 7, 0.1]])
+    np.testing.assert_allclose(compute(model, X, tmp_path), model.predict(X), rtol=1e-9)
+    assert np.isclose(model.predict(X), model.expression.values(X)).tolist() == [True, law]
 
 
-def test_a_body_that_is_no_network_prints():
-    for formula in (nested(POWER_LAW), expanded(POWER_LAW), readable(POWER_LAW)):
-        assert formula.text == "y = 7.5·a^1.5·c⁻¹"
-        assert formula.written(TYPED) == "y = 7.5*a^1.5*c^(-1)"
-        assert formula.error < 1e-12
-    assert r"\text{a}^{1.5} \cdot \text{c}^{-1}" in export(POWER_LAW, "latex")
-    with pytest.raises(ValueError, match="not a network"):
-        export(POWER_LAW, "svg")
+def test_a_closed_form_prints_what_it_computes():
+    model = closed_model(*EVERY_FUNCTION)
+    names = {"a": 2.0, "c": 3.0, "ln": np.log} | vars(math)
+    printed = eval(readable(model).written(TYPED)[4:].replace("^", "**"), names)
+    assert printed == pytest.approx(model.predict([[2, 0, 3]])[0])
+    assert "z1 = 1 + 0.25·a·c" in nested(model).text
+
+
+def test_a_closed_form_has_quotients_and_pi():
+    model = closed_model(term(0.25 / np.pi, 0, Power(2, -2), free=False))
+    assert expanded(model).text == "y = a/(4·π·c²)"
+    assert r"\frac{\text{a}}{4 \cdot \pi \cdot \text{c}^{2}}" in export(model, "latex")
+
+
+def test_a_closed_form_is_drawn_as_its_operations():
+    model = closed_model(term(3.0, Power(0, -0.4)), term(1.0, Sum((term(1.0, 2),), "sin")))
+    labels = ["+", "×", "3", "^-0.4", "a", "sin", "c"]
+    texts = ElementTree.fromstring(export(model, "svg")).findall(".//{*}text")
+    assert [text.text for text in texts] == ["y", *labels]
+    graph = nx.parse_graphml(export(model, "graphml"))
+    assert [label for _, label in graph.nodes(data="label")] == labels
+    assert (nx.is_tree(graph), graph.nodes["3"]["value"]) == (True, -0.4)

@@ -31,7 +31,8 @@ def _unbroken_lines(formula: Formula) -> list[tuple[str, list[str]]]:
 
 
 def _is_short(formula: Formula) -> bool:
-    return len(formula.equations) == 1 and len(formula.equations[0].terms) <= LONGEST_LIST
+    lines = formula.lines(PRINTED)
+    return len(lines) == 1 and len(lines[0][1]) <= LONGEST_LIST
 
 
 def _laid_out(formula: Formula) -> str:
@@ -62,11 +63,12 @@ class FormulaCard(AssessmentCard):
 
     def draw(self, found: Assessment | None, form: str | None, plain: bool | None) -> None:
         formulas = found.formulas if found else {}
-        size = f" with {counted(found.model.n_weights, 'weight')}" if found else ""
-        self.relabel(f"Formula{size}")
         form = form or next(iter(formulas), "nested")
         self._form.show({"form": form})
         formula = formulas.get(form) or formulas.get("nested")
+        self.relabel(
+            f"Formula with {counted(formula.n_weights, 'weight')}" if formula else "Formula"
+        )
         self._warning.show(TOO_LONG if formula and not formulas[form] else "")
         if formula is None:
             self._text.show("")

@@ -6,6 +6,10 @@ from workbench.state.names import ON_SCREEN
 from workbench.widgets import Text, TreeView
 
 HINT = "Click a node to see its line of the nested formula."
+CLOSED = (
+    "This model is a {} that was found directly, so it has no network. "
+    "The SVG download draws its operations."
+)
 
 
 class Network(AssessmentCard):
@@ -20,7 +24,10 @@ class Network(AssessmentCard):
         super().__init__(shown, self._tree, self._line)
 
     def draw(self, found: Assessment | None) -> None:
-        if found and found.importances:
+        if found and found.model.expression:
+            self._tree.show(None)
+            self._line.show(CLOSED.format(found.model.kind))
+        elif found and found.importances:
             self._tree.show(found.model.tree, found.model.names)
             self._line.show(HINT)
         else:
@@ -29,7 +36,7 @@ class Network(AssessmentCard):
 
     def _pick(self, locus: int) -> None:
         found = self._shown.assessment
-        if not (found and (formula := found.formulas["nested"])):
+        if not (found and not found.model.expression and (formula := found.formulas["nested"])):
             return
         tree, names = found.model.tree, found.model.names
         self._tree.show(tree, names, picked=locus)

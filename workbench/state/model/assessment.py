@@ -98,7 +98,7 @@ def assess(data: Dataset, found: Found, pick: int, guard: bool) -> Assessment:
 def _with_flags(model: Model, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The mean alone still has leaves, but clipping them changes nothing."""
     predicted, clipped = model.predict_with_flags(X)
-    return predicted, clipped & (model.n_weights > 1)
+    return predicted, clipped & bool(model.input_ranges())
 
 
 def _formulas(model: Model, X: np.ndarray) -> dict[str, Formula | None]:
