@@ -54,8 +54,9 @@ def test_the_api_page_lists_each_setting_with_its_default_and_help():
         assert spec.help.replace("|", "\\|") in rows[name]
 
 
-def test_the_example_lesson_is_accepted(tmp_path):
-    (text,) = blocks("docs/teaching.md", "toml")
+@pytest.mark.parametrize("page", ["docs/teaching.md", "docs/labs.md"])
+def test_the_example_lesson_is_accepted(tmp_path, page):
+    (text,) = blocks(page, "toml")
     (tmp_path / "greedy.toml").write_text(text, encoding="utf-8")
     lesson = catalogue((tmp_path,))["greedy"]
     check_lessons([lesson], Options())

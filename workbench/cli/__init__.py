@@ -15,6 +15,7 @@ COMMANDS = {
     "fit": "turn a table into a formula",
     "predict": "apply a saved model to a table",
     "tune": "compare values of μ and κ on a table",
+    "mark": "replay the handed-in files of a lab, and write a sheet of marks",
 }
 INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
 

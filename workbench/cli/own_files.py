@@ -10,6 +10,7 @@ from typing import TextIO
 
 from core.evolve.settings import Settings
 from core.support.fields import specs
+from workbench.cli.marks_sheet import is_untouched_workbook
 
 _OPENING_CHARACTERS = 4096
 _OPENINGS = {
@@ -35,16 +36,23 @@ _TABLES = {
         r"\0mutation_rate(\0correlation_length|(\0error_at_\d+)+)",
         "map|recommended|current|random|A|B",
     ),
+    "marks.csv": (
+        r"row\0file\0student\0lab\0answered\0questions\0runs\0genuine\0own\0conclusions that fit"
+        r"\0conclusions\0notes(\0step \d+(: [^\0]*| by own runs| fits))*",
+        r"\d+",
+    ),
 }
 
 
 def is_own(path: Path, kind: str) -> bool:
-    """`kind` is "model", "predictions", "runs", "journal", or a language of `core.export`."""
+    """`kind` is "model", "journal", "marks.xlsx", one of `_TABLES`, or a language of export."""
     if kind == "journal":  # It is added to, never replaced, and refuses a strange file itself.
         return True
     try:
         if kind == "excel":
             return _is_own_workbook(path)
+        if kind == "marks.xlsx":
+            return is_untouched_workbook(path)
         with open(path, encoding="utf-8-sig", newline="") as file:
             if kind in _TABLES:
                 return _is_own_table(file, *_TABLES[kind])

@@ -10,23 +10,27 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
+from core.evolve.settings import Settings
+from core.support.fields import specs
 from core.support.refusal import Refusal
 from workbench.lessons import markup
-from workbench.lessons.lesson import Lesson, Step, preset_values
+from workbench.lessons.lesson import MEASURES, Lesson, Step, preset_values
 from workbench.state.focus import card_names
 from workbench.state.links import STOP
 
 BUILT_IN = Path(__file__).parent
 SETTING = {"preset": str, "controls": list, "cards": list, "stop": int}  # of a lesson or a step
 PARAGRAPH = dict.fromkeys(("title", "question", "do", "look", "answer"), str) | SETTING
-STEPPED = {"title": str, "question": str, "step": dict} | SETTING
+STEPPED = {"title": str, "question": str, "lab": bool, "step": dict} | SETTING
 MARKDOWN = ("text", "ask", "then", "answer")
-STEP = dict.fromkeys((*MARKDOWN, "reply"), str) | {"choices": list} | SETTING
+STEP = dict.fromkeys((*MARKDOWN, "reply"), str) | {"choices": list, "verdict": bool} | SETTING
+MARKED = {"measure": str, "compare": str, "figures": list}  # of a lab's step
 REPLIES = ("sentence", "number")
 FORMS = {
     str: '{} = "some text"',
     list: '{} as a list, like ["mu"]',
     int: "{} as a whole number",
+    bool: "{} = true or false",
     dict: "each {0} under a line [[{0}]]",
 }
 
@@ -90,18 +94,22 @@ def _stepped(table: Mapping[str, Any]) -> Lesson:
     shared, steps = _setting(values), list[Step]()
     for index, entry in enumerate(values["step"]):
         with named(f"in step {index + 1}"):
-            own = _checked(entry, STEP, ())
+            own = _checked(entry, STEP | MARKED, ())
+            if not values.get("lab") and (keys := own.keys() & MARKED.keys()):
+                raise Refusal(f"has {min(keys)}, which needs lab = true above the steps")
             goes_on = steps and "preset" not in own
             earlier = {"preset": steps[-1].preset, "origin": steps[-1].origin} if goes_on else {}
             steps.append(_step({"origin": index} | shared | earlier | own | _setting(own)))
-    return Lesson(values["title"], values["question"], tuple(steps))
+    return Lesson(
+        values["title"], values["question"], tuple(steps), is_lab=values.get("lab", False)
+    )
 
 
 def _step(values: dict[str, Any]) -> Step:
     step = Step(**values)
     if not (step.text or step.ask):
         raise Refusal("needs text or ask")
-    for key in ("reply", "choices", "then"):
+    for key in ("reply", "choices", "then", *MARKED):
         if key in values and not step.ask:
             raise Refusal(f"has {key}, but no ask")
     if step.reply not in REPLIES or {"reply", "choices"} <= values.keys():
@@ -116,7 +124,30 @@ def _step(values: dict[str, Any]) -> Step:
             raise Refusal("has LaTeX between double quotes: write it between '''single quotes'''")
         with named("has a mistake:"):
             markup.parse(text)
-    return step
+    step = replace(step, figures=card_names(step.figures))
+    return _measured(step) if step.measure or step.compare else step
+
+
+def _measured(step: Step) -> Step:
+    name, measure = step.compare.lower(), step.measure.lower() or "validation"
+    if measure not in MEASURES:
+        raise Refusal(f"needs one of {', '.join(MEASURES)} as its measure")
+    if step.reply != ("choice" if name else "number"):
+        raise Refusal('needs choices with compare, and reply = "number" with measure alone')
+    if not step.stop:
+        raise Refusal("needs stop, the generation at which its runs are measured")
+    if step.values.keys() & {"change", "data"} or step.page == "semantic":
+        raise Refusal("can only measure an IGP run on a built-in problem, without changes")
+    if name:
+        if name not in specs(Settings):
+            raise Refusal(f"can compare one of {', '.join(specs(Settings))}, not {name!r}")
+        if name not in (step.controls if step.controls is not None else [name]):
+            raise Refusal(f"compares {name}, so it needs that among its controls")
+        with named("has a mistake:"):
+            values = {specs(Settings)[name].parse(name, choice) for choice in step.choices}
+        if len(values) < len(step.choices):
+            raise Refusal("has the same value twice among its choices")
+    return replace(step, compare=name, measure=measure)
 
 
 def _setting(values: Mapping[str, Any]) -> dict[str, Any]:

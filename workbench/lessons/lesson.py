@@ -4,9 +4,12 @@ import math
 from dataclasses import dataclass
 from urllib.parse import parse_qs
 
+from core.evolve.settings import Settings
+from core.support.fields import specs
 from core.support.refusal import Refusal
 
 LONGEST_REPLY = 2000
+MEASURES = {"validation": "Validation error", "training": "Training error", "size": "Size"}
 Values = dict[str, list[str]]
 
 
@@ -16,6 +19,9 @@ class Step:
 
     `preset` is that of the last step that had one, which is the step `origin`.
     None in `cards` or `controls` shows all.
+
+    In a lab, the reply is checked against the `measure` of the student's run at `stop`. With
+    `compare`, there is a run for each choice, which is a value of that setting.
     """
 
     text: str = ""
@@ -29,6 +35,14 @@ class Step:
     stop: int | None = None
     cards: tuple[str, ...] | None = None
     controls: tuple[str, ...] | None = None
+    verdict: bool = False  # whether verdicts are shown before the reply
+    measure: str = ""
+    compare: str = ""
+    figures: tuple[str, ...] = ()
+
+    @property
+    def compared(self) -> str:
+        return specs(Settings)[self.compare].label
 
     @property
     def values(self) -> Values:
@@ -64,6 +78,7 @@ class Lesson:
     question: str
     steps: tuple[Step, ...]
     stepped: bool = True
+    is_lab: bool = False
     file: str = ""
 
 

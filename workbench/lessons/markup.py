@@ -50,6 +50,14 @@ def escaped(text: str) -> str:
     return "\\\n".join(line.strip() for line in spelt.splitlines())
 
 
+def to_html(nodes: Nodes) -> str:
+    def spelt(tag: str, attributes: dict[str, str], children: Nodes) -> str:
+        listed = "".join(f' {name}="{html.escape(value)}"' for name, value in attributes.items())
+        return f"<{tag}{listed}>" + ("" if tag in ("br", "hr") else f"{to_html(children)}</{tag}>")
+
+    return "".join(html.escape(node) if isinstance(node, str) else spelt(*node) for node in nodes)
+
+
 def _nodes(node: SyntaxTreeNode) -> Nodes:
     kind = node.type
     if kind == "text":

@@ -8,6 +8,7 @@ from core.data.problems import ProblemChoice
 from core.evolve.settings import Settings
 from core.support.fields import specs
 from core.support.refusal import Refusal
+from workbench.cards.card import Card
 from workbench.lessons.files import named
 from workbench.lessons.lesson import Lesson, Step
 from workbench.pages.catalogue import PAGE_NAME, declared_page, pages_in
@@ -66,8 +67,16 @@ def _check_cards(step: Step, workspace: Workspace) -> None:
     page = declared_page(step.page)
     for name in step.cards or ():
         _require(name, page.card_names, f"names a card that the page {step.page} lacks:")
-    opened = {place.view.name() for place in page.places(workspace.get(page.state).section)}
-    if step.cards is not None and opened.isdisjoint(step.cards):
+    opened = {p.view.name(): p.view for p in page.places(workspace.get(page.state).section)}
+    drawn = [
+        name
+        for name, view in opened.items()
+        if name in (step.cards or opened) and issubclass(view, Card)
+        if step.verdict or not view.is_verdict
+    ]
+    for name in step.figures:
+        _require(name, drawn, "wants a figure of what is no card on show:")
+    if step.cards is not None and opened.keys().isdisjoint(step.cards):
         raise Refusal(f"needs one of the cards that its preset opens: {', '.join(sorted(opened))}")
 
 
@@ -76,7 +85,7 @@ def _check_controls(step: Step, workspace: Workspace, stepped: bool) -> None:
     known = {name for box in sidebar for form in box.select(Form) for name in form.values}
     if not stepped:  # Lessons of 0.1.0 named the run's controls for the sake of other pages.
         known |= RUN_CONTROLS
-    for name in step.fields or ():
+    for name in [*(step.fields or ()), *filter(None, [step.compare])]:
         _require(name, known, f"names a control that the page {step.page} lacks:")
 
 

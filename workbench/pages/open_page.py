@@ -1,8 +1,9 @@
 """A page as one visitor has it: its views, built when they are first shown."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
+from core.support.refusal import Refusal
 from workbench.cards.card import Card, View
 from workbench.pages.page import Page, rearranged
 from workbench.state.focus import Focus
@@ -45,6 +46,14 @@ class OpenPage:
             if not hurried or turn % view.period == 0:
                 attempt(view.refresh)
         return self._grids[key]
+
+    def figure(self, name: str) -> Callable[[], str]:
+        """Of a card that is on show."""
+        self.draw()
+        for view in self.on_show:
+            if isinstance(view, Card) and view.name() == name:
+                return view.sheet().svg
+        raise Refusal(f"The card {name} goes into your file, but is not on show. Press Again.")
 
     def _arrange(self, key: str, names: Sequence[str] | None, hides_verdicts: bool) -> None:
         every = list(self._page.places(key))

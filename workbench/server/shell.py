@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from typing import Any
-from urllib.parse import urlencode
 
 from workbench.cards.lessons import CurrentLesson
 from workbench.lessons.course import Course
@@ -75,9 +74,7 @@ class Shell:
         controller = self._actions.controller
         query = [("page", page), *self._course.link(), *links.run_query(controller), *own]
         self._actions.address = query
-        self._header.put(
-            page=page, query=urlencode(query, safe=":,()"), caveat=links.caveat(controller)
-        )
+        self._header.put(page=page, query=links.spelt(query), caveat=links.caveat(controller))
 
     def draw_bars(self, has_page: bool) -> None:
         """These may be drawn while a command has the run."""

@@ -49,6 +49,7 @@ class Visit:
         self._pages: dict[str, OpenPage] = {}
         self._states: dict[str, PageState] = {}  # of the pages that were opened or linked to
         self._course, self._focus = self._workspace.get(Course), self._workspace.get(Focus)
+        self._focus.figure = lambda card: self._pages[actions.page].figure(card)
         self._linked_cards: dict[str, tuple[str, ...]] = {}  # by the page that the link opened
         self._all_cards = Stack(Buttons({"Show all cards": self._linked_cards.clear}))
         self._opening = False  # whether a page is on its way
@@ -102,8 +103,7 @@ class Visit:
                 self._states[page].restore(link)
 
         def arrive(_: object) -> None:
-            self._course.restore(link)
-            if self._course.current and links.names_only_a_lesson(link):
+            if self._course.restore(link):
                 self._course.again()
             else:
                 self._show(name)
@@ -181,7 +181,8 @@ class Visit:
         step, linked = None if course.is_away else course.step, self._linked_cards.get(name)
         focus.cards = linked or (step.cards if step else None)
         focus.controls = step.fields if step else None
-        focus.hides_verdicts = bool(step) and course.awaits_reply
+        focus.hides_verdicts = bool(step and not step.verdict) and course.awaits_reply
+        course.overlay_runs()
         main = self._pages[name].draw(hurried=bool(fast) and not self._answers_user)
         self.shell.show([*self._pages[name].sidebar, *[self._all_cards] * bool(linked)], main)
         own = [pair for state in self._states.values() for pair in state.link()]

@@ -1,7 +1,7 @@
 """What a link or a lesson's step leaves on show."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 
 class Focus:
@@ -11,6 +11,8 @@ class Focus:
         self.cards: tuple[str, ...] | None = None
         self.controls: tuple[str, ...] | None = None
         self.hides_verdicts = False
+        # Takes the named card as it stands, and gives what makes its SVG on any thread.
+        self.figure: Callable[[str], Callable[[], str]] = lambda card: str
 
 
 def card_name(title: str) -> str:

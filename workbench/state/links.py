@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, TypeVar
+from urllib.parse import urlencode
 
 from core.data.dataset import Dataset
 from core.data.problems import PROBLEMS, ProblemChoice
@@ -92,17 +93,23 @@ def is_quick(link: Link) -> bool:
 
 def run_query(controller: Controller) -> Query:
     """All that repeats the run up to the cursor, as far as MOST_CHANGES allows."""
-    changes = controller.run.changes
+    return query_of(controller.choice, controller.run.changes, controller.position)
+
+
+def spelt(query: Query) -> str:
+    return urlencode(query, safe=":,()")
+
+
+def query_of(choice: ProblemChoice | None, changes: Sequence[Change], position: int) -> Query:
     query = [("seed", str(changes[0].seed)), *spell(changes[0].settings, always=("mu", "kappa"))]
-    if controller.choice is None:
-        return [("data", "own"), *query, ("generation", str(controller.position))]
+    if choice is None:
+        return [("data", "own"), *query, ("generation", str(position))]
     for before, change in pairwise(changes[: MOST_CHANGES + 1]):
         query.append(("change", f"{change.generation} {spell_change(before, change)}"))
     beyond = [change.generation - 1 for change in changes[MOST_CHANGES + 1 :][:1]]
-    position = min([controller.position, *beyond])
-    own_noise = ProblemChoice.named(controller.choice.problem).noise != ProblemChoice.noise
-    choice = spell(controller.choice, always=("problem", "noise")[: 1 + own_noise])
-    return [*choice, *query, ("generation", str(position))]
+    own_noise = ProblemChoice.named(choice.problem).noise != ProblemChoice.noise
+    data = spell(choice, always=("problem", "noise")[: 1 + own_noise])
+    return [*data, *query, ("generation", str(min([position, *beyond])))]
 
 
 @lru_cache(maxsize=4096)
@@ -115,6 +122,14 @@ def spell_change(before: Change, change: Change) -> str:
     return " ".join(words + [f"inject:{tree}" for tree in change.injected])
 
 
+def start_of(link: Link) -> tuple[ProblemChoice, Settings, int]:
+    """The problem, and the settings and seed of generation 0."""
+    choice = link.read(ProblemChoice)
+    if "noise" not in link.values:
+        choice = replace(choice, noise=ProblemChoice.named(choice.problem).noise)
+    return choice, link.read(Settings), link.value("seed", SEED)
+
+
 def restore_run(controller: Controller, link: Link) -> None:
     """Replay the run of `link`, for as long as the server's options allow."""
     if "data" in link.values:
@@ -122,15 +137,12 @@ def restore_run(controller: Controller, link: Link) -> None:
             link.problems.append(NOT_IN_LINK.rstrip("."))
             controller.open_problem(FIRST_PROBLEM)
         return
-    choice = link.read(ProblemChoice)
-    if "noise" not in link.values:
-        choice = replace(choice, noise=ProblemChoice.named(choice.problem).noise)
-    settings = link.read(Settings)
+    choice, settings, seed = start_of(link)
     most = min(controller.options.population, MOST_CELLS // len(Dataset.builtin(choice).y))
     if settings.population > most:
         link.problems.append(f"population may be at most {most} in this link")
         settings = replace(settings, population=Settings().population)
-    controller.choose(choice, settings, link.value("seed", SEED))
+    controller.choose(choice, settings, seed)
 
     changes, wanted = _changes(link), link.value("generation", GENERATION)
     time_limit = CancelToken(controller.options.link_seconds)

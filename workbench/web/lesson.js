@@ -33,3 +33,9 @@ widgets.question = (send) => {
   })
   return {node, draw}
 }
+
+// Only the browser knows the address under which it reached the server.
+widgets.handin = (send) => {
+  const node = button({}, () => send(location.origin + location.pathname), "Hand in")
+  return {node, draw: ({primary}) => node.classList.toggle("primary", primary)}
+}

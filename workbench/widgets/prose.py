@@ -1,9 +1,11 @@
-"""Text with structure, and a question with a place for its reply."""
+"""A lesson's widgets: text with structure, a question, and the button that hands a lab in."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from workbench.widgets.base import Widget
+
+LONGEST_ADDRESS = 500
 
 
 class Prose(Widget):
@@ -11,6 +13,17 @@ class Prose(Widget):
 
     def __init__(self, nodes: Sequence[Any]) -> None:
         super().__init__("prose", nodes=nodes)
+
+
+class HandInButton(Widget):
+    """Calls `press` with the address at which the browser has the workbench."""
+
+    def __init__(self, press: Callable[[str], object]) -> None:
+        super().__init__("handin", primary=False)
+        self._press = press
+
+    def receive(self, message: Any) -> None:
+        self._press(str(message)[:LONGEST_ADDRESS])
 
 
 class Question(Widget):
