@@ -18,7 +18,7 @@ def test_a_lab_is_signed_answered_reloaded_and_handed_in(tab):
     tab.page.get_by_role("textbox", name="What is the validation error").fill("0.1")
     tab.click("Commit")
     tab.click("Next")
-    expect(tab.page.locator("math msup")).to_be_visible()
+    expect(tab.page.locator("math msubsup")).to_be_visible()
     expect(tab.page).to_have_url(re.compile("step=2"))
 
     tab.page.reload()
