@@ -20,9 +20,12 @@ def test_a_lab_is_signed_answered_reloaded_and_handed_in(tab):
     tab.click("Next")
     expect(tab.page.locator("math msubsup")).to_be_visible()
     expect(tab.page).to_have_url(re.compile("step=2"))
+    draft = tab.page.get_by_role("textbox", name="Which of the six")
+    draft.press_sequentially("x5 p")
 
     tab.page.reload()
     tab.ready().at(50)
+    expect(draft).to_have_value("x5 p")
     tab.type("Run to", 53)
     tab.at(53)
     content = tab.download(tab.button("Hand in")).decode()

@@ -105,13 +105,15 @@ class CurrentLesson(View):
         )
 
     def _question(self, step: Step, reply: str | None) -> Question:
+        course = self._course
         return Question(
             parse(step.ask),
             step.reply,
-            self._course.commit,
+            course.commit,
             longest=LONGEST_REPLY,
             choices=[(choice, parse(choice)) for choice in step.choices],
             given=reply,
+            draft=f"{course.name} {course.index} {course.student}",
         )
 
     def _buttons(self, lesson: Lesson, index: int, away: bool) -> Buttons:

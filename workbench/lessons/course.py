@@ -126,7 +126,10 @@ class Course(SavedPart):
         text, made = step.checked(typed), self.made_runs
         if None in self.results.values():
             what = "each run of the table" if step.compare else "the step's run"
-            raise Refusal(f"First play {what} from Reset to generation {step.stop}.")
+            raise Refusal(
+                f"First play {what} from Reset to generation {step.stop}. "
+                "Again puts the step's settings and your seed back."
+            )
         runs = tuple(lab.RunResult.of_record(run, step.stop or 0) for run in made.values())
         figures = [self._focus.figure(card) for card in step.figures]
         self._given(self.name)[self.index] = reply = Reply(text, runs)

@@ -16,12 +16,16 @@ widgets.prose = () => {
 }
 
 widgets.question = (send) => {
-  const node = h("form", {"aria-labelledby": "ask", onsubmit(event) {
-    event.preventDefault()
-    send(new FormData(node).get("reply") ?? "")
-  }})
-  // Only once, so that what has been typed stays.
-  const draw = onChange(({ask, kind, choices, given, longest, label}) => {
+  let key  // under which a half-written reply outlasts another page and a reload
+  const node = h("form", {
+    "aria-labelledby": "ask",
+    oninput: () => key && sessionStorage.setItem(key, node.elements.reply.value),
+    onsubmit(event) {
+      event.preventDefault()
+      send(node.elements.reply.value)
+    },
+  })
+  const draw = onChange(({ask, kind, choices, given, longest, label, draft}) => {
     const open = given === null, common = {name: "reply", disabled: !open, autocomplete: "off"}
     const typed = {...common, "aria-labelledby": "ask", maxlength: longest}
     const choice = ([value, nodes]) => h("label", {}, h("input", {...common, type: "radio", value, checked: value === given}), prose(nodes))
@@ -30,6 +34,9 @@ widgets.question = (send) => {
       : kind === "sentence" ? h("textarea", {...typed, rows: 4})
       : h("input", {...typed, type: "text", inputmode: kind === "number" && "decimal"})
     node.replaceChildren(prose(ask, {id: "ask"}), field, open ? h("button", {class: "primary"}, label) : "")
+    key = draft && `draft ${draft}`
+    if (!open) sessionStorage.removeItem(key)
+    else if (key) node.elements.reply.value = sessionStorage.getItem(key) ?? ""
   })
   return {node, draw}
 }

@@ -29,7 +29,8 @@ class HandInButton(Widget):
 class Question(Widget):
     """`kind` is "choice", "number", "line" or "sentence". `choices` are (value, nodes).
 
-    With `given`, it shows that reply and takes no other.
+    With `given`, it shows that reply and takes no other. The browser keeps what is typed under
+    the name `draft`, if there is one.
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class Question(Widget):
         choices: Sequence[tuple[str, Sequence[Any]]] = (),
         given: str | None = None,
         label: str = "Commit",
+        draft: str = "",
     ) -> None:
         super().__init__(
             "question",
@@ -51,6 +53,7 @@ class Question(Widget):
             given=given,
             longest=longest,
             label=label,
+            draft=draft,
         )
         self._commit = commit
 
