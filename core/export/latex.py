@@ -7,7 +7,8 @@ from core.model.formula import nested, readable
 from core.model.formula.notation import Notation, node_letter, shown_names, spell_number
 from core.model.model import Model
 
-_DOCUMENT = r"""\documentclass{article}
+_DOCUMENT = r"""%% A formula from PNN Workbench.
+\documentclass{article}
 %s
 \usepackage[margin=2cm]{geometry}
 \usepackage{amsmath}
