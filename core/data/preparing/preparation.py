@@ -16,15 +16,17 @@ from core.data.preparing.categories import (
     told_apart,
 )
 from core.data.preparing.dependence import neighbours_depend
+from core.data.preparing.disguise import disguise_notes
 from core.data.preparing.evidence import MOST_ROWS, matters
 from core.data.preparing.missing import missing_codes
 from core.data.preparing.order import date_parts, holds_dates, holds_years, joined_dates, read_times
 from core.data.preparing.recipe import Input, Matched, Recipe
 from core.data.preparing.series import Spacing, by_series, find_series
 from core.data.preparing.split import TEST, find_copies, parts_of
-from core.data.reading.cells import counted, key, listed, quoted
+from core.data.reading.cells import counted, key, listed, numbered, quoted
 from core.data.reading.columns import Column
 from core.data.reading.table import Table
+from core.support.refusal import Refusal
 
 _AFFORDABLE = 0.1  # the share of the rows that gaps may cost without question
 _FEWEST_TO_JUDGE = 10  # rows
@@ -47,32 +49,42 @@ def prepare(
     preparation: Preparation | None = None,
     *,
     time: str | None = None,
+    group: str | None = None,
+    weight: str | None = None,
     limits: Limits | None = None,
 ) -> Prepared:
     """Make a split `Dataset` that predicts the column `target` from the columns `inputs`.
 
     By default the target is the last column of numbers, and the inputs are all other columns
     that can serve. A series is put in order of the column `time`, or of its first date column.
+    Rows that agree in the column `group` stay on one side, and `weight` weighs each row's error.
     """
     how = preparation or Preparation()
-    goal = roles.target_column(table, roles.default_target(table) if target is None else target)
+    grouping, weighing = (None if name is None else table.column(name) for name in (group, weight))
+    taken = [column for column in (grouping, weighing) if column]
+    target = roles.default_target(table, taken) if target is None else target
+    goal = roles.target_column(table, target)
+    if goal in taken:
+        raise Refusal(f"The target {quoted(goal.name)} cannot also group or weigh the rows.")
     series = how.split == "chronological" or how.lags > 0 or time is not None
     clock = None
     if how.dates != "ignore" and (series or how.split == AUTO):
         clock = roles.time_column(table, goal, time)
+    named = [table.column(name) for name in inputs or ()]
+    free = tuple(column for column in table.columns if column in named or column not in taken)
     chosen, notes = roles.input_columns(
-        table, goal, inputs, clock if time else None, how.max_levels
+        replace(table, columns=free), goal, inputs, clock if time else None, how.max_levels
     )
     if not chosen and not how.lags:
         problem = f"There is no input to predict {quoted(goal.name)} from."
         hint = "If the rows are a series, lags make inputs of its earlier values."
         raise Ambiguous(" ".join([problem, *notes[:3], hint]), "lags")
-    draft = _Draft(table, goal, chosen, how, limits)
+    draft = _Draft(table, goal, chosen, how, limits, grouping, weighing)
     parts = date_parts(clock, [c for c in table.columns if c is not goal]) if clock else ()
     clock = clock and joined_dates(clock, parts)
     if series:
         draft.follow(clock, parts)
-    elif how.split == AUTO and draft.neighbours_depend(clock):
+    elif how.split == AUTO and not grouping and draft.neighbours_depend(clock):
         draft.follow(clock, parts)
         notes.append("Neighbouring rows depend on each other, so the latest are held out.")
     if clock and draft.recipe.time and (note := roles.unused_note(clock, "holds dates")) in notes:
@@ -91,7 +103,10 @@ class _Draft:
         chosen: Sequence[Column],
         how: Preparation,
         limits: Limits | None,
+        grouping: Column | None,
+        weighing: Column | None,
     ) -> None:
+        self._grouping, self._weighing = grouping, weighing
         self._table, self._goal, self._chosen = table, goal, chosen
         self._how, self._limits = how, limits
         self._chronological = False
@@ -189,6 +204,8 @@ class _Draft:
             f"{listed([quoted(level) if level else 'a blank' for level in levels])}."
             for name, levels in recipe.levels.items()
         ]
+        present = [at for at, item in enumerate(recipe.inputs) if not item.lag]
+        notes += disguise_notes(data, present)
         return Prepared(data, recipe, matched.rows, (*notes, *self._notes, *matched.notes, *copies))
 
     def _within(self, times: np.ndarray) -> tuple[Column, ...]:
@@ -260,18 +277,44 @@ class _Draft:
             if merged := {name: level for name, level in own.items() if name != level}:
                 spellings[column.name] = merged
         chosen = [column.name for column in self._chosen if column not in left_out]
-        inputs = _inputs(chosen, self._goal.name, levels, self._how)
+        inputs = inputs_for(chosen, self._goal.name, levels, self._how)
         recipe = replace(self.recipe, inputs=inputs, levels=levels, spellings=spellings)
-        return recipe, recipe.apply(self._table, need_target=True, limits=self._limits)
+        matched = recipe.apply(self._table, need_target=True, limits=self._limits)
+        return recipe, self._with_weight(matched, self._weighing) if self._weighing else matched
+
+    def _with_weight(self, matched: Matched, column: Column) -> Matched:
+        """Without the rows whose weight is 0 or missing."""
+        kept = self._at(roles.row_weights(column, self._table.rows), matched) > 0
+        if kept.all():
+            return matched
+        assert matched.y is not None
+        rows = numbered(sorted(matched.rows[~kept].tolist()))
+        note = f"Dropped {rows}, with no weight above 0 in column {quoted(column.name)}."
+        if not kept.any():
+            raise Refusal(f"No row can be used. {note}")
+        time = None if matched.time is None else matched.time[kept]
+        X, y = matched.X[kept], matched.y[kept]
+        return Matched(X, y, matched.rows[kept], time, (*matched.notes, note))
+
+    def _at(self, values: np.ndarray, matched: Matched) -> np.ndarray:
+        return values[np.searchsorted(self._table.rows, matched.rows)]
 
     def _split(self, recipe: Recipe, matched: Matched) -> tuple[Dataset, np.ndarray, list[str]]:
-        """The rows, the part of each, and a note on copies."""
+        """The rows, the part of each, and a note on copies or groups."""
         how, time = self._how, matched.time
         assert matched.y is not None
         if time is not None and np.isnan(time).any():
             time = None
-        copies, notes = (None, []) if how.lags else find_copies(matched.X, matched.y, time)
-        groups = time if self._chronological and time is not None else copies
+        groups: np.ndarray | None
+        together: np.ndarray | None
+        named = self._grouping.name if self._grouping else ""
+        if self._grouping:  # Blank cells make one group.
+            groups = together = self._at(self._grouping.levels()[1], matched)
+            count = counted(len(np.unique(together)), "group")
+            notes = [f"Column {quoted(named)} has {count}; each stays on one side of the split."]
+        else:
+            together, notes = (None, []) if how.lags else find_copies(matched.X, matched.y, time)
+            groups = time if self._chronological and time is not None else together
         if not recipe.time and (self._chronological or how.lags):
             time = matched.rows
         data = Dataset.from_arrays(
@@ -284,14 +327,16 @@ class _Draft:
             seed=how.seed,
             chronological=self._chronological,
             time=time,
-            groups=copies,
+            groups=together,
+            weights=self._at(self._weighing.values, matched) if self._weighing else None,
         )
         matched.X.flags.writeable = False
         data = replace(data, X=matched.X, names=recipe.names)
-        return data, parts_of(data, groups, None if self._chronological else how.seed), notes
+        seed = None if self._chronological else how.seed
+        return data, parts_of(data, groups, seed, named), notes
 
 
-def _inputs(
+def inputs_for(
     chosen: Sequence[str], goal: str, levels: Mapping[str, tuple[str, ...]], how: Preparation
 ) -> tuple[Input, ...]:
     wanted: list[tuple[str, str, str | None, int]] = []

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.data.dataset import LARGEST_VALUE
 from core.data.options import Ambiguous
 from core.data.preparing.categories import alike, is_category
 from core.data.preparing.evidence import MOST_ROWS, quadratic_terms, residuals
@@ -32,9 +33,11 @@ _FEWEST_ROWS = 10
 _LEFT_BY_A_LAW = 0.02  # of the variance
 
 
-def default_target(table: Table) -> str:
+def default_target(table: Table, taken: Sequence[Column] = ()) -> str:
     """The name of the last column of numbers, passing over any that cannot be meant."""
-    numeric = [column for column in table.columns if column.kind == "number"]
+    numeric = [
+        column for column in table.columns if column.kind == "number" and column not in taken
+    ]
     if not numeric:
         raise Refusal("The table has no column of numbers to predict.")
     likely = (column for column in reversed(numeric) if not _why_unhelpful(column))
@@ -53,6 +56,20 @@ def target_column(table: Table, name: str) -> Column:
         at = column.text_at[0]
         problem = f"has {quoted(column.cell(at))} in row {table.rows[at]}"
     raise Refusal(f"The target must hold numbers, but column {quoted(column.name)} {problem}.")
+
+
+def row_weights(column: Column, rows: np.ndarray) -> np.ndarray:
+    """NaN where a cell is empty. `rows` are the file's numbers."""
+    if column.doubt:
+        raise Ambiguous(column.doubt, "decimal")
+    wrong = (column.values < 0) | (column.values > LARGEST_VALUE)
+    if column.kind != "number" or wrong.any():
+        at = int(wrong.argmax() if wrong.any() or not len(column.texts) else column.text_at[0])
+        raise Refusal(
+            f"Weights must be numbers from 0 up, but column {quoted(column.name)} has "
+            f"{quoted(column.cell(at))} in row {rows[at]}."
+        )
+    return column.values
 
 
 def time_column(table: Table, goal: Column, name: str | None) -> Column | None:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from core.data.dataset import MIN_TRAINING_ROWS, Dataset
-from core.data.reading.cells import counted
+from core.data.reading.cells import counted, quoted
+from core.support.refusal import Refusal
 
 TRAIN, VALIDATION, TEST = range(3)
 _ROWS_AT_ONCE = 4_000  # few enough to stay in the cache
@@ -40,17 +41,21 @@ def find_copies(
     return labels, [f"Found copies of earlier rows in {copies}; each stays with its original."]
 
 
-def parts_of(data: Dataset, groups: np.ndarray | None, seed: int | None) -> np.ndarray:
+def parts_of(
+    data: Dataset, groups: np.ndarray | None, seed: int | None, named: str = ""
+) -> np.ndarray:
     """Each row's part: that of `data`, or with `groups` as near to its shares as they allow.
 
-    Groups are drawn with `seed`; without one, those that begin last are held out.
+    Groups are drawn with `seed`; without one, those that begin last are held out. Those of a
+    column that the user has `named` are kept whole however few they are.
     """
     parts = np.full(len(data.y), TRAIN)
     parts[data.validation], parts[data.test] = VALIDATION, TEST
     if groups is None:
         return parts
     _, first, labels = np.unique(groups, return_index=True, return_inverse=True)
-    if len(first) < _FEWEST_GROUPS:
+    tested, validated = int(len(data.test) > 0), int(len(data.validation) > 0)
+    if len(first) < _FEWEST_GROUPS and not named:
         return parts
     order = np.argsort(first)
     if seed is not None:
@@ -59,9 +64,14 @@ def parts_of(data: Dataset, groups: np.ndarray | None, seed: int | None) -> np.n
     middles = np.cumsum(sizes) - sizes / 2
     start, end = np.searchsorted(middles, [len(data.train), len(data.y) - len(data.test)])
     # One large group must not leave a part empty.
-    tested, validated = int(len(data.test) > 0), int(len(data.validation) > 0)
-    end = np.clip(end, MIN_TRAINING_ROWS + validated, len(order) - tested)
-    start = np.clip(start, MIN_TRAINING_ROWS, end - validated) if validated else end
+    fewest = 1 if named and sizes[0] >= MIN_TRAINING_ROWS else MIN_TRAINING_ROWS
+    if len(order) < fewest + validated + tested:
+        raise Refusal(
+            f"Column {quoted(named)} has {counted(len(order), 'group')}, too few to train on "
+            "some and hold out others."
+        )
+    end = np.clip(end, fewest + validated, len(order) - tested)
+    start = np.clip(start, fewest, end - validated) if validated else end
     of_group = np.empty(len(order), int)
     of_group[order] = np.searchsorted([start, end], np.arange(len(order)), side="right")
     return of_group[labels]
