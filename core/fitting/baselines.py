@@ -1,12 +1,19 @@
 """Linear and degree-2 ridge regression, which a network must beat."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.data.dataset import Dataset
-from core.fitting.rows import Rows, spaced, stratified
+from core.fitting.blas import one_thread
+from core.fitting.network import Network, tidied
+from core.fitting.rows import Rows, categories_of, spaced, stratified
+from core.model.model import Model
+from core.support.refusal import Refusal
 
+DEGREES = {"linear": 1, "quadratic": 2}
+BASELINES = ("mean", *DEGREES)
+MOST_TERMS = 300  # of a baseline that is offered as the model
 MOST_UNKNOWNS = 1_500  # With more terms than this, the ridge is solved over as many rows instead.
 _MOST_PRODUCTS = 3e10  # rows × terms², which limits the rows used
 _MOST_ROWS = 20_000
@@ -41,6 +48,47 @@ def baseline(data: Dataset, degree: int) -> Quadratic:
     affordable = min(int(_MOST_PRODUCTS / terms**2), _MOST_ROWS)
     most = MOST_UNKNOWNS if terms > MOST_UNKNOWNS else affordable
     return ridge(Rows.of(data, stratified(data.X, data.train, most)), degree)
+
+
+@one_thread()
+def predictions_of(data: Dataset, X: np.ndarray) -> np.ndarray:
+    """BASELINES × rows."""
+    ridges = [baseline(data, degree).predict(data, X) for degree in DEGREES.values()]
+    return np.array([np.full(len(X), data.y_transform.mean), *ridges])
+
+
+def offered(data: Dataset) -> dict[str, int]:
+    """The baselines that are short enough to serve as the model, with their numbers of terms."""
+    terms = {who: 1 + _terms(data.n_inputs, degree) for who, degree in DEGREES.items()}
+    return {who: count for who, count in terms.items() if count <= MOST_TERMS}
+
+
+@one_thread()
+def baseline_model(data: Dataset, who: str) -> Model:
+    """The same function as a network, which can be saved and exported. A plane is not clipped."""
+    if who not in offered(data):
+        raise Refusal(f"With {data.n_inputs:,} inputs, that baseline is too long to be the model.")
+    found, leaves = baseline(data, DEGREES[who]), list(map(Network.leaf, range(data.n_inputs)))
+    square = np.zeros((len(leaves), len(leaves))) if found.square is None else found.square
+
+    def total(parts: list[Network]) -> Network:
+        if len(parts) == 1:
+            return parts[0]
+        half = len(parts) // 2
+        return Network.node([0, 1, 1, 0, 0, 0], total(parts[:half]), total(parts[half:]))
+
+    def scaled(weight: float, at: int) -> Network:
+        return Network.node([0, weight, 0, 0, 0, 0], leaves[at], leaves[at])
+
+    # Each input times (its own weight + its weighted partners).
+    parts = [Network.constant(found.constant)]
+    for at, weight in enumerate(found.linear):
+        if partners := [scaled(square[at, b], int(b)) for b in np.flatnonzero(square[at])]:
+            parts.append(Network.node([0, weight, 0, 1, 0, 0], leaves[at], total(partners)))
+        else:
+            parts.append(scaled(weight, at))
+    model = Model.from_weights(*tidied(total(parts)).in_table_form(), data)
+    return replace(model, law=found.square is None, categories=categories_of(data))
 
 
 def ridge(rows: Rows, degree: int) -> Quadratic:

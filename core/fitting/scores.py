@@ -5,16 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.data.dataset import Dataset
-from core.fitting.baselines import baseline
+from core.fitting.baselines import DEGREES, baseline
 from core.fitting.blas import one_thread
 from core.fitting.rows import distinct, first_alike
 from core.model.model import Model
 
-PARTS = ("train", "validation", "test")
-LABELS = {"model": "Network", "mean": "Mean", "linear": "Linear", "quadratic": "Degree-2 ridge"}
+PARTS = {"train": "training", "validation": "validation", "test": "test"}
+LABELS = {"model": "Model", "mean": "Mean", "linear": "Linear", "quadratic": "Degree-2 ridge"}
+NAMES = {"linear": "the linear baseline", "quadratic": "the degree-2 ridge"}
 FEWEST_HELD, FEW_ROWS = 3, 15  # held-out rows for any verdict; or training rows, without them
 _CLEAR = 1.645  # standard errors: one-sided, 5%
-_ROWS = {"train": "training", "validation": "validation", "test": "test"}
+# Student's t at 97.5%, by degrees of freedom. Importing SciPy's would slow every fit.
+_STUDENT = {1: 12.71, 2: 4.30, 3: 3.18, 4: 2.78, 6: 2.45, 10: 2.23, 20: 2.09, 60: 2.0, 500: 1.96}
+_PROMISING = 0.2  # With such an R², "no better than the mean" would claim too much.
 
 
 @dataclass(frozen=True)
@@ -25,11 +28,28 @@ class Score:
 
 
 @dataclass(frozen=True)
+class CrossScore(Score):
+    """Over all folds' rows. `r2_sd` is the standard deviation of 1 − MSE/var y among the folds."""
+
+    r2_sd: float
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """For each key of LABELS, the cross-validated predictions for `rows`, which are in `folds`."""
+
+    rows: np.ndarray
+    folds: np.ndarray
+    predicted: dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
 class Report:
     """`scores[who][part]`, with `who` a key of LABELS; a part without rows is left out.
 
-    `touched[part]` counts the rows on which the guard acted. `beats_mean` and the sentences of
-    `verdict` rest on the part `judged_on`: test if there is one, else validation, else train.
+    `touched[part]` counts the rows on which the guard acted. `beats_mean`, `winner` (a baseline
+    that is clearly better) and the sentences of `verdict` rest on `cross_validation` if there was
+    one, or else on the part `judged_on`: test if there is one, else validation, else train.
     """
 
     scores: dict[str, dict[str, Score]]
@@ -37,6 +57,9 @@ class Report:
     judged_on: str
     beats_mean: bool
     verdict: str
+    cross_validation: dict[str, CrossScore]
+    winner: str | None
+    warns: bool
 
 
 def r_squared(mse: float, y: np.ndarray, weights: np.ndarray | None = None) -> float:
@@ -47,42 +70,47 @@ def r_squared(mse: float, y: np.ndarray, weights: np.ndarray | None = None) -> f
 
 
 @one_thread()  # On small blocks of rows, more threads only wait for each other.
-def report(model: Model, data: Dataset) -> Report:
+def report(model: Model, data: Dataset, held_out: HeldOut | None = None) -> Report:
     """Score `model` and the baselines, which are fitted to the training rows, on every part."""
-    linear, quadratic = baseline(data, 1), baseline(data, 2)
+    ridges = {who: baseline(data, degree) for who, degree in DEGREES.items()}
     scores: dict[str, dict[str, Score]] = {who: {} for who in LABELS}
-    touched, scale = {}, data.y_transform.scale  # Squares of the target's own units may underflow.
-    parts = [part for part in PARTS if len(getattr(data, part))]
-    for part in parts:
-        X, y = data.part(part)
-        predicted, flags = model.predict_with_flags(X)
+    touched = {}
+    for part in (part for part in PARTS if len(getattr(data, part))):
+        rows, X = getattr(data, part), data.part(part)[0]
+        own, flags = model.predict_with_flags(X)
         touched[part] = int(flags.sum())
-        errors = {
-            "model": predicted - y,
-            "mean": data.y_transform.mean - y,
-            "linear": linear.predict(data, X) - y,
-            "quadratic": quadratic.predict(data, X) - y,
-        }
-        errors = {who: error / scale for who, error in errors.items()}
-        for who, error in errors.items():
-            mse, mae = float(np.mean(error**2)), float(np.abs(error).mean())
-            scores[who][part] = Score(r_squared(mse, y / scale), scale * mse**0.5, scale * mae)
+        predicted = {"model": own, "mean": np.full(len(X), data.y_transform.mean)}
+        predicted |= {who: ridge.predict(data, X) for who, ridge in ridges.items()}
+        for who, score in _scores(data, rows, predicted).items():
+            scores[who][part] = score
 
-    judged_on = parts[-1]
-    judged = getattr(data, judged_on)
-    labels = _units(data, judged)
-    losses = {who: np.bincount(labels, e**2) / np.bincount(labels) for who, e in errors.items()}
-    beats_mean = clearly_lower(losses["model"], losses["mean"]) and _explains(
-        scores["model"][judged_on].r2, errors["model"][np.unique(labels, return_index=True)[1]]
-    )
-    verdict = _verdict(losses, beats_mean, judged_on, len(judged))
-    if len(losses["model"]) < FEWEST_HELD or (judged_on == "train" and len(judged) < FEW_ROWS):
-        beats_mean = False
-        verdict = f"With {_rows(len(judged), judged_on)}, nothing can be said about new rows."
-    if quadratic.rows < len(data.train):
-        both = "The baselines were" if linear.rows < len(data.train) else "The degree-2 ridge was"
-        verdict += f" {both} fitted to a sample of at least {quadratic.rows:,} rows."
-    return Report(scores, touched, judged_on, beats_mean, verdict)
+    r2, crossed = scores["model"][part].r2, {}
+    where = f"{len(rows):,} {PARTS[part]} row{'s' * (len(rows) != 1)}"
+    opening, warnings = f"On the {where}", []
+    if part == "test" and r2 < 0:
+        warnings = [f"R² on the {where} is negative ({_signed(r2)})"]
+    if held_out:
+        rows, predicted, crossed = held_out.rows, held_out.predicted, _crossed(data, held_out)
+        r2, spread = crossed["model"].r2, crossed["model"].r2_sd
+        opening = f"Cross-validated on {len(rows):,} rows (R² {_signed(r2)} ± {spread:.2g}),"
+        warnings = warnings or ["the cross-validated R² is negative"] * (r2 < 0)
+    evidence = _Evidence(data, rows, predicted)
+    beats_mean, winner = evidence.beats_mean(r2), evidence.winner()
+    verdict = f"{opening} the model {evidence.finding(r2)}."
+    if part != "test" and not held_out:
+        verdict += " There are no test rows, so this flatters the model."
+    if evidence.units < FEWEST_HELD or (part == "train" and not held_out and len(rows) < FEW_ROWS):
+        beats_mean, winner = False, None
+        alike = " of under three groups" if data.groups is not None and len(rows) > 2 else ""
+        verdict = f"With {where}{alike}, nothing can be said about new rows."
+    if warnings:
+        verdict = f"Warning: {warnings[0]}, so do not rely on this model. {verdict}"
+    if (sample := ridges["quadratic"].rows) < len(data.train):
+        both = ridges["linear"].rows < len(data.train)
+        which = "The baselines were" if both else "The degree-2 ridge was"
+        verdict += f" {which} fitted to a sample of at least {sample:,} rows."
+    warns = bool(warnings or winner) or not beats_mean
+    return Report(scores, touched, part, beats_mean, verdict, crossed, winner, warns)
 
 
 def clearly_lower(losses: np.ndarray, others: np.ndarray, errors: float = _CLEAR) -> bool:
@@ -92,8 +120,90 @@ def clearly_lower(losses: np.ndarray, others: np.ndarray, errors: float = _CLEAR
     return bool(losses.mean() < others.mean() and gains.mean() > doubt + 1e-7)
 
 
+def _errors(data: Dataset, rows: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """Standardised, since squares of the target's own units may underflow."""
+    return (predicted - data.y[rows]) / data.y_transform.scale
+
+
+def _scores(data: Dataset, rows: np.ndarray, predicted: dict[str, np.ndarray]) -> dict[str, Score]:
+    scale, weights, scores = data.y_transform.scale, data.weights_of(rows), {}
+    for who, values in predicted.items():
+        errors = _errors(data, rows, values)
+        mse, mae = (float(np.average(e, 0, weights)) for e in (errors**2, np.abs(errors)))
+        r2 = r_squared(mse, data.y[rows] / scale, weights)
+        scores[who] = Score(r2, scale * mse**0.5, scale * mae)
+    return scores
+
+
+def _crossed(data: Dataset, held: HeldOut) -> dict[str, CrossScore]:
+    """A fold's own variance, from a few rows, would make its R² wild."""
+    y, weights = data.y[held.rows] / data.y_transform.scale, data.weights_of(held.rows)
+    shares, crossed = np.ones(len(y)) if weights is None else weights, {}
+    for who, score in _scores(data, held.rows, held.predicted).items():
+        squares = shares * _errors(data, held.rows, held.predicted[who]) ** 2
+        by_fold = np.bincount(held.folds, squares) / np.bincount(held.folds, shares)
+        r2s = [r_squared(mse, y, weights) for mse in by_fold.tolist()]
+        spread = float(np.std(r2s, ddof=1)) if len(r2s) > 1 else np.nan
+        crossed[who] = CrossScore(**vars(score), r2_sd=spread if spread > 1e-12 else 0 * spread)
+    return crossed
+
+
+def _signed(r2: float) -> str:
+    return (f"{r2:.3f}" if 0.001 <= abs(r2) < 1000 else f"{r2:.2g}").replace("-", "−")
+
+
+class _Evidence:
+    """Paired comparisons at 5%, two-sided. Copies of a row, or a group, count once."""
+
+    def __init__(self, data: Dataset, rows: np.ndarray, predicted: dict[str, np.ndarray]) -> None:
+        order = np.argsort(rows)
+        rows, self._is_series = rows[order], data.time is not None
+        labels, weights = _units(data, rows), data.weights_of(rows)
+        errors = {who: _errors(data, rows, values[order]) for who, values in predicted.items()}
+        self._own_errors = errors["model"][np.unique(labels, return_index=True)[1]]
+        self._losses = {
+            who: np.bincount(labels, e**2 if weights is None else weights * e**2)
+            / np.bincount(labels)
+            for who, e in errors.items()
+        }
+        self.units = len(self._own_errors)
+
+    def beats(self, one: str, other: str) -> bool:
+        losses, others = self._losses[one], self._losses[other]
+        if not np.isfinite(losses).all() or not np.isfinite(others).all():
+            return bool(np.isfinite(losses).all())
+        errors = float(np.interp(self.units - 1, [*_STUDENT], [*_STUDENT.values()]))
+        if self._is_series:  # Gains with a lag-1 autocorrelation ρ vary (1 + ρ)/(1 − ρ) as much.
+            gains = np.sqrt(others) - np.sqrt(losses)
+            gains -= gains.mean()
+            rho = np.clip(gains[1:] @ gains[:-1] / (gains @ gains + 1e-300), 0, 0.9)
+            errors *= ((1 + rho) / (1 - rho)) ** 0.5
+        return clearly_lower(losses, others, errors)
+
+    def beats_mean(self, r2: float) -> bool:
+        return self.beats("model", "mean") and _explains(r2, self._own_errors)
+
+    def winner(self) -> str | None:
+        better = [who for who in NAMES if self.beats(who, "model") and self.beats(who, "mean")]
+        return min(better, key=lambda who: self._losses[who].mean(), default=None)
+
+    def finding(self, r2: float) -> str:
+        winner = self.winner()
+        if not self.beats_mean(r2):
+            own = "cannot be told from" if r2 > _PROMISING else "is no better than"
+            return f"{own} the mean" + (f", and {NAMES[winner]} does better" if winner else "")
+        if winner:
+            return f"beats the mean, but {NAMES[winner]} does better"
+        level = [name for who, name in NAMES.items() if not self.beats("model", who)]
+        if level:
+            return f"beats the mean, and cannot be told from {' or '.join(level)}"
+        return "beats the mean, the linear baseline and the degree-2 ridge"
+
+
 def _units(data: Dataset, rows: np.ndarray) -> np.ndarray:
-    """A label for each row, counting from 0. Copies share one: they are no new evidence."""
+    """A label for each row, counting from 0."""
+    if data.groups is not None:
+        return np.unique(data.groups[rows], return_inverse=True)[1]
     X = data.X[rows]
     if len(distinct(X, data.y[rows])) == len(rows):
         return np.arange(len(rows))
@@ -111,22 +221,3 @@ def _explains(r2: float, errors: np.ndarray) -> bool:
     if rho < 3 / len(errors) ** 0.5:
         return True
     return bool(max(len(errors) * (1 - rho) / (1 + rho), 1) * -np.log1p(-r2) > _CLEAR**2)
-
-
-def _rows(count: int, part: str) -> str:
-    return f"{count:,} {_ROWS[part]} row{'s' * (count != 1)}"
-
-
-def _verdict(losses: dict[str, np.ndarray], beats_mean: bool, part: str, count: int) -> str:
-    own, rival = losses["model"], min(("linear", "quadratic"), key=lambda who: losses[who].mean())
-    name = "the linear baseline" if rival == "linear" else "the degree-2 ridge"
-    if not beats_mean:
-        finding = "is no better than the mean"
-    elif clearly_lower(own, losses[rival]):
-        finding = "beats the mean, the linear baseline and the degree-2 ridge"
-    elif clearly_lower(losses[rival], own):
-        finding = f"beats the mean, but {name} does better"
-    else:
-        finding = f"beats the mean, and cannot be told from {name}"
-    caution = "" if part == "test" else " There are no test rows, so this flatters the model."
-    return f"On the {_rows(count, part)} the model {finding}.{caution}"

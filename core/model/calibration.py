@@ -9,7 +9,7 @@ from core.support.refusal import Refusal
 
 LEVEL = 0.9
 MOST_SCORES = 999
-MOST_KNOTS, _ROWS_A_KNOT = 5, 50
+MOST_KNOTS, _ROWS_A_KNOT = 5, 30
 _LEAST_SPREAD = 0.1  # of the mean error
 
 
@@ -43,7 +43,7 @@ class Calibration:
     def supports(self, level: float) -> bool:
         return _rank(len(self.scores), level) <= len(self.scores)
 
-    def interval(self, predicted: np.ndarray, level: float) -> tuple[np.ndarray, np.ndarray]:
+    def half_widths(self, predicted: np.ndarray, level: float) -> np.ndarray:
         count = len(self.scores)
         if not self.supports(level):
             if count == MOST_SCORES:
@@ -54,8 +54,7 @@ class Calibration:
             )
         with np.errstate(over="ignore"):
             spread = np.interp(predicted, self.knots, self.spreads)
-            half = self.scores[_rank(count, level) - 1] * spread
-        return predicted - half, predicted + half
+            return self.scores[_rank(count, level) - 1] * spread
 
 
 def _rank(count: int, level: float) -> int:

@@ -142,6 +142,16 @@ class Model:
     def predict(self, X: ArrayLike) -> np.ndarray:
         return self.predict_with_flags(X)[0]
 
+    def interval(self, predicted: np.ndarray, level: float) -> tuple[np.ndarray, np.ndarray]:
+        """The ends between which a share `level` of new rows' targets should lie."""
+        if self.calibration is None:
+            raise Refusal(
+                "This model has no intervals: it was fitted without held-out rows, or by an "
+                "earlier release. Fit it again, with a test share."
+            )
+        half = self.calibration.half_widths(predicted, level)
+        return predicted - half, predicted + half
+
     def predict_with_flags(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """The predictions, and for each row whether the guard clipped anything."""
         outputs, clipped = self.body.evaluate(self.inputs_of(X), self.x_transform, self.clips)

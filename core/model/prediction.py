@@ -11,7 +11,7 @@ from core.data.options import AUTO, DECIMAL_MARKS, Limits
 from core.data.preparing.recipe import Recipe
 from core.data.reading.cells import numbered, quoted
 from core.data.reading.table import Table
-from core.model.guard import guard_notice
+from core.model.guard import MARGIN, guard_notice
 from core.model.model import Model
 
 _CELLS_AT_ONCE = 1_000_000
@@ -27,6 +27,8 @@ class Predictions:
     actual: np.ndarray | None  # None if the file has no target column; NaN where it is unknown
     guarded: np.ndarray
     notes: tuple[str, ...]
+    level: float | None = None  # of the `interval`
+    interval: tuple[np.ndarray, np.ndarray] | None = None
 
     @property
     def r2(self) -> float | None:
@@ -40,11 +42,24 @@ class Predictions:
         with np.errstate(over="ignore"):
             return float(1 - np.mean((actual - predicted) ** 2) / actual.var())
 
+    @property
+    def coverage(self) -> float | None:
+        """The share of the known targets that lie within their intervals."""
+        if self.actual is None or self.interval is None:
+            return None
+        (low, high), known = self.interval, ~np.isnan(self.actual + self.predicted)
+        within = (low <= self.actual) & (self.actual <= high)
+        return float(within[known].mean()) if known.any() else None
+
     def columns(self) -> dict[str, Any]:
         """For `core.export.csv.to_csv`."""
         actual = {} if self.actual is None else {f"{self.target} (actual)": self.actual}
         predicted = {f"{self.target} (predicted)": self.predicted}
-        return {"row": self.rows, **predicted, **actual, "guarded": self.guarded.astype(int)}
+        columns = {"row": self.rows, **predicted, **actual, "guarded": self.guarded.astype(int)}
+        if self.level and self.interval:
+            for end, values in zip(("low", "high"), self.interval, strict=True):
+                columns[f"{self.target} ({100 * self.level:g}% {end})"] = values
+        return columns
 
 
 def read_new_rows(read: Callable[[str], Table], decimal: str) -> Table:
@@ -70,6 +85,7 @@ def predict_table(
     table: Table,
     limits: Limits | None = None,
     progress: Callable[[float], object] = lambda share: None,
+    level: float | None = None,
 ) -> Predictions:
     """The table needs only the columns that the formula uses. No `recipe` means plain columns."""
     recipe = recipe or Recipe.plain(model.names, model.target)
@@ -108,4 +124,17 @@ def predict_table(
             )
     predicted[refused] = np.nan
     actual = recipe.known_targets(table)
-    return Predictions(model.target, table.rows, predicted, actual, guarded, tuple(notes))
+    interval = None if level is None else model.interval(predicted, level)
+    if interval:
+        outside = np.zeros(len(table.rows), bool)
+        lows, highs = np.reshape([*ranges.values()], (-1, 2)).T
+        margins = MARGIN * (highs - lows)
+        outside[places] = ((lows - margins > matched.X) | (highs + margins < matched.X)).any(axis=1)
+        if len(rows := table.rows[outside & ~np.isnan(predicted)]):
+            notes.append(
+                "Intervals hold for rows like the training data, and may be too narrow beyond "
+                f"its range: {numbered(rows.tolist())}."
+            )
+    return Predictions(
+        model.target, table.rows, predicted, actual, guarded, tuple(notes), level, interval
+    )

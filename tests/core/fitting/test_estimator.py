@@ -110,3 +110,56 @@ def test_ctrl_c_is_passed_on_and_leaves_the_best_so_far(monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         model.fit(X, Y)
     assert model.score(X, Y) > 0.5
+
+
+@pytest.mark.slow
+def test_intervals_cover_new_rows_and_survive_saving(tmp_path):
+    new, truth = make_friedman1(1_000, 5, noise=0.5, random_state=1)
+    model = PNNRegressor(generations=5, random_state=0).fit(X, Y, groups=np.arange(200) // 4)
+    low, high = model.predict_interval(new, level=0.8)
+    assert np.all(low < high) and 0.72 < np.mean((low <= truth) & (truth <= high)) < 0.97
+    model.save(tmp_path / "model.json")
+    again = PNNRegressor.load(tmp_path / "model.json").predict_interval(new, 0.8)
+    np.testing.assert_array_equal(again, (low, high))
+
+
+@pytest.mark.slow
+def test_each_row_of_the_front_predicts_what_its_text_and_sympy_say():
+    import sympy
+
+    frame = pd.DataFrame(X, columns=["E", "flow (l/s)", "lambda", "v1", "__import__('os')"])
+    model = PNNRegressor(generations=3, random_state=0, guard=False).fit(frame, Y)
+    front = model.front_
+    assert front["size"].is_monotonic_increasing and front.chosen.sum() == 1
+    for index in (0, 1, len(front) - 1):
+        assert model.select(index).score(frame, Y) == pytest.approx(front.r2[index], abs=1e-9)
+        assert (model.export("text"), model.n_weights_) == (*front.loc[index, ["formula", "size"]],)
+        value = model.sympy().xreplace({sympy.Symbol(n): x for n, x in frame.iloc[0].items()})
+        assert float(value) == pytest.approx(model.predict(frame[:1])[0], rel=1e-7)
+
+
+@pytest.mark.parametrize("kind", ["category", "str", object])
+def test_categories_become_indicators_and_are_matched_again(tmp_path, kind):
+    site = pd.Series(np.resize(["north", "south", "west", None], 200), dtype=kind)
+    frame = pd.DataFrame({"site": site, "x": X[:, 0]})
+    model = PNNRegressor(generations=2, random_state=0).fit(frame, X[:, 0] + 5 * (site == "west"))
+    assert model.feature_names_in_.tolist() == ["site", "x"] and "site=west" in model.export("text")
+    model.save(tmp_path / "model.json")
+    new = pd.DataFrame({"x": [0.5, 0.5], "Site": ["West ", "north"]})
+    for each in (model, PNNRegressor.load(tmp_path / "model.json")):
+        assert each.predict(new) == pytest.approx([5.5, 0.5])
+        with pytest.raises(ValueError, match="'site' has the level 'east'"):
+            each.predict(new.assign(Site="east"))
+
+
+@pytest.mark.parametrize(
+    "values, cause",
+    [
+        (pd.date_range("2020-01-01", periods=200), "'odd' holds dates"),
+        (pd.date_range("2020-01-01", periods=200).astype(str), "'odd' holds dates"),
+        ([f"note {n}" for n in range(200)], "'odd' has too many different values"),
+    ],
+)
+def test_a_column_that_cannot_be_used_is_named(values, cause):
+    with pytest.raises(ValueError, match=cause):
+        PNNRegressor(generations=1).fit(pd.DataFrame({"x": X[:, 0], "odd": values}), Y)
