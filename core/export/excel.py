@@ -5,6 +5,7 @@ One formula for the whole tree would pass Excel's 8,192 characters after a few l
 
 import csv
 import io
+import math
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +14,8 @@ from openpyxl.styles import Font, PatternFill
 from openpyxl.utils import get_column_letter
 
 from core.export.csv import as_text
+from core.export.workbook import saved
+from core.model.expression import FUNCTIONS
 from core.model.formula.code import Code
 from core.model.formula.notation import shown_names
 from core.model.model import Model
@@ -27,16 +30,16 @@ _INSTRUCTIONS = (
 
 
 def source(model: Model) -> str:
-    """Two tab-separated rows, the second holding the inputs' training means."""
+    """Two tab-separated rows, the second holding a typical row of inputs."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     writer.writerow(map(as_text, _header(model)))
-    writer.writerow([*_means(model), *_formulas(model, 2)])
+    writer.writerow([*_shown(model, _typical(model)), *_formulas(model, 2)])
     return text.getvalue()
 
 
 def workbook(model: Model, X: ArrayLike | None = None) -> bytes:
-    """An xlsx file with a row for each row of `X`, or one for the inputs' training means."""
+    """An xlsx file with a row for each row of `X`, or a typical one. Results are stored too."""
     book = Workbook()
     sheet = book.active
     sheet.title, sheet.freeze_panes = "Model", "A2"
@@ -46,7 +49,8 @@ def workbook(model: Model, X: ArrayLike | None = None) -> bytes:
         cell.data_type, cell.quotePrefix = "s", True  # `=1+1` stays text, also after an edit
         cell.font = Font(bold=True, color="808080" if column > predicted + 1 else "000000")
         sheet.column_dimensions[cell.column_letter].width = min(40, max(12, len(name) + 3))
-    rows = [_means(model)] if X is None else np.atleast_2d(np.asarray(X, float)).tolist()
+    inputs = _typical(model)[None] if X is None else np.atleast_2d(np.asarray(X, float))
+    rows = [_shown(model, inputs[0])] if X is None else inputs.tolist()
     for number, row in enumerate(rows, 2):
         sheet.append([*row, *_formulas(model, number)])
     for number in range(1, len(rows) + 2):
@@ -54,13 +58,50 @@ def workbook(model: Model, X: ArrayLike | None = None) -> bytes:
     about = book.create_sheet("About")
     for line in (f"A {model.kind} from PNN Workbench.", *_INSTRUCTIONS, model.guard_note):
         about.append([line])
-    book.save(file := io.BytesIO())
-    return file.getvalue()
+    results = {
+        f"{get_column_letter(column)}{number}": value
+        for column, values in enumerate(_results(model, inputs), predicted)
+        for number, value in enumerate(values.tolist(), 2)
+    }
+    return saved(book, "excel", results)
 
 
-def _means(model: Model) -> list[float | None]:
+def _typical(model: Model) -> np.ndarray:
+    """The training means, but a category is at its commonest level, and a 0/1 input at 0 or 1."""
+    means, spreads = model.mean_rows(1)[0], model.x_transform.scale
+    # Of all values from 0 to 1, only the two ends give a variance of m(1 − m).
+    binary = (model.ranges == [0, 1]).all(axis=1) & np.isclose(spreads**2, means * (1 - means))
+    row = np.where(binary, means.round(), means)
+    for columns in map(list, model.categories):
+        shares = [*means[columns], 1 - means[columns].sum()]
+        row[columns] = np.arange(len(columns)) == np.argmax(shares)
+    return row
+
+
+def _shown(model: Model, row: np.ndarray) -> list[float | None]:
     used = model.input_ranges()
-    return [mean if at in used else None for at, mean in enumerate(model.mean_rows(1)[0].tolist())]
+    return [value if at in used else None for at, value in enumerate(row.tolist())]
+
+
+@np.errstate(all="ignore")
+def _results(model: Model, X: np.ndarray) -> list[np.ndarray]:
+    """What `_formulas` give, for previews and for programs that do not calculate."""
+    values: dict[str, np.ndarray] = {}
+    for step in model.steps:
+        if step.column is None:
+            value = np.zeros(len(X))
+            for weight, factors in step.terms:
+                value += weight * math.prod(values[name] ** power for name, power in factors)
+            value = FUNCTIONS[step.function][0](value)
+        elif model.expression:
+            value = X[:, step.column]
+        else:
+            value = model.x_transform.column(step.column).apply(X[:, step.column])
+        values[step.name] = np.clip(value, *step.bounds) if model.clips else value
+    last, inside = values[model.steps[-1].name], np.ones(len(X), bool)
+    for at, (low, high) in model.input_ranges().items():
+        inside &= (low <= X[:, at]) & (X[:, at] <= high)
+    return [last if model.expression else model.y_transform.invert(last), inside, *values.values()]
 
 
 def _header(model: Model) -> list[str]:
