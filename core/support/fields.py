@@ -24,6 +24,7 @@ class Spec:
     high: float = 0
     choices: Mapping[str, str] | None = None  # value → label
     log_from: float | None = None  # the smallest positive stop of a logarithmic slider
+    track: tuple[float, float] | None = None  # a slider's ends, if values beyond may be typed
 
     @property
     def allowed(self) -> str:

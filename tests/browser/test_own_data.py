@@ -74,7 +74,8 @@ def test_a_workbook_becomes_a_formula_whose_downloads_predict_a_second_file(tab,
     np.testing.assert_allclose(sheet.get_cell_value(0, 2, 3), predicted[2], rtol=1e-9)
     assert files == {name: file_content(model, name) for name in files}
 
-    expect(tab.card("Predict new rows").get_by_role("cell", name="203", exact=True)).to_be_visible()
+    cells = tab.card("Predict new rows").get_by_role("cell", name="203", exact=True)
+    expect(cells).to_have_count(3)  # An exact law has an interval of no width.
 
     give(tab, "wrong.csv", "a,b\n1,2\n", "Predict new rows")
     tab.sees("wrong.csv: There is no column")
@@ -84,8 +85,13 @@ def test_a_workbook_becomes_a_formula_whose_downloads_predict_a_second_file(tab,
     tab.click("Find a formula")
     tab.sees("new.csv: predicted 2 of 3 rows")
 
-    chart = tab.card("Size against error").locator(".bk-Plot")
-    chart.click(position={"x": 60, "y": 15})  # the mean alone is at the top left
+    tab.card("Try inputs").get_by_label("speed value").fill("50")
+    tab.card("Try inputs").get_by_label("valve value").fill("2")
+    tab.page.keyboard.press("Enter")
+    expect(tab.card("Try inputs")).to_contain_text("flow = 203")
+    assert b"pnn-workbench fit pump.xlsx --target flow" in tab.download(tab.button("Report"))
+
+    tab.card("Size against error").get_by_role("row").nth(1).click()  # the mean alone
     expect(formula.get_by_role("heading")).to_have_text("Formula with 1 weight")
     tab.sees("no better than the mean")
     tab.click("Recommended")

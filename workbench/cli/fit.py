@@ -4,8 +4,9 @@ The engine takes a second to load, so it is imported only once a progress bar sh
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from core.data.dataset import Dataset
 from core.data.reading.cells import counted
@@ -13,6 +14,7 @@ from core.export import LANGUAGES
 from core.support.fields import Spec
 from core.support.refusal import Refusal
 from workbench.cli import INTERRUPTED
+from workbench.cli.engine_options import add_engine_flags, engine_settings
 from workbench.cli.flags import add_flag
 from workbench.cli.output import add_overwrite_flag, check_outputs
 from workbench.cli.progress import progress_bar
@@ -20,6 +22,7 @@ from workbench.cli.table_options import add_table_arguments, prepared_from, tell
 
 if TYPE_CHECKING:
     from core.fitting import Fit
+    from core.fitting.cross_validation import CrossValidation
 
 _SEARCH = {
     "max_time": Spec(
@@ -30,11 +33,11 @@ _SEARCH = {
     ),
     "max_weights": Spec(0, "", "Pick a model with at most so many weights.", low=1, high=1e6),
 }
-_SUFFIXES = {language.suffix: name for name, language in LANGUAGES.items()}
+_SUFFIXES = {language.suffix: name for name, language in LANGUAGES.items()} | {".html": "report"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_table_arguments(parser)
+    add_table_arguments(parser, weighs=True)
     search = parser.add_argument_group("the search")
     for name, spec in _SEARCH.items():
         add_flag(search, name, spec, **({} if spec.default else {"help": spec.help}))
@@ -44,14 +47,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     search.add_argument(
         "--keep-outliers", action="store_true", help="also fit rows that look like typing errors"
     )
+    search.add_argument(
+        "--no-cross-validation",
+        action="store_true",
+        help="score a small table on its test rows alone, in half the time",
+    )
+    about = "They steer the short runs that give the first networks, and hardly matter to a fit."
+    add_engine_flags(parser.add_argument_group("the engine's settings", about), defaults=False)
     results = parser.add_argument_group("results")
+    results.add_argument(
+        "--pick",
+        metavar="ROW",
+        type=_pick,
+        help="take this row of the front instead, or the baseline linear or quadratic",
+    )
     results.add_argument("--save", metavar="MODEL", help="write a JSON file for `predict`")
     results.add_argument(
         "--export",
         metavar="FILE",
         action="append",
         default=[],
-        help=f"write the model as {', '.join(_SUFFIXES)}, by the file's ending; may be repeated",
+        help=f"write the model as {', '.join(_SUFFIXES)} (a report), by the file's ending; "
+        "may be repeated",
     )
     add_overwrite_flag(results)
     results.add_argument("--json", action="store_true", help="print one JSON object")
@@ -60,13 +77,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     exports = {path: _language(path) for path in arguments.export}
     outputs = [(arguments.save, "model"), *exports.items()]
-    check_outputs(outputs, [arguments.file], arguments.overwrite)
+    check_outputs(outputs, [arguments.file, *arguments.plugin], arguments.overwrite)
+    engine = engine_settings(arguments)
     prepared = prepared_from(arguments)
-    fit = _search(prepared.data, arguments)
+    if isinstance(arguments.pick, str) and arguments.max_weights:
+        raise Refusal("--max-weights cannot shorten a baseline; give it or --pick, not both.")
+    fit, folds, notes, stopped = _search(prepared.data, engine, arguments)
     from workbench.cli.fit_results import deliver
 
-    deliver(fit, prepared, exports, arguments)
-    return INTERRUPTED if fit.interrupted else 0
+    deliver(fit, folds, prepared, notes, exports, arguments)
+    return INTERRUPTED if stopped else 0
+
+
+def _pick(text: str) -> int | str:
+    if (word := text.strip().lower()) in ("linear", "quadratic"):
+        return word
+    if word.isdecimal() and int(word):
+        return int(word)
+    raise argparse.ArgumentTypeError(
+        f"must be a row's number, linear or quadratic, not {text!r:.60}"
+    )
 
 
 def _language(path: str) -> str:
@@ -75,26 +105,43 @@ def _language(path: str) -> str:
     return _SUFFIXES[suffix]
 
 
-def _search(data: Dataset, arguments: argparse.Namespace) -> "Fit":
+def _search(
+    data: Dataset, engine: dict[str, Any], arguments: argparse.Namespace
+) -> tuple["Fit", "CrossValidation | None", list[str], bool]:
+    """Also notes on the search, and whether Ctrl-C came."""
     with progress_bar("Fitting") as show:
         show(0, "loading the engine, which is compiled on first use")
         from core import fitting
+        from core.fitting.budget import Budget
+        from core.fitting.cross_validation import cross_validate, is_small
+        from core.fitting.start import START
+        from core.fitting.starvation import Stopwatch
 
         def progress(now: fitting.Progress) -> None:
             best = f"{counted(now.n_weights, 'weight')}, validation R² {now.validation_r2:.3f}"
             show(now.share, f"generation {now.generation}, {best}")
 
-        fit = fitting.fit(
-            data,
-            max_time=arguments.max_time,
-            generations=arguments.generations,
-            seed=arguments.seed,
-            guard=not arguments.no_guard,
-            progress=progress,
-            keep_outliers=arguments.keep_outliers,
-        )
-        if not fit.interrupted:
-            show(1, counted(fit.generations, "generation"))
+        how = {
+            "max_time": arguments.max_time,
+            "generations": arguments.generations,
+            "seed": arguments.seed,
+            "guard": not arguments.no_guard,
+            "settings": replace(START, **engine),
+        }
+        fitting.warm_up()
+        stopwatch = Stopwatch()
+        fit = fitting.fit(data, progress=progress, keep_outliers=arguments.keep_outliers, **how)
+        notes = [stopwatch.note(Budget(arguments.max_time, arguments.generations).seconds)]
+        folds, stopped, length = None, fit.interrupted, counted(fit.generations, "generation")
+        if not stopped and is_small(data) and not arguments.no_cross_validation:
+            try:
+                folds = cross_validate(fit, progress=lambda _: show(1, "cross-validating"), **how)
+            except KeyboardInterrupt:
+                stopped = True
+                notes.append("Stopped before the cross-validation was done.")
+        if not stopped:
+            show(1, length)
     if fit.interrupted:
-        tell([f"Stopped after {counted(fit.generations, 'generation')}; this is the best so far."])
-    return fit
+        notes = [f"Stopped after {length}; this is the best so far."]
+    tell(notes := [note for note in notes if note])
+    return fit, folds, notes, stopped

@@ -30,7 +30,11 @@ _ADDITIONS = {
 }
 # A header's cells joined by NUL, and the first cell of every other row.
 _TABLES = {
-    "predictions": (r"row\0[^\0]* \(predicted\)(\0[^\0]* \(actual\))?\0guarded", r"\d+"),
+    "predictions": (
+        r"row\0[^\0]* \(predicted\)(\0[^\0]* \(actual\))?\0guarded"
+        r"(\0[^\0]*% low\)\0[^\0]*% high\))?",
+        r"\d+",
+    ),
     "runs": (
         rf"group(\0({'|'.join(specs(Settings))}))*\0seed\0validation_error\0size\0evaluations"
         r"\0mutation_rate(\0correlation_length|(\0error_at_\d+)+)",
@@ -45,14 +49,20 @@ _TABLES = {
 
 
 def is_own(path: Path, kind: str) -> bool:
-    """`kind` is "model", "journal", "marks.xlsx", one of `_TABLES`, or a language of export."""
+    """`kind` is "model", "journal", "report", "marks.xlsx", one of `_TABLES`, or a language."""
     if kind == "journal":  # It is added to, never replaced, and refuses a strange file itself.
         return True
     try:
+        if kind in ("excel", "predictions") and _is_marked(path, kind):
+            return True
         if kind == "excel":
             return _is_own_workbook(path)
         if kind == "marks.xlsx":
             return is_untouched_workbook(path)
+        if kind == "report":
+            from core.export.report import is_unedited
+
+            return is_unedited(path.read_text(encoding="utf-8"))
         with open(path, encoding="utf-8-sig", newline="") as file:
             if kind in _TABLES:
                 return _is_own_table(file, *_TABLES[kind])
@@ -61,6 +71,17 @@ def is_own(path: Path, kind: str) -> bool:
             return kind not in _ADDITIONS or not re.search(_ADDITIONS[kind], opening + file.read())
     except Exception:  # Whatever cannot be read as that kind is not ours.
         return False
+
+
+def _is_marked(path: Path, kind: str) -> bool:
+    from zipfile import ZipFile, is_zipfile
+
+    from core.export.workbook import mark_of
+
+    if not is_zipfile(path):
+        return False
+    with ZipFile(path) as archive:
+        return archive.comment == mark_of(kind)
 
 
 def _is_own_table(file: TextIO, columns: str, first_cell: str) -> bool:
@@ -73,7 +94,7 @@ def _is_own_table(file: TextIO, columns: str, first_cell: str) -> bool:
 
 
 def _is_own_workbook(path: Path) -> bool:
-    """As exported: two sheets, one row of formulas, and no results stored by a spreadsheet."""
+    """As 0.1.0 exported it: two sheets, one row of formulas, and no stored results."""
     from openpyxl import load_workbook
 
     with open(path, "rb") as file:

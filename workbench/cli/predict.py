@@ -1,6 +1,7 @@
 """`pnn-workbench predict`: a saved model's predictions for a table."""
 
 import argparse
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,13 +25,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_reading_arguments(parser)
     add_flag(parser, "dates", specs(Preparation)["dates"])
     parser.add_argument(
-        "--output", metavar="FILE", help="write the CSV here instead of printing it"
+        "--output", metavar="FILE", help="write the CSV here instead of printing it; or an .xlsx"
+    )
+    parser.add_argument(
+        "--interval",
+        metavar="LEVEL",
+        type=_level,
+        help="add the range in which this share of the targets should lie, such as 0.9",
     )
     add_overwrite_flag(parser)
     parser.add_argument(
         "--no-guard", action="store_true", help="extrapolate beyond the training range"
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def _level(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < (level := float(text.removesuffix("%")) / (100 if "%" in text else 1)) < 1:
+            return level
+    raise argparse.ArgumentTypeError(f"must be between 0 and 1, such as 0.9, not {text!r:.60}")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -40,20 +54,32 @@ def run(arguments: argparse.Namespace) -> int:
     recipe = recipe.with_dates(arguments.dates or AUTO)
     if arguments.no_guard:
         model = replace(model, guard=False)
+    if arguments.interval:  # Refuse it before a large file is read.
+        model.interval(np.zeros(0), arguments.interval)
     table = _table(arguments, recipe.decimal)
     # A refusal comes before the first share is reported, and so before the bar is drawn.
     with naming_the_flag(), progress_bar("Predicting", delay=1e-6) as progress:
-        result = predict_table(model, recipe, table, progress=progress)
+        result = predict_table(model, recipe, table, progress=progress, level=arguments.interval)
     tell(result.notes)
     if (r2 := result.r2) is not None:
         tell([f"R² against the file's own target is {r2:.4g}."])
-    if arguments.output:
+    if (coverage := result.coverage) is not None:
+        tell([f"The intervals hold {coverage:.1%} of the file's own targets."])
+    if arguments.output and arguments.output.lower().endswith(".xlsx"):
+        from core.export.workbook import predictions_workbook
+
+        write_atomically(arguments.output, predictions_workbook(result.columns()))
+    elif arguments.output:
         # The byte-order mark makes spreadsheets read the names as UTF-8.
         text = to_csv(result.columns())
         write_atomically(arguments.output, text.encode("utf-8" if text.isascii() else "utf-8-sig"))
     elif not arguments.json:
         print_text(to_csv(result.columns()).replace("\r\n", "\n"))
     if arguments.json:
+        interval = {}
+        if result.interval:
+            low, high = (end.tolist() for end in result.interval)
+            interval = {"level": result.level, "low": low, "high": high, "coverage": coverage}
         print_json(
             {
                 "target": result.target,
@@ -63,6 +89,7 @@ def run(arguments: argparse.Namespace) -> int:
                 "row_numbers": result.rows.tolist(),
                 "predictions": result.predicted.tolist(),
                 "guarded": result.guarded.tolist(),
+                **interval,
             }
         )
     return 0

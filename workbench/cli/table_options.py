@@ -29,7 +29,7 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     _add_settings(group, Reading)
 
 
-def add_table_arguments(parser: argparse.ArgumentParser) -> None:
+def add_table_arguments(parser: argparse.ArgumentParser, weighs: bool = False) -> None:
     """Also `--target`, `--inputs`, the split, lags and `--seed`, which is 0 unless given."""
     group = parser.add_argument_group("columns and rows")
     group.add_argument(
@@ -39,8 +39,13 @@ def add_table_arguments(parser: argparse.ArgumentParser) -> None:
         "--inputs", metavar="COLUMN", nargs="+", help="default: all other usable columns"
     )
     group.add_argument("--time", metavar="COLUMN", help="the column that orders a series")
+    group.add_argument(
+        "--group", metavar="COLUMN", help="keep each batch or subject on one side of the split"
+    )
+    if weighs:
+        group.add_argument("--weight", metavar="COLUMN", help="how much each row counts")
     _add_settings(group, Preparation)
-    parser.set_defaults(seed=Preparation().seed)
+    parser.set_defaults(seed=Preparation().seed, weight=None)
     add_reading_arguments(parser)
 
 
@@ -68,13 +73,20 @@ def stage(label: str, cells: int) -> Iterator[None]:
 def prepared_from(arguments: argparse.Namespace) -> Prepared:
     """Read and prepare the file, and print the notes on it to standard error."""
     table, how = table_from(arguments), from_flags(arguments, Preparation)
+    roles = {name: getattr(arguments, name) for name in ("time", "group", "weight")}
     with naming_the_flag(), stage("Preparing", len(table.rows) * len(table.columns)):
-        prepared = prepare(table, arguments.target, arguments.inputs, how, time=arguments.time)
+        prepared = prepare(table, arguments.target, arguments.inputs, how, **roles)
     if arguments.target is None:
         target = quoted(prepared.data.target)
         tell([f"The target is {target}, the last column of numbers; see --target."])
     tell(prepared.notes)
     return prepared
+
+
+def table_flags(arguments: argparse.Namespace, target: str) -> dict[str, Any]:
+    """Those that were given, to repeat a command with."""
+    names = "inputs", "time", "group", "weight", *specs(Preparation), "sheet", *specs(Reading)
+    return {"target": target} | {name: getattr(arguments, name) for name in names}
 
 
 def tell(notes: Iterable[str]) -> None:

@@ -5,7 +5,6 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from typing import Any
 
-from core import plugins
 from core.data.dataset import Dataset
 from core.evolve.settings import Settings
 from core.export.csv import to_csv
@@ -15,18 +14,24 @@ from core.support.refusal import Refusal
 from core.tuning import report
 from core.tuning.cluster import Cluster
 from core.tuning.comparison import Comparison
+from core.tuning.findings import Findings
 from core.tuning.journal import Journal, cached_path
 from core.tuning.pool import JOBS, LocalPool
 from core.tuning.study import Backend, Study, carry_out, count_done
-from core.tuning.sweep import EVALUATIONS, KAPPAS, MUS, SEEDS, Sweep
+from core.tuning.sweep import EVALUATIONS, KAPPAS, MUS, SEEDS, Results, Sweep
 from core.tuning.trial import require_validation, warm_up
+from workbench.cli.engine_options import add_engine_flags, engine_flags, engine_settings
 from workbench.cli.flags import add_flag
 from workbench.cli.output import add_overwrite_flag, check_outputs, print_json, print_text
 from workbench.cli.progress import progress_bar
-from workbench.cli.table_options import add_table_arguments, prepared_from, tell
+from workbench.cli.table_options import add_table_arguments, prepared_from, table_flags, tell
+from workbench.state.command import changed, fit_command, spell_flags
 
 AXES = {"mu": MUS, "kappa": KAPPAS}
-OPERATORS = ("mutation", "selection")  # Their choices are known once the plug-ins have loaded.
+HARDLY = (
+    "In a fit these settings steer only the first networks, and hardly change its accuracy. "
+    "To fit with the best cell:"
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,26 +60,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_overwrite_flag(work)
     work.add_argument("--json", action="store_true", help="print one JSON object")
 
-    search = parser.add_argument_group("settings of every run")
-    search.add_argument(
-        "--plugin",
-        metavar="MODULE",
-        action="append",
-        default=[],
-        help="a module or .py file with operators of your own; may be repeated",
-    )
-    for name, spec in specs(Settings).items():
-        if name in OPERATORS:
-            search.add_argument(f"--{name}", metavar="NAME", help=f"{spec.help} ({spec.allowed})")
-        elif name not in AXES:
-            add_flag(search, name, spec)
+    add_engine_flags(parser.add_argument_group("settings of every run"), without=AXES)
 
 
 def run(arguments: argparse.Namespace) -> int:
     outputs = [(arguments.csv, "runs"), (arguments.journal, "journal")]
     check_outputs(outputs, [arguments.file, *arguments.plugin], arguments.overwrite)
-    for source in arguments.plugin:
-        plugins.load(source)
     study, data = _study(arguments), prepared_from(arguments).data
     require_validation(data)
     with ExitStack() as stack:
@@ -89,19 +80,34 @@ def run(arguments: argparse.Namespace) -> int:
     results = journal.results
     if arguments.csv:
         write_atomically(arguments.csv, to_csv(study.columns(results)).encode())
+    best = _recommended(study, results)
     if arguments.json:
-        print_json({"target": data.target, "rows": len(data.y), **report.numbers(study, results)})
+        numbers = {"target": data.target, "rows": len(data.y), **report.numbers(study, results)}
+        print_json(numbers | ({"fit_flags": spell_flags(engine_flags(best, []))} if best else {}))
     else:
         print_text(report.text(study, results) + "\n")
+    if best:
+        flags = table_flags(arguments, data.target) | engine_flags(best, arguments.plugin)
+        advice = f"{HARDLY}\n  {fit_command(arguments.file, flags)}"
+        if arguments.json:
+            tell([advice])
+        else:
+            print_text(f"\n{advice}\n")
     if not arguments.journal:
         journal.path.unlink(missing_ok=True)
     return 0
 
 
+def _recommended(study: Study, results: Results) -> dict[str, Any]:
+    """A map's best cell, with the other settings that were changed. A comparison has none."""
+    if not isinstance(study, Sweep):
+        return {}
+    best = Findings.of(study, results).best
+    return changed(study.settings) | {"mu": best.mu, "kappa": best.kappa}
+
+
 def _study(arguments: argparse.Namespace) -> Study:
-    fields, values = specs(Settings), vars(arguments)
-    given = {name: values[name] for name in fields if values[name] is not None}
-    given |= {name: fields[name].parse(name, given[name]) for name in OPERATORS if name in given}
+    given = engine_settings(arguments)
     axes = {name: given.pop(name) for name in AXES if name in given}
     effort = arguments.seeds, arguments.evaluations, arguments.seed
     if not arguments.against:

@@ -1,7 +1,7 @@
 """From the present data to a formula, its evidence and its exports."""
 
 from core.fitting import warm_up
-from workbench.cards.model.controls import Guard, SearchControls
+from workbench.cards.model.controls import Guard, Level, SearchControls
 from workbench.cards.model.downloads import Downloads
 from workbench.cards.model.evidence import Residuals, Scores
 from workbench.cards.model.formula import FormulaCard
@@ -10,6 +10,7 @@ from workbench.cards.model.inputs import Importance, PartialDependence
 from workbench.cards.model.network import Network
 from workbench.cards.model.new_rows import PredictNewRows
 from workbench.cards.model.verdict import Verdict
+from workbench.cards.model.what_if import TryInputs
 from workbench.pages.page import Page, Place
 from workbench.state.model.search import Search
 
@@ -18,14 +19,15 @@ UPPER, LOWER = 1.07, 0.8  # With the verdict above them, two rows of cards fill 
 PAGE = Page(
     [
         Place(Verdict),
-        Place(Front, 5, UPPER),
-        Place(FormulaCard, 7, UPPER),
-        Place(Scores, 5, LOWER),
-        Place(Residuals, 7, LOWER),
+        Place(Front, 6, UPPER),
+        Place(FormulaCard, 6, UPPER),
+        Place(Scores, 6, LOWER),
+        Place(Residuals, 6, LOWER),
+        Place(TryInputs),
         *(Place(card, 4) for card in (Importance, PartialDependence, Network)),
         Place(PredictNewRows),
     ],
-    sidebar=[SearchControls, Guard, Downloads],
+    sidebar=[SearchControls, Level, Guard, Downloads],
     player=None,
     origin=lambda workspace: workspace.get(Search).origin(),
     warm_up=warm_up,

@@ -116,11 +116,12 @@ def _describe(name: str, field: Field) -> dict[str, Any]:
     if isinstance(field.default, tuple):
         numbers = map(str, range(int(field.low), int(field.high) + 1))
         return common | {"kind": "several", "choices": [(n, n) for n in numbers]}
-    slides = field.log_from is not None or field.high - field.low <= LONGEST_SLIDER
+    low, high = field.track or (field.low, field.high)
+    slides = field.track or field.log_from is not None or high - low <= LONGEST_SLIDER
     return common | {
         "kind": "slider" if slides else "number",
-        "low": field.low,
-        "high": field.high,
+        "low": low,
+        "high": high,
         "log_from": field.log_from,
         "whole": isinstance(field.default, int),
     }

@@ -1,4 +1,7 @@
+import html
 import json
+import re
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -11,15 +14,19 @@ from tests.workbench.settling import opened, settle
 from workbench.cards.card import Card
 from workbench.cards.data.overview import Split
 from workbench.cards.data.upload import Status
+from workbench.cards.model import downloads
 from workbench.cards.model.evidence import Residuals, Scores
 from workbench.cards.model.new_rows import PredictNewRows
+from workbench.cards.model.what_if import TryInputs
 from workbench.cli import main
 from workbench.pages.catalogue import load_page
 from workbench.state.data.own_table import OwnTable
 from workbench.state.model import search as search_module
 from workbench.state.model.assessment import ShownModel
+from workbench.state.model.found import Found
 from workbench.state.model.new_rows import NewRows
 from workbench.state.model.search import Search
+from workbench.state.model.what_if import WhatIf
 from workbench.state.options import Options
 from workbench.state.workspace import Workspace
 
@@ -92,6 +99,7 @@ def test_the_pages_give_what_fit_gives(name, flags, table, search, capsys):
     assert next(iter(shown.formulas.values())).written(TYPED) == expected["formula"]
     assert shown.report.verdict == expected["verdict"]
     scores = [part for parts in expected["scores"].values() for part in parts.values()]
+    scores += (expected["cross_validation"] or {}).get("scores", {}).values()
     assert visitor.card(Scores).table()["RMSE"] == [score["rmse"] for score in scores]
     assert len(visitor.card(Residuals).table()["row"]) == sum(expected["split"].values())
 
@@ -102,7 +110,7 @@ def test_nothing_of_a_table_stays_on_the_model_page_under_another_problem(visito
     visitor.give(visitor.new, "new.csv", "a,b\n1,2\n")
     cards = [visitor.card(place.view) for place in load_page("model").cards]
     tables = [card for card in cards if isinstance(card, Card) and card.table()]
-    assert len(tables) == 5 and all(to_csv(card.table()) for card in tables)
+    assert len(tables) == 6 and all(to_csv(card.table()) for card in tables)
     visitor.workspace.controller.open_problem("sunspots")
     for card in cards:
         card.refresh()
@@ -177,6 +185,42 @@ def test_new_rows_can_be_told_how_dates_are_written_and_are_shown_page_by_page()
     card._pager.receive({"name": "page", "value": "2", "held": False})
     card.refresh()
     assert [int(row[0]) for row in card._rows.state["rows"]] == list(range(52, 82))
+
+
+@pytest.mark.slow
+def test_typed_inputs_a_baseline_and_the_reports_command_agree_with_the_model(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    random = np.random.default_rng(0)
+    x, site = random.uniform(1, 9, 60), np.resize(["north", "south", "west"], 60)
+    y = 3 * x + 10 * (site == "west") + random.normal(0, 0.5, 60)
+    columns = {"x": x, "site": site, "y": y, "lot": np.arange(60) // 4, "w": 1 + np.arange(60) % 2}
+    Path("my lots.csv").write_text(to_csv(columns))
+    visitor = Visitor()
+    visitor.give(visitor.own, "my lots.csv", to_csv(columns))
+    visitor.change(visitor.own, group="lot", weight="w")
+    visitor.open("model")
+    visitor.search.choose("linear")
+    visitor.settle()
+    card, shown = visitor.card(TryInputs), visitor.shown.current
+    for name, value in (("site", "west"), ("x", "20")):
+        card._form.receive({"name": name, "value": value, "held": False})
+    card.refresh()
+    expected = shown.model.predict([[20, 0, 0, 1]])
+    numbers = re.findall(r"\d+\.?\d*", card._answer.state["text"].replace("90%", ""))
+    ends = np.ravel(shown.model.interval(expected, 0.9))
+    np.testing.assert_allclose([*map(float, numbers)], [*expected, *ends], atol=0.06)
+    assert expected == pytest.approx(70, abs=2) and "'x'" in card._warning.state["text"]
+    (again := WhatIf()).load(json.loads(json.dumps(visitor.workspace.get(WhatIf).saved())))
+    assert again.values_for(shown) == {"site": "west", "x": 20}
+    restored = Found.load(shown.found.saved)
+    np.testing.assert_array_equal(restored.folds.models, shown.found.folds.models)
+
+    block = downloads._repeat(shown, visitor.own.draft_of(shown.found.source))[0]
+    main([*shlex.split(html.unescape(re.sub("<[^>]*>", "", block.html)))[1:], "--json"])
+    result = json.loads(capsys.readouterr().out)
+    assert (result["pick"], result["verdict"]) == ("linear", shown.report.verdict)
 
 
 def test_cancel_keeps_the_best_so_far(visitor, monkeypatch):

@@ -19,8 +19,8 @@ _BEFORE_A_FILE = (
 )
 
 
-def _menu(label: str, help: str, names: Iterable[str], automatic: bool = False) -> Spec:
-    choices = ({"": "Automatic"} if automatic else {}) | {name: name for name in names}
+def _menu(label: str, help: str, names: Iterable[str], unset: str = "") -> Spec:
+    choices = ({"": unset} if unset else {}) | {name: name for name in names}
     return Spec(next(iter(choices)), label, help, choices=choices)
 
 
@@ -67,10 +67,26 @@ class Choices(View):
             "The column that puts a series in order. Automatic takes the first column of dates, "
             "or else the file's order.",
             (c.name for c in columns if c.kind in ("date", "number") and c.name != outcome.target),
-            automatic=True,
+            unset="Automatic",
         )
+        others = [column for column in columns if column.name != outcome.target]
+        roles = {
+            "group": _menu(
+                "Group by",
+                "Rows of one batch or subject stay on one side of the split, so that the scores "
+                "are for new ones.",
+                (column.name for column in others),
+                unset="None",
+            ),
+            "weight": _menu(
+                "Weigh by",
+                "How much each row counts on the Model page. Evolve ignores it.",
+                (column.name for column in others if column.kind == "number"),
+                unset="None",
+            ),
+        }
         fields = {name: spec for name, spec in self._rows_fields.items() if name not in _RARE}
-        self._rows.set_fields(fields | {"time": time})
+        self._rows.set_fields(fields | {"time": time} | roles)
         series = how.split == "chronological" or how.lags > 0 or bool(draft.time)
         series |= bool(outcome.prepared and outcome.prepared.recipe.time)
         shown = {
@@ -81,9 +97,11 @@ class Choices(View):
         hidden = [
             name for name, is_shown in shown.items() if not (is_shown or name == outcome.option)
         ]
-        self._rows.show(
-            vars(how) | {"time": draft.time if draft.time in (time.choices or ()) else ""}, hidden
-        )
+        chosen = {
+            role: name if (name := getattr(draft, role)) in (menu.choices or ()) else ""
+            for role, menu in ({"time": time} | roles).items()
+        }
+        self._rows.show(vars(how) | chosen, hidden)
         self._rare.show(vars(draft.reading) | vars(how))
         if outcome.option in self._rare.values:
             self._more.reveal()

@@ -1,6 +1,7 @@
 """The sidebar's search and guard."""
 
 from dataclasses import replace
+from functools import partial
 
 from core.data.dataset import Dataset
 from core.data.reading.cells import counted, numbered
@@ -12,6 +13,7 @@ from workbench.state.controller import Controller
 from workbench.state.model.assessment import Assessment, ShownModel
 from workbench.state.model.found import Found
 from workbench.state.model.search import Search, SearchSettings
+from workbench.state.model.what_if import LEVELS, WhatIf
 from workbench.state.tasks import Inputs
 from workbench.state.words import part_sizes
 from workbench.widgets import Buttons, Form, JobBar, More, Text
@@ -53,6 +55,18 @@ class SearchControls(View):
         self._rare.show(settings)
         self._origin.show(found.origin if found else "")
         self._outliers.show(outlier_note(found.fit, found.rows) if found else "")
+
+
+class Level(View):
+    def __init__(self, what_if: WhatIf) -> None:
+        self._what_if, self._form = what_if, Form({"level": LEVELS}, partial(setattr, what_if))
+        super().__init__(self._form)
+
+    def read(self) -> Inputs:
+        return (self._what_if.level,)
+
+    def draw(self, level: str) -> None:
+        self._form.show({"level": level})
 
 
 class Guard(View):

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from core.fitting import LABELS
+from core.fitting.summary import score_columns
 from workbench.cards.card import Columns
 from workbench.cards.model.assessed import AssessmentCard
 from workbench.cards.parts import COLOURS
@@ -13,6 +14,8 @@ from workbench.plots import palette
 from workbench.plots.chart import Chart
 from workbench.plots.series import Series
 from workbench.state.model.assessment import MOST_DOTS, Assessment, Sample, ShownModel
+from workbench.state.model.what_if import WhatIf
+from workbench.state.tasks import Inputs
 from workbench.state.words import PARTS
 from workbench.widgets import Row, Table, Text
 
@@ -23,7 +26,9 @@ class Scores(AssessmentCard):
     title = "Against the baselines"
     help = (
         "R² is 1 for a perfect fit and about 0 for the mean. The search never sees the test rows; "
-        "their score stays honest only if you do not choose by it either."
+        "their score stays honest only if you do not choose by it either. A small table is also "
+        "cross-validated, with the whole search repeated in each fold; ± is the standard deviation "
+        "among the folds."
     )
 
     def __init__(self, shown: ShownModel) -> None:
@@ -39,10 +44,14 @@ class Scores(AssessmentCard):
         columns: dict[str, list[Any]] = {"R² of": [LABELS[who] for who in scores]}
         for part in scores["model"]:
             columns[PARTS[part].capitalize()] = [_fixed(s[part].r2) for s in scores.values()]
+        if found.report.cross_validation:
+            columns.pop("Validation", None)  # for room; the CSV has it
+            cells = score_columns(found.report)["cross-validated"]
+            columns["Cross-validated"] = [cell.replace("-", "−") for cell in cells]
         self._table.show(columns, marked=[list(scores).index("model")])
         own = scores["model"][judged]
         self._caption.show(
-            f"On the {PARTS[judged]} rows the network is off by {own.mae:.4g} on average, and its "
+            f"On the {PARTS[judged]} rows the model is off by {own.mae:.4g} on average, and its "
             f"RMSE is {own.rmse:.4g}, in the units of {found.model.target}."
         )
 
@@ -53,6 +62,10 @@ class Scores(AssessmentCard):
             (LABELS[who], PARTS[part], score.r2, score.rmse, score.mae)
             for who, parts in found.report.scores.items()
             for part, score in parts.items()
+        ]
+        rows += [
+            (LABELS[who], "cross-validated", score.r2, score.rmse, score.mae)
+            for who, score in found.report.cross_validation.items()
         ]
         heads = "model", "rows", "R²", "RMSE", "MAE"
         return {head: [row[at] for row in rows] for at, head in enumerate(heads)}
@@ -65,8 +78,10 @@ class Residuals(AssessmentCard):
         f"the model misses. Up to {MOST_DOTS:,} rows of each part are drawn."
     )
 
-    def __init__(self, shown: ShownModel) -> None:
+    def __init__(self, shown: ShownModel, what_if: WhatIf) -> None:
+        self._what_if = what_if
         charts = Chart("Predicted", "Actual"), Chart("Predicted", "Actual − predicted")
+        self._band = charts[1].band(palette.GREY)
         self._dots = {
             part: [chart.dots(colour, size=4, alpha=0.55) for chart in charts]
             for part, colour in COLOURS.items()
@@ -77,7 +92,11 @@ class Residuals(AssessmentCard):
         self._ideals = [chart.line(palette.REFERENCE, dash="dashed", width=1) for chart in charts]
         super().__init__(shown, Row(*charts, look="grows"))
 
-    def draw(self, found: Assessment | None) -> None:
+    def read(self) -> Inputs:
+        found = self._shown.assessment
+        return found, self._what_if.level_for(found)
+
+    def draw(self, found: Assessment | None, level: float | None) -> None:
         samples = found.samples if found else {}
         for part, dots in self._dots.items():
             sample = samples.get(part, _NO_ROWS)
@@ -87,6 +106,12 @@ class Residuals(AssessmentCard):
         ends = np.sort(samples["train"].actual)[[0, -1]] if samples else np.zeros(0)
         self._ideals[0].show(x=ends, y=ends)
         self._ideals[1].show(x=ends, y=0 * ends)
+        grid = low = high = np.zeros(0)
+        if found and level:
+            grid = np.linspace(np.nanmin(predicted), np.nanmax(predicted), 60)
+            low, high = found.model.interval(grid, level)
+        self._band.show(x=grid, low=low - grid, high=high - grid)
+        self._band.label = f"{level:.0%} interval" if level else ""
         self.relabel()
 
     def table(self) -> Columns:

@@ -55,8 +55,8 @@ class FormulaCard(AssessmentCard):
         self._chosen: dict[str, Any] = {}  # Without a form, the more readable one is shown.
         self._form = Form(FIELDS, self._chosen.__setitem__, inline=True)
         self._text, self._note = Text(kind="equations"), Text(kind="caption")
-        self._warning = Text(kind="info")
-        super().__init__(shown, self._form, self._warning, self._text, self._note)
+        self._warning, self._errors = Text(kind="info"), Text()
+        super().__init__(shown, self._form, self._warning, self._text, self._errors, self._note)
 
     def read(self) -> Inputs:
         return self._shown.assessment, self._chosen.get("form"), self._chosen.get("plain")
@@ -72,9 +72,13 @@ class FormulaCard(AssessmentCard):
         self._warning.show(TOO_LONG if formula and not formulas[form] else "")
         if formula is None:
             self._text.show("")
+            self._errors.show("")
             self._note.show("The formula will appear here.")
             return
         text = formula.written(TYPED) if plain else _laid_out(formula)
         self._text.show(f"{text}\n{formula.validity_in(PRINTED if plain else ON_SCREEN)}".strip())
         self._text.styles = {"font-size": "1.25em" if _is_short(formula) else "1em"}
+        constants = found.constants if found else []
+        errors = "Fitted constants, with standard errors: " + ",  ".join(c.text for c in constants)
+        self._errors.show(errors.replace("-", "−") if constants else "")
         self._note.show(formula.note)

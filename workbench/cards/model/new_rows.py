@@ -1,6 +1,7 @@
 """A second file's predictions, a page of rows at a time."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from core.data.options import Preparation, Reading
 from core.data.reading.cells import counted
 from core.export.csv import to_csv
+from core.export.workbook import predictions_workbook
 from core.model.prediction import Predictions
 from core.support.fields import Spec, specs
 from workbench.cards.card import Card, Columns
@@ -29,7 +31,7 @@ from workbench.widgets import (
     Upload,
 )
 
-SAVE = "Save predictions"
+SAVE, AS_EXCEL = "Save predictions", "Save as xlsx"
 PAGE_ROWS = 50
 EMPTY = "Give a file with the columns that the formula uses. Their order does not matter."
 DATES = replace(
@@ -50,7 +52,10 @@ class PredictNewRows(Card):
         self._new, self._shown, self._actions = new, shown, actions
         label, accepted = "Drop a second file here, or choose one", ".csv,.tsv,.txt,.dat,.xlsx"
         self._problem, self._summary, self._notes = Text(kind="error"), Text(), Text(kind="warning")
-        self._save_all = Buttons({SAVE: self._download}, primary=SAVE)
+        self._save_all = Buttons(
+            {SAVE: partial(self._download, "csv"), AS_EXCEL: partial(self._download, "xlsx")},
+            primary=SAVE,
+        )
         self._form = Form({}, new.change)
         self._more = More("How the file is read", self._form)
         self._pager, self._rows = Form({}, inline=True), Table()
@@ -77,7 +82,7 @@ class PredictNewRows(Card):
             f"{latest.file.name}: {latest.problem}" if latest and latest.problem else ""
         )
         found = shown.predictions if shown else None
-        self._save_all.enable(SAVE, found is not None)
+        self._save_all.put(disabled=[] if found else [SAVE, AS_EXCEL])
         self._notes.show("\n".join(found.notes) if found else "")
         self._draw_page(found, page)
         if shown and found:
@@ -124,12 +129,13 @@ class PredictNewRows(Card):
         self._pager.show({"page": 1})
         self._new.give(name, content)
 
-    def _download(self) -> None:
+    def _download(self, suffix: str) -> None:
         shown = self.read()[2]
         if shown and (found := shown.predictions):
-            name = f"{PurePath(shown.file.name).stem}-predictions.csv"
+            name = f"{PurePath(shown.file.name).stem}-predictions.{suffix}"
+            write = to_csv if suffix == "csv" else predictions_workbook
             self._actions.do(
-                lambda: Download(name, to_csv(found.columns())),
+                lambda: Download(name, write(found.columns())),
                 lambda download: download.send(self._save_all),
                 slow=True,
             )
@@ -138,12 +144,16 @@ class PredictNewRows(Card):
 def _summary(found: Predictions) -> str:
     done = f"{np.isfinite(found.predicted).sum():,} of {counted(len(found.rows), 'row')}"
     score = "" if (r2 := found.r2) is None else f", with R² {r2:.3f}".replace("-", "−")
-    return f"predicted {done}{score}."
+    held = "" if (share := found.coverage) is None else f" Their intervals hold {share:.0%}."
+    return f"predicted {done}{score}.{held}"
 
 
 def _rows(found: Predictions, rows: slice) -> Columns:
     predicted = found.predicted[rows]
     columns = {"Row": found.rows[rows], "Predicted": predicted}
+    if found.interval:
+        low, high = found.interval
+        columns |= {f"{found.level:.0%} low": low[rows], f"{found.level:.0%} high": high[rows]}
     if found.actual is not None:
         columns |= {"Actual": found.actual[rows], "Residual": found.actual[rows] - predicted}
     guard = np.where(np.isnan(predicted), "out of range", "clipped")

@@ -1,5 +1,6 @@
 """The sentence that says whether the model on show beats the baselines."""
 
+from core.fitting.baselines import offered
 from workbench.cards.card import View
 from workbench.state.model.assessment import ShownModel
 from workbench.state.model.search import Search
@@ -15,7 +16,12 @@ class Verdict(View):
 
     def draw(self) -> None:
         if found := self._shown.assessment:
-            self._text.show(found.report.verdict, "info" if found.report.beats_mean else "warning")
+            report, warning = found.report, found.found.warning
+            sentences = [report.verdict, warning]
+            if report.winner in offered(found.choice.fit.data):
+                sentences.insert(1, "To take that as the model, click its row in the table.")
+            text = " ".join(filter(None, sentences))
+            self._text.show(text, "warning" if report.warns or warning else "info")
         elif self._search.task.running:
             self._text.show("Searching for a formula…", "info")
         elif self._shown.task.running:

@@ -14,6 +14,8 @@ from workbench.state.data.summary import Summary, summarise
 from workbench.state.jobs import report
 from workbench.state.words import sentence
 
+ROLES = ("time", "group", "weight")
+
 
 @dataclass(frozen=True, eq=False)
 class Draft:
@@ -26,6 +28,8 @@ class Draft:
     target: str = ""
     inputs: tuple[str, ...] | None = None
     time: str = ""
+    group: str = ""
+    weight: str = ""
     preparation: Preparation = field(default_factory=Preparation)
 
     def saved(self) -> dict[str, Any]:
@@ -42,6 +46,7 @@ class Draft:
             inputs=None if saved["inputs"] is None else tuple(map(str, saved["inputs"])),
             preparation=Preparation(**saved["preparation"]),
             **{name: str(saved[name]) for name in ("name", "sheet", "target", "time")},
+            **{name: str(saved.get(name, "")) for name in ("group", "weight")},
         )
 
     def changed(self, name: str, value: Any) -> "Draft":
@@ -56,9 +61,12 @@ class Draft:
     def with_choices_of(self, other: "Draft") -> "Draft":
         """How dates are written is a fact of the other file, not a choice."""
         how = replace(other.preparation, dates=AUTO)
-        return replace(
-            self, target=other.target, inputs=other.inputs, time=other.time, preparation=how
-        )
+        chosen = {name: getattr(other, name) for name in ("target", "inputs", *ROLES)}
+        return replace(self, preparation=how, **chosen)
+
+    def roles_in(self, table: Table) -> dict[str, Any]:
+        """The column that has each of ROLES, or None."""
+        return {r: name if (name := getattr(self, r)) in table.names else None for r in ROLES}
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,9 +102,8 @@ def work_out(draft: Draft, before: Outcome | None, limits: Limits) -> Outcome:
         outcome = Outcome(draft, table.sheets, table)
         outcome = _with_columns(outcome, table)
         asked = outcome.inputs if _names_inputs(draft, table) else None
-        time = draft.time if draft.time in table.names else None
-        how = draft.preparation
-        prepared = prepare(table, outcome.target, asked, how, time=time, limits=limits)
+        how, roles = draft.preparation, draft.roles_in(table)
+        prepared = prepare(table, outcome.target, asked, how, limits=limits, **roles)
         used = {item.column for item in prepared.recipe.inputs}
         inputs = tuple(name for name in outcome.candidates if name in used)
         outcome = replace(outcome, prepared=prepared, inputs=inputs)
@@ -131,8 +138,10 @@ def _names_inputs(draft: Draft, table: Table) -> bool:
 
 def _with_columns(outcome: Outcome, table: Table) -> Outcome:
     draft, most = outcome.draft, outcome.draft.preparation.max_levels
-    target = draft.target if draft.target in table.names else default_target(table)
-    usable = [c for c in table.columns if c.name != target and not why_unusable(c, most)]
+    taken = [c for c in table.columns if c.name in (draft.group, draft.weight)]
+    target = draft.target if draft.target in table.names else default_target(table, taken)
+    free = (c for c in table.columns if c.name != target and c not in taken)
+    usable = [c for c in free if not why_unusable(c, most)]
     if _names_inputs(draft, table):
         inputs = tuple(column.name for column in usable if column.name in (draft.inputs or ()))
     else:

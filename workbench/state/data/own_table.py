@@ -58,6 +58,10 @@ class OwnTable(SavedPart):
         usable = self._usable
         return usable if usable and self.outcome and not usable.is_of(self.outcome.draft) else None
 
+    def draft_of(self, source: Source) -> Draft | None:
+        """The file and the choices that gave `source`, if it is the latest table."""
+        return self._used[0] if self._used and self._used[1].data is source.data else None
+
     def give(self, name: str, content: bytes) -> None:
         self._order(Draft(name, Blob.of(content)))
 

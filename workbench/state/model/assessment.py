@@ -14,7 +14,9 @@ from core.analysis.explanation import (
 )
 from core.data.dataset import Dataset
 from core.data.preparing.recipe import Recipe
-from core.fitting import Report, report
+from core.fitting import Report
+from core.fitting.choice import Choice, Pick, choose
+from core.fitting.standard_errors import Constant, standard_errors
 from core.model.formula import Formula, expanded, nested, readable
 from core.model.model import Model
 from workbench.state import jobs
@@ -43,6 +45,10 @@ class Assessment:
     beyond: list[int]  # the file's rows that the guard clips, or would if it were on
     importances: list[Importance]
     dependence: dict[int, Dependence]
+    choice: Choice
+    constants: list[Constant]
+    medians: dict[int, float]  # of the inputs in use
+    found: Found
 
 
 class ShownModel:
@@ -70,10 +76,10 @@ class ShownModel:
         return found.fit.data if found else None, found, search.pick, search.settings.guard
 
 
-def assess(data: Dataset, found: Found, pick: int, guard: bool) -> Assessment:
-    model = replace(found.fit.front[pick].model, guard=guard)
+def assess(data: Dataset, found: Found, pick: Pick, guard: bool) -> Assessment:
     jobs.report(0.0, "Scoring the baselines")
-    scores = report(model, data)
+    choice = choose(found.fit, pick, found.folds, guard)
+    model, scores = choice.model, choice.report()
     jobs.report(0.4, "Writing the formula")
     formulas = _formulas(model, data.part("train")[0])
 
@@ -92,7 +98,10 @@ def assess(data: Dataset, found: Found, pick: int, guard: bool) -> Assessment:
     for item in ranked:
         jobs.report(0.8)
         dependence[item.column] = partial_dependence(model, data.part("train")[0], item.column)
-    return Assessment(model, found.recipe, scores, formulas, samples, beyond, ranked, dependence)
+    rows = data.train[sample_rows(len(data.train), MOST_DOTS)]
+    medians = {at: float(np.quantile(data.X[rows, at], 0.5, method="lower")) for at in used}
+    shown = model, found.recipe, scores, formulas, samples, beyond, ranked, dependence
+    return Assessment(*shown, choice, standard_errors(model, data), medians, found)
 
 
 def _with_flags(model: Model, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -9,6 +9,8 @@ import numpy as np
 
 from core.data.preparing.recipe import Recipe
 from core.fitting import Fit
+from core.fitting.baselines import BASELINES
+from core.fitting.cross_validation import SMALL, CrossValidation
 from core.fitting.front import Entry
 from core.model import model_file
 from core.support.refusal import Refusal
@@ -17,6 +19,7 @@ from workbench.state.runs import Source
 from workbench.state.words import PARTS
 
 MOST_MODELS = 1000
+FLAGS = {"max_time": float, "generations": int, "seed": int, "keep_outliers": bool}
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +27,9 @@ class Found:
     fit: Fit
     origin: str
     source: Source
+    folds: CrossValidation | None = None
+    flags: dict[str, Any] | None = None  # those of `fit` for this search; None if it was a run's
+    warning: str = ""
 
     @property
     def recipe(self) -> Recipe | None:
@@ -48,6 +54,9 @@ class Found:
             "pick": int(fit.pick),
             "generations": int(fit.generations),
             "interrupted": bool(fit.interrupted),
+            "folds": self.folds and Blob.of_arrays(vars(self.folds)),
+            "flags": self.flags,
+            "warning": self.warning,
         }
 
     @classmethod
@@ -70,7 +79,11 @@ class Found:
             replace(data, train=rows["train"], validation=rows["validation"], test=rows["test"]),
             tuple(rows["outliers"].tolist()),
         )
-        return cls(fit, str(saved["origin"]), source)
+        folds, flags = saved.get("folds"), saved.get("flags")
+        if flags is not None:
+            flags = {name: kind(flags[name]) for name, kind in FLAGS.items() if name in flags}
+        warning = str(saved.get("warning", ""))
+        return cls(fit, str(saved["origin"]), source, folds and _folds(folds, fit), flags, warning)
 
     def _front_file(self) -> bytes:
         entries = [
@@ -81,6 +94,17 @@ class Found:
             for entry in self.fit.front
         ]
         return json.dumps(entries, default=float).encode()
+
+
+def _folds(saved: Blob, fit: Fit) -> CrossValidation:
+    arrays = saved.arrays(8 * SMALL * (len(fit.front) + 5) + 10**4)
+    rows = arrays.array("rows", np.int64, None)
+    folds = arrays.array("folds", np.int64, len(rows))
+    if not len(rows) or not np.isin([rows, folds], np.arange(len(fit.data.y))).all():
+        raise Refusal("its folds are not the table's")
+    models = arrays.array("models", np.float64, len(fit.front), len(rows))
+    baselines = arrays.array("baselines", np.float64, len(BASELINES), len(rows))
+    return CrossValidation(rows, folds, models, baselines)
 
 
 def _entry(saved: dict[str, Any], source: Source) -> Entry:

@@ -11,6 +11,7 @@ from core.support.fields import specs
 from workbench.state.blobs import Blob
 from workbench.state.jobs import report
 from workbench.state.model.assessment import Assessment, ShownModel
+from workbench.state.model.what_if import WhatIf
 from workbench.state.options import Options
 from workbench.state.tasks import Background, Task
 from workbench.state.words import sentence
@@ -69,7 +70,9 @@ class NewRows(SavedPart):
 
     saved_as = "new rows"
 
-    def __init__(self, shown: ShownModel, options: Options, background: Background) -> None:
+    def __init__(
+        self, shown: ShownModel, what_if: WhatIf, options: Options, background: Background
+    ) -> None:
         self._shown = shown
         self.file: NewFile | None = None
         self.sheets: tuple[str, ...] = ()  # of `file`; they stay known if one cannot be read
@@ -78,7 +81,7 @@ class NewRows(SavedPart):
         self.task: Task[tuple[Attempt, Attempt]] = Task(
             background,
             partial(_predict_either, options.table),
-            lambda: (shown.current, self.file, self._earlier),
+            lambda: (shown.current, self.file, self._earlier, what_if.level_for(shown.current)),
             subject=1,
             then=self._take,
         )
@@ -123,18 +126,19 @@ class NewRows(SavedPart):
 
 
 def _predict_either(
-    limits: Limits, shown: Assessment, file: NewFile, earlier: NewFile | None
+    limits: Limits, shown: Assessment, file: NewFile, earlier: NewFile | None, level: float | None
 ) -> tuple[Attempt, Attempt]:
-    latest = _predict(shown, file, limits)
-    return latest, _predict(shown, earlier, limits) if latest.problem and earlier else latest
+    latest = _predict(shown, file, limits, level)
+    return latest, _predict(shown, earlier, limits, level) if latest.problem and earlier else latest
 
 
-def _predict(shown: Assessment, file: NewFile, limits: Limits) -> Attempt:
+def _predict(shown: Assessment, file: NewFile, limits: Limits, level: float | None) -> Attempt:
     recipe, table = shown.recipe and shown.recipe.with_dates(file.dates), None
     try:
         table = file.table(recipe.decimal if recipe else "", limits)
         progress = partial(report, text="Predicting")
-        return Attempt(file, table, predict_table(shown.model, recipe, table, limits, progress))
+        predictions = predict_table(shown.model, recipe, table, limits, progress, level)
+        return Attempt(file, table, predictions)
     except ValueError as error:
         option = error.option if isinstance(error, Ambiguous) else ""
         return Attempt(file, table, None, sentence(error), option)

@@ -1,5 +1,6 @@
 """The search for a front of models on the present data, and the pick among them."""
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
@@ -9,7 +10,11 @@ import numpy as np
 from core.data.dataset import Dataset
 from core.data.reading.cells import counted
 from core.evolve.run import Run
-from core.fitting import Fit, Progress, fit, front_of
+from core.fitting import Fit, Progress, fit, front_of, warm_up
+from core.fitting.baselines import offered
+from core.fitting.choice import Pick
+from core.fitting.cross_validation import CrossValidation, cross_validate, is_small
+from core.fitting.starvation import Stopwatch
 from core.support.cancelling import CancelToken
 from core.support.fields import SEED, Checked, setting
 from core.support.refusal import Refusal
@@ -77,8 +82,8 @@ class Search(SavedPart):
         self._controller, self._actions, most = controller, actions, controller.options.job_seconds
         self.settings = SearchSettings(min(SearchSettings.seconds, float(most)))
         self._run: Run | None = None  # to be refined in place of a search
-        self._picked: tuple[Fit, int] | None = None
-        self._aside: tuple[Found, int | None] | None = None  # with its pick
+        self._picked: tuple[Fit, Pick] | None = None
+        self._aside: tuple[Found, Pick | None] | None = None  # with its pick
         self.task: Task[Found] = Task(
             background, partial(_find, most), self._inputs, subject=1, pool=LONG
         )
@@ -90,15 +95,12 @@ class Search(SavedPart):
 
     @property
     def recommended(self) -> int:
-        if not (found := self.found):
-            return 0
-        most = self.settings.max_weights or np.inf
-        allowed = enumerate(found.fit.front[: found.fit.pick + 1])
-        return max((at for at, entry in allowed if entry.n_weights <= most), default=0)
+        found = self.found
+        return found.fit.choose(max_weights=self.settings.max_weights) if found else 0
 
     @property
-    def pick(self) -> int:
-        """The place on the front of the model to show."""
+    def pick(self) -> Pick:
+        """The place on the front of the model to show, or the name of a baseline."""
         found, picked = self.found, self._picked
         return picked[1] if found and picked and picked[0] is found.fit else self.recommended
 
@@ -107,9 +109,10 @@ class Search(SavedPart):
         how = [("model", found.origin.partition(". ")[0].removesuffix("."))] if found else []
         return [*data_origin(self._controller), *how]
 
-    def choose(self, index: int) -> None:
+    def choose(self, pick: Pick) -> None:
         if found := self.found:
-            self._picked = found.fit, max(0, min(index, len(found.fit.front) - 1))
+            last = len(found.fit.front) - 1
+            self._picked = found.fit, pick if isinstance(pick, str) else max(0, min(pick, last))
 
     def change(self, name: str, value: Any) -> None:
         self.settings = replace(self.settings, **{name: value})
@@ -146,7 +149,7 @@ class Search(SavedPart):
             self._adopt(*latest)
 
     @property
-    def _latest(self) -> tuple[Found, int | None] | None:
+    def _latest(self) -> tuple[Found, Pick | None] | None:
         if not (result := self.task.result):
             return None
         found, picked = result.value, self._picked
@@ -161,9 +164,11 @@ class Search(SavedPart):
             self._aside = None if self._aside is aside else self._aside
             self._adopt(*aside)
 
-    def _adopt(self, found: Found, picked: int | None) -> None:
+    def _adopt(self, found: Found, picked: Pick | None) -> None:
         self.task.adopt((found.source.data,), found)
-        if picked is not None and picked in range(len(found.fit.front)):
+        if isinstance(picked, str):
+            self._picked = (found.fit, picked) if picked in offered(found.fit.data) else None
+        elif picked is not None and picked in range(len(found.fit.front)):
             self._picked = found.fit, int(picked)
 
     def _inputs(self) -> Inputs:
@@ -180,12 +185,39 @@ def _find(
     run: Run | None,
     earlier: Found | None,
 ) -> Found:
+    warm_up()
+    stopwatch = Stopwatch()
     found, origin = _fit(data, settings, run, most_seconds)
+    warning = stopwatch.note(np.inf if settings.generations else settings.seconds)
     if found.interrupted and earlier and _is_better(earlier.fit, found):
         stay = " A later search was stopped before it found better ones."
         return replace(earlier, origin=earlier.origin.removesuffix(stay) + stay)
     origin = f"From {origin}." + " Stopped early: these are the best so far." * found.interrupted
-    return Found(found, origin, source)
+    if run:
+        return Found(found, origin, source)
+    limit = (
+        {"generations": settings.generations}
+        if settings.generations
+        else {"max_time": settings.seconds}
+    )
+    flags = limit | {"seed": settings.seed, "keep_outliers": settings.keep_outliers}
+    folds = _folds(found, settings, most_seconds) if is_small(data) else None
+    return Found(found, origin, source, folds, flags, warning)
+
+
+def _folds(found: Fit, settings: SearchSettings, most_seconds: float) -> CrossValidation | None:
+    """None after Cancel, which keeps the models."""
+    if not found.interrupted:
+        with suppress(KeyboardInterrupt), CancelToken(most_seconds):
+            return cross_validate(
+                found,
+                max_time=None if settings.generations else min(settings.seconds, most_seconds / 2),
+                generations=settings.generations or None,
+                seed=settings.seed,
+                guard=settings.guard,
+                progress=partial(report, text="Cross-validating"),
+            )
+    return None
 
 
 def _fit(
