@@ -29,6 +29,7 @@ def test_a_classroom_has_a_password_caps_and_the_lecturers_lessons(browser, tmp_
             tab.page.keyboard.press("Enter")
             tab.page.wait_for_load_state()
         tab.ready().sees("population may be at most 1000")
+        tab.click("Data and seed")
         expect(tab.page.get_by_role("textbox", name="Seed")).to_have_value("3")
 
         tab.go("Lessons")

@@ -107,6 +107,12 @@ def test_a_link_stops_play_and_shows_only_its_cards():
     assert len(student.cards) == 6 and student.actions.address[-1] == ("generation", "3")
 
 
+def test_cards_keep_the_names_that_links_and_lessons_know_them_by():
+    for line in (HERE / "card-names.txt").read_text(encoding="utf-8").splitlines():
+        page, card = line.split()
+        assert card in declared_page(page).card_names
+
+
 @pytest.mark.parametrize("name", PAGES)
 def test_any_choice_of_cards_fills_its_rows_and_each_has_its_own_name(name):
     page = declared_page(name)
