@@ -40,6 +40,7 @@ class _Invitation(Card):
         length = f"{len(lesson.steps)} steps" * (len(lesson.steps) > 1)
         super().__init__(Text(lesson.question), Text(length, "caption"), start)
         self.relabel(f"{number}. {lesson.title}")
+        self._heading.put(plain=True)  # There is nothing to save or enlarge.
 
 
 class CurrentLesson(View):

@@ -107,7 +107,10 @@ class Keeper:
 
     def _add(self, loaded: Loaded, name: str = "") -> None:
         loaded.add_to(self._workspace)
-        self._workspace.load_parts(loaded.parts or {})
+        parts = dict(loaded.parts or {})
+        if self._workspace.controller.number != loaded.number:
+            parts.pop("lesson", None)  # It names the run to go back to by its old number.
+        self._workspace.load_parts(parts)
         if name:
             self._actions.notify(f"Loaded {name}.")
 
