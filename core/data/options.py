@@ -148,3 +148,8 @@ class Preparation(Checked):
     keep_codes: bool = setting(
         False, "Keep codes such as −999", "Take them as measurements, not as missing values."
     )
+    lags_only: bool = setting(
+        False,
+        "Earlier values only",
+        "Use other columns of numbers by their lags alone, so that the next row can be predicted.",
+    )

@@ -66,6 +66,8 @@ def prepare(
     goal = roles.target_column(table, target)
     if goal in taken:
         raise Refusal(f"The target {quoted(goal.name)} cannot also group or weigh the rows.")
+    if how.lags_only and not how.lags:
+        raise Ambiguous("To use earlier values only, say how many.", "lags")
     series = how.split == "chronological" or how.lags > 0 or time is not None
     clock = None
     if how.dates != "ignore" and (series or how.split == AUTO):
@@ -342,12 +344,12 @@ def inputs_for(
     wanted: list[tuple[str, str, str | None, int]] = []
     for name in chosen:
         if name not in levels:
-            wanted.append((name, name, None, 0))
+            wanted += [(name, name, None, 0)] * (not how.lags_only)
             continue
         shown = levels[name][1:] if len(levels[name]) == 2 else levels[name]  # one says it all
         wanted += [(f"{name}={level or '(blank)'}", name, level, 0) for level in shown]
     numeric = [name for name in chosen if name not in levels]
-    for name in [goal, *numeric * how.lag_inputs]:
+    for name in [goal, *numeric * (how.lag_inputs or how.lags_only)]:
         wanted += [(f"{name}[t−{lag}]", name, None, lag) for lag in range(1, how.lags + 1)]
     inputs: dict[str, Input] = {}
     for name, column, level, lag in wanted:

@@ -90,7 +90,8 @@ class Choices(View):
         series = how.split == "chronological" or how.lags > 0 or bool(draft.time)
         series |= bool(outcome.prepared and outcome.prepared.recipe.time)
         shown = {
-            "lag_inputs": how.lags > 0,
+            "lag_inputs": how.lags > 0 and not how.lags_only,
+            "lags_only": how.lags > 0 or how.lags_only,
             "time": series,
             "dates": how.dates != "auto" or (series and any(map(holds_dates, columns))),
         }
