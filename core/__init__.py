@@ -9,10 +9,21 @@ if TYPE_CHECKING:
     from core.evolve.run import Run
     from core.evolve.settings import Settings
     from core.fitting.estimator import PNNRegressor
+    from core.forecasting.pipeline import forecast
     from core.model.distance import tree_distance
     from core.model.tree import Tree
 
-__all__ = ["Dataset", "PNNRegressor", "Run", "Settings", "Tree", "gsgp", "plugins", "tree_distance"]
+__all__ = [
+    "Dataset",
+    "PNNRegressor",
+    "Run",
+    "Settings",
+    "Tree",
+    "forecast",
+    "gsgp",
+    "plugins",
+    "tree_distance",
+]
 
 # Each name is imported when first used, so that nobody waits for scikit-learn or SciPy in vain.
 _HOMES = {
@@ -21,6 +32,7 @@ _HOMES = {
     "Run": "evolve.run",
     "Settings": "evolve.settings",
     "Tree": "model.tree",
+    "forecast": "forecasting.pipeline",
     "tree_distance": "model.distance",
 }
 

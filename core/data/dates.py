@@ -17,6 +17,7 @@ _DATE = re.compile(
     r"([T ,]+\d\d?:\d\d.*)?",
     re.IGNORECASE,
 )
+_OFFSET = re.compile(r":\d\d(?:\.\d+)? ?(?:Z|UTC|([+-])(\d\d):?(\d\d)?)$")
 _LAST_SHORT_YEAR = 2049
 _Fields = tuple[int, int, int, bool]  # year, month, day, and whether the year has two digits
 _UNREAD, _NO_YEAR = (0, 0, 0, False), -1
@@ -86,6 +87,19 @@ def month_number(text: str, quarterly: bool = False) -> float:
 def as_days(years: np.ndarray) -> np.ndarray:
     """Days since 1970, rounded so that midnight is a whole number."""
     return np.round((years - 1970) * DAYS_A_YEAR, 9)
+
+
+def as_instants(years: np.ndarray) -> np.ndarray:
+    """To the millisecond, which is about as fine as a year with a fraction can be."""
+    return np.round((years - 1970) * DAYS_A_YEAR * 86_400_000).astype("datetime64[ms]")
+
+
+def utc_offset(text: str) -> float:
+    """In minutes, of a time such as 12:00+01:00 or 12:00Z; NaN if it states none."""
+    if not (found := _OFFSET.search(text)):
+        return np.nan
+    sign, hours, minutes = found.groups("0")
+    return (60 * int(hours) + int(minutes)) * (-1 if sign == "-" else 1)
 
 
 def _years(days: np.ndarray) -> np.ndarray:
