@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from core.data.dataset import MIN_TRAINING_ROWS, Dataset
 from core.evolve.settings import Settings
+from core.fitting import pipeline
 from core.fitting.baselines import predictions_of
 from core.fitting.budget import Budget
 from core.fitting.pipeline import Fit, fit_within
@@ -45,12 +47,14 @@ def cross_validate(
     seed: int = 0,
     guard: bool = True,
     settings: Settings = START,
+    search: Callable[..., Fit] = pipeline.fit,
     progress: Callable[[float], object] = lambda share: None,
 ) -> CrossValidation | None:
     """The folds share the limits of `fit`. None if the rows cannot be divided. Ctrl-C is passed on.
 
     The test rows are the first fold, and `fit` itself predicts them. Another fold's stand-in for
     the recommended model is its own recommendation, and for any other its best of that size.
+    `search` is what made `fit`, and takes the arguments of `pipeline.fit`.
     """
     data = fit.data
     splits = list(_splits(data, np.array(fit.outliers, int), seed))
@@ -60,11 +64,15 @@ def cross_validate(
     fits = [fit] if len(data.test) else []
     for done, split in enumerate(splits):
         progress(done / count)
-        budget = Budget(
-            max(seconds / count, 0.001) if seconds < math.inf else None,
-            generations and math.ceil(generations / count),
-        )
-        fits.append(fit_within(budget, split, seed, guard, keep_outliers=True, settings=settings))
+        time = max(seconds / count, 0.001) if seconds < math.inf else None
+        length = generations and math.ceil(generations / count)
+        how: dict[str, Any] = {"keep_outliers": True, "settings": settings}
+        if search is pipeline.fit:  # which would train on all the rows of a tiny table
+            fits.append(fit_within(Budget(time, length), split, seed, guard, **how))
+        else:
+            fits.append(
+                search(split, max_time=time, generations=length, seed=seed, guard=guard, **how)
+            )
         if fits[-1].interrupted:
             raise KeyboardInterrupt
     held = [other.data.test for other in fits]

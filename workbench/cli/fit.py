@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from core.data.dataset import Dataset
+from core.data.preparing.preparation import Prepared
 from core.data.reading.cells import counted
 from core.export import LANGUAGES
 from core.support.fields import Spec
@@ -82,7 +82,7 @@ def run(arguments: argparse.Namespace) -> int:
     prepared = prepared_from(arguments)
     if isinstance(arguments.pick, str) and arguments.max_weights:
         raise Refusal("--max-weights cannot shorten a baseline; give it or --pick, not both.")
-    fit, folds, notes, stopped = _search(prepared.data, engine, arguments)
+    fit, folds, notes, stopped = _search(prepared, engine, arguments)
     from workbench.cli.fit_results import deliver
 
     deliver(fit, folds, prepared, notes, exports, arguments)
@@ -106,7 +106,7 @@ def _language(path: str) -> str:
 
 
 def _search(
-    data: Dataset, engine: dict[str, Any], arguments: argparse.Namespace
+    prepared: Prepared, engine: dict[str, Any], arguments: argparse.Namespace
 ) -> tuple["Fit", "CrossValidation | None", list[str], bool]:
     """Also notes on the search, and whether Ctrl-C came."""
     with progress_bar("Fitting") as show:
@@ -116,6 +116,7 @@ def _search(
         from core.fitting.cross_validation import cross_validate, is_small
         from core.fitting.start import START
         from core.fitting.starvation import Stopwatch
+        from core.forecasting.lagged import search_for
 
         def progress(now: fitting.Progress) -> None:
             best = f"{counted(now.n_weights, 'weight')}, validation R² {now.validation_r2:.3f}"
@@ -130,12 +131,15 @@ def _search(
         }
         fitting.warm_up()
         stopwatch = Stopwatch()
-        fit = fitting.fit(data, progress=progress, keep_outliers=arguments.keep_outliers, **how)
+        search = search_for(data := prepared.data, prepared.recipe)
+        fit = search(data, progress=progress, keep_outliers=arguments.keep_outliers, **how)
         notes = [stopwatch.note(Budget(arguments.max_time, arguments.generations).seconds)]
         folds, stopped, length = None, fit.interrupted, counted(fit.generations, "generation")
         if not stopped and is_small(data) and not arguments.no_cross_validation:
             try:
-                folds = cross_validate(fit, progress=lambda _: show(1, "cross-validating"), **how)
+                folds = cross_validate(
+                    fit, search=search, progress=lambda _: show(1, "cross-validating"), **how
+                )
             except KeyboardInterrupt:
                 stopped = True
                 notes.append("Stopped before the cross-validation was done.")

@@ -1,5 +1,6 @@
 """The search for a front of models on the present data, and the pick among them."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -10,11 +11,12 @@ import numpy as np
 from core.data.dataset import Dataset
 from core.data.reading.cells import counted
 from core.evolve.run import Run
-from core.fitting import Fit, Progress, fit, front_of, warm_up
+from core.fitting import Fit, Progress, front_of, warm_up
 from core.fitting.baselines import offered
 from core.fitting.choice import Pick
 from core.fitting.cross_validation import CrossValidation, cross_validate, is_small
 from core.fitting.starvation import Stopwatch
+from core.forecasting.lagged import search_for
 from core.support.cancelling import CancelToken
 from core.support.fields import SEED, Checked, setting
 from core.support.refusal import Refusal
@@ -187,7 +189,8 @@ def _find(
 ) -> Found:
     warm_up()
     stopwatch = Stopwatch()
-    found, origin = _fit(data, settings, run, most_seconds)
+    search = search_for(data, source.table.recipe if source.table else None)
+    found, origin = _fit(search, data, settings, run, most_seconds)
     warning = stopwatch.note(np.inf if settings.generations else settings.seconds)
     if found.interrupted and earlier and _is_better(earlier.fit, found):
         stay = " A later search was stopped before it found better ones."
@@ -201,16 +204,19 @@ def _find(
         else {"max_time": settings.seconds}
     )
     flags = limit | {"seed": settings.seed, "keep_outliers": settings.keep_outliers}
-    folds = _folds(found, settings, most_seconds) if is_small(data) else None
+    folds = _folds(search, found, settings, most_seconds) if is_small(data) else None
     return Found(found, origin, source, folds, flags, warning)
 
 
-def _folds(found: Fit, settings: SearchSettings, most_seconds: float) -> CrossValidation | None:
+def _folds(
+    search: Callable[..., Fit], found: Fit, settings: SearchSettings, most_seconds: float
+) -> CrossValidation | None:
     """None after Cancel, which keeps the models."""
     if not found.interrupted:
         with suppress(KeyboardInterrupt), CancelToken(most_seconds):
             return cross_validate(
                 found,
+                search=search,
                 max_time=None if settings.generations else min(settings.seconds, most_seconds / 2),
                 generations=settings.generations or None,
                 seed=settings.seed,
@@ -221,7 +227,11 @@ def _folds(found: Fit, settings: SearchSettings, most_seconds: float) -> CrossVa
 
 
 def _fit(
-    data: Dataset, settings: SearchSettings, run: Run | None, most_seconds: float
+    search: Callable[..., Fit],
+    data: Dataset,
+    settings: SearchSettings,
+    run: Run | None,
+    most_seconds: float,
 ) -> tuple[Fit, str]:
     def progress(now: Progress) -> None:
         score = f"{PARTS[choosing_part(data)]} R² {now.validation_r2:.3f}"
@@ -235,7 +245,7 @@ def _fit(
     length = counted(generations, "generation") if generations else f"{seconds:g} s"
     # As a `max_time`, the server's limit would make a count of generations depend on the clock.
     with CancelToken(most_seconds if generations else np.inf):
-        found = fit(
+        found = search(
             data,
             max_time=None if generations else seconds,
             generations=generations or None,

@@ -112,7 +112,7 @@ def test_the_model_comes_back_without_a_search(monkeypatch):
     tab.step(1)
     tab.controller.open_problem("curve")
     tab.rest(lambda: tab.workspace.get(Search).found)
-    monkeypatch.setattr(search_module, "fit", None)
+    monkeypatch.setattr(search_module, "search_for", None)
     assert model_page(shown[1]) == before
     for other in tab.successors():  # The table's models outlast those of another problem.
         other.controller.return_to(other.records[-1])
@@ -201,7 +201,7 @@ def test_the_schema_experiment_comes_back_only_with_its_run():
 
 def test_work_of_format_1_opens_whole(monkeypatch):
     """The file is never made again."""
-    monkeypatch.setattr(search_module, "fit", None)
+    monkeypatch.setattr(search_module, "search_for", None)
     tab = Tab()
     tab.keeper.load(Path(__file__).with_name("work-format-1.pnn").read_bytes(), "work.pnn")
     tab.rest()
