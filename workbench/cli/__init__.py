@@ -14,6 +14,7 @@ COMMANDS = {
     "serve": "open the workbench in a browser",
     "fit": "turn a table into a formula",
     "predict": "apply a saved model to a table",
+    "forecast": "continue a series, with dates and intervals",
     "tune": "compare values of μ and κ on a table",
     "mark": "replay the handed-in files of a lab, and write a sheet of marks",
 }

@@ -35,6 +35,7 @@ _TABLES = {
         r"(\0[^\0]*% low\)\0[^\0]*% high\))?",
         r"\d+",
     ),
+    "forecast": (r"([^\0]*\0){1,3}[^\0]* \(forecast\)(\0[^\0]* \([\d.]+% (low|high)\)){2}", ".*"),
     "runs": (
         rf"group(\0({'|'.join(specs(Settings))}))*\0seed\0validation_error\0size\0evaluations"
         r"\0mutation_rate(\0correlation_length|(\0error_at_\d+)+)",

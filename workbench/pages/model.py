@@ -4,6 +4,7 @@ from core.fitting import warm_up
 from workbench.cards.model.controls import Guard, Level, SearchControls
 from workbench.cards.model.downloads import Downloads
 from workbench.cards.model.evidence import Residuals, Scores
+from workbench.cards.model.forecast import ForecastCard
 from workbench.cards.model.formula import FormulaCard
 from workbench.cards.model.front import Front
 from workbench.cards.model.inputs import Importance, PartialDependence
@@ -18,6 +19,7 @@ UPPER, LOWER = 1.07, 0.8  # With the verdict above them, two rows of cards fill 
 
 PAGE = Page(
     [
+        Place(ForecastCard, height=1.4),
         Place(Verdict),
         Place(Front, 6, UPPER),
         Place(FormulaCard, 6, UPPER),

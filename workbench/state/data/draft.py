@@ -6,7 +6,7 @@ from typing import Any
 
 from core.data.options import AUTO, Ambiguous, Limits, Preparation, Reading
 from core.data.preparing.preparation import Prepared, prepare
-from core.data.preparing.roles import default_target, why_unusable, why_unused
+from core.data.preparing.roles import default_target, time_column, why_unusable, why_unused
 from core.data.reading.table import Table, read_table
 from core.support.fields import specs
 from workbench.state.blobs import Blob
@@ -15,6 +15,7 @@ from workbench.state.jobs import report
 from workbench.state.words import sentence
 
 ROLES = ("time", "group", "weight")
+USUAL_LAGS, ROWS_A_LAG = 12, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,11 +110,21 @@ def work_out(draft: Draft, before: Outcome | None, limits: Limits) -> Outcome:
         outcome = replace(outcome, prepared=prepared, inputs=inputs)
     except ValueError as error:
         option = error.option if isinstance(error, Ambiguous) else ""
+        if option == "lags" and not same_file and (lags := _usual_lags(outcome)):
+            return work_out(draft.changed("lags", lags), outcome, limits)
         outcome = replace(outcome, problem=sentence(error), option=option)
     if outcome.table:
         outcome = replace(outcome, summary=summarise(outcome.table, outcome.prepared))
     report()
     return outcome
+
+
+def _usual_lags(outcome: Outcome) -> int:
+    """Of a file with only times and values, which can be nothing but a series."""
+    table = outcome.table
+    if not (table and time_column(table, table.column(outcome.target), None)):
+        return 0
+    return min(USUAL_LAGS, len(table.rows) // ROWS_A_LAG)
 
 
 def _read(draft: Draft, before: Outcome | None, limits: Limits) -> Table:

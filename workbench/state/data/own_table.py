@@ -53,6 +53,11 @@ class OwnTable(SavedPart):
         return draft.name if draft and not (self.outcome and self.outcome.is_of(draft)) else ""
 
     @property
+    def usable(self) -> Outcome | None:
+        """The latest that gave rows."""
+        return self._usable
+
+    @property
     def earlier(self) -> Outcome | None:
         """The last good table, while a file that cannot be used yet is on show in its place."""
         usable = self._usable
