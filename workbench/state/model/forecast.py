@@ -72,8 +72,9 @@ def _attempt(seconds: float, outcome: Outcome, settings: ForecastSettings) -> At
     how, table = outcome.draft.preparation, outcome.table
     # The Data page's inputs are on offer; a forecast keeps those whose earlier values help.
     time, unticked = outcome.prepared.recipe.time, set(outcome.candidates) - set(outcome.inputs)
+    limit = CancelToken(seconds)
     try:
-        with CancelToken(seconds):
+        with limit:
             report(0.0, "Forecasting")
             every = read_series(
                 table, outcome.target, None, time, how.dates, how.keep_codes, without=unticked
@@ -81,4 +82,7 @@ def _attempt(seconds: float, outcome: Outcome, settings: ForecastSettings) -> At
             return Attempt(tuple(forecast_series(every, settings, report)))
     except Refusal as problem:
         return Attempt(problem=str(problem))
+    except KeyboardInterrupt:  # from a search that a token has ended
+        if not limit.cancelled:
+            raise
     return Attempt(problem=f"No forecast was made within this server's limit of {seconds:g} s.")
