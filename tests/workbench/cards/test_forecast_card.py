@@ -7,6 +7,7 @@ from tests.workbench.settling import settle
 from workbench.cards.model.forecast import ForecastCard
 from workbench.state.data.own_table import OwnTable
 from workbench.state.model.forecast import Forecasts
+from workbench.state.model.search import Search
 from workbench.state.workspace import Workspace
 
 INPUTS = Path(__file__).parents[2] / "inputs"
@@ -23,6 +24,7 @@ def test_the_card_shows_a_series_forecast_and_is_gone_for_other_tables():
         settle(workspace, card.refresh)
 
     state.change("generations", 1)
+    workspace.get(Search).change("generations", 1)
     card.refresh()
     assert not card.box.visible
     give("rising-sales.csv")

@@ -64,7 +64,10 @@ class ForecastCard(Card):
         if not forecasts:
             self._chart.clear()
             self._scores.show({})
-            self._verdict.show(attempt.problem if attempt else "", "warning")
+            if attempt:
+                self._verdict.show(attempt.problem, "warning")
+            else:
+                self._verdict.show("The forecast will appear here.", "caption")
             for text in (self._formula, self._method, self._notes):
                 text.show("")
             return

@@ -14,8 +14,11 @@ from workbench.state.controller import Controller
 from workbench.state.data.draft import Outcome
 from workbench.state.data.own_table import OwnTable
 from workbench.state.jobs import LONG, report
+from workbench.state.model.search import Search
 from workbench.state.tasks import Background, Task
 from workbench.state.workspace import SavedPart
+
+_SHORT = 5  # seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +32,10 @@ class Forecasts(SavedPart):
 
     saved_as = "forecast"
 
-    def __init__(self, controller: Controller, own: OwnTable, background: Background) -> None:
-        self._controller, self._own = controller, own
+    def __init__(
+        self, controller: Controller, own: OwnTable, search: Search, background: Background
+    ) -> None:
+        self._controller, self._own, self._search = controller, own, search
         self.settings, self.shown = ForecastSettings(), 0  # the place of the series on show
         self.task: Task[Attempt] = Task(
             background,
@@ -50,7 +55,10 @@ class Forecasts(SavedPart):
 
     @property
     def attempt(self) -> Attempt | None:
-        return self.task.get() if self.table else self.task.value
+        """It waits for a table's first search, if that is short: it would take half its time."""
+        search = self._search
+        waits = not search.found and search.task.running and search.settings.seconds <= _SHORT
+        return self.task.get() if self.table and not waits else self.task.value
 
     def change(self, name: str, value: Any) -> None:
         if name == "series":
