@@ -4,7 +4,13 @@ import re
 import unicodedata
 
 from core.model.formula import nested, readable
-from core.model.formula.notation import Notation, node_letter, shown_names, spell_number
+from core.model.formula.notation import (
+    Notation,
+    node_letter,
+    shown_names,
+    spell_exponent,
+    spell_number,
+)
 from core.model.model import Model
 
 _DOCUMENT = r"""%% A formula from PNN Workbench.
@@ -167,7 +173,7 @@ def _call(function: str, value: str) -> str:
 _NOTATION = Notation(
     "-",
     r" \cdot ",
-    "{}^{{{:.15g}}}".format,
+    lambda base, power: f"{base}^{{{spell_exponent(power)}}}",
     _name,
     lambda z, n: f"{z}_{{{n}}}",
     _number,

@@ -41,8 +41,10 @@ class Ensemble:
         stages = np.unique(np.linspace(best, min(2 * best, last), 3).astype(int))
         self.members = [fold.stages[at] for fold in folds for at in stages]
         self._ridges = [cheap_ridge(rows, degree) for degree in _DEGREES]
-        predictions, y = self._held_out(folds, stages)
+        held, members = self._held_out(folds, stages)
+        predictions, y = held.weighted(members.T).T, held.weighted(held.y - rows.mean)
         self.shares = _shares(predictions, y)
+        self.held_out = held, members @ self.shares + rows.mean
         self.noise = float(np.mean((predictions @ self.shares - y) ** 2))
         self.beats_mean = bool(self.noise * np.exp(_SIGNIFICANT / len(y)) < np.mean(y**2))
 
@@ -96,11 +98,8 @@ class Ensemble:
                 search.step()
                 idle, own_best = idle + 1 if search.best is own_best else 0, search.best
 
-    def _held_out(self, folds: Sequence[Fold], stages: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Rows × members: predictions made without that row; and the target. Both less the mean.
-
-        They are weighted as the rows are.
-        """
+    def _held_out(self, folds: Sequence[Fold], stages: np.ndarray) -> tuple[Rows, np.ndarray]:
+        """Those rows, and rows × members: predictions made without that row, less the mean."""
         rows = self._rows
         total, count = np.zeros((2, len(rows), 1 + len(_DEGREES)))
         for fold in folds:
@@ -111,9 +110,8 @@ class Ensemble:
                 ridge = cheap_ridge(fold.training, degree)
                 total[fold.held, degree] = rows.clipped(ridge(fold.validation.columns.T))
                 count[fold.held, degree] = 1
-        seen, mean = count.all(axis=1), rows.mean
-        held = rows[np.flatnonzero(seen)]
-        return held.weighted((total[seen] / count[seen] - mean).T).T, held.weighted(held.y - mean)
+        seen = count.all(axis=1)
+        return rows[np.flatnonzero(seen)], total[seen] / count[seen] - rows.mean
 
 
 def _shares(predictions: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ STEPS_A_GENERATION = 5
 _MAX_TIME = Spec(SECONDS, "", "", low=0.001, high=1e9)
 _GENERATIONS = Spec(1, "", "", low=1, high=10**9)
 _USUAL_GENERATIONS = 50  # about as much work as SECONDS; it only sizes a large table's samples
+_MOST_FORMULA_EFFORT = 2  # More finds little more.
 
 clock = time.perf_counter
 
@@ -37,6 +38,12 @@ class Budget:
         self._search_start = clock()
         self._search_seconds = max(self.left - reserve, self.seconds / 4)
 
+    def resume_search(self) -> None:
+        """What is left of the search's time becomes the whole of it."""
+        now = clock()
+        left = self._search_seconds - (now - self._search_start)
+        self._search_start, self._search_seconds = now, max(left, self._search_seconds / 4)
+
     def end(self) -> None:
         """Leave no time."""
         self.seconds = 0
@@ -57,13 +64,19 @@ class Budget:
         return min(self.seconds / SECONDS, max(by_work, 1))
 
     @property
-    def share(self) -> float:
-        """How much of the search is over: from 0 to 1, or beyond if it is late."""
-        return max(self._share_of_time, self.steps / self._most_steps)
-
-    def late(self) -> bool:
-        return self._share_of_time >= 1
+    def formula_effort(self) -> float:
+        """The work on closed formulas as a multiple of the default, which a short fit lowers."""
+        by_work = self._most_steps / STEPS_A_GENERATION / _USUAL_GENERATIONS
+        return min(self.seconds / SECONDS, by_work, _MOST_FORMULA_EFFORT)
 
     @property
-    def _share_of_time(self) -> float:
+    def share(self) -> float:
+        """How much of the search is over: from 0 to 1, or beyond if it is late."""
+        return max(self.share_of_time, self.steps / self._most_steps)
+
+    def late(self) -> bool:
+        return self.share_of_time >= 1
+
+    @property
+    def share_of_time(self) -> float:
         return (clock() - self._search_start) / self._search_seconds

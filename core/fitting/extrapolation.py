@@ -14,7 +14,7 @@ MOST_TERMS, MOST_TERMS_AND_DEGREE = 4, 7
 OUTER = 0.25  # the share of the rows that is held out at each end of an input
 _MOST_ENDS = 24  # that are tried: those of the longest tails
 _LONG_TAIL = 2.5  # standard deviations; a line is doubted only at an end that lies further out
-_WORSE, _CHANCE = 1.5, 9.0  # as a factor on the squared errors, and in units of the noise
+WORSE, CHANCE = 1.5, 9.0  # as a factor on the squared errors, and in units of the noise
 _RIDGE = 1e-10
 _ROUNDING = 1e-22  # as an MSE; a large network can imitate a sine down to EXACT, but not to this
 
@@ -71,11 +71,11 @@ class _Ends:
         # The noise may grow towards the end, as it does when it is a share of the target.
         errors = (fit.residuals - self._whole @ basis) ** 2
         noise = max(errors.mean(), errors[outer].mean()) * len(x) / max(len(x) - len(basis), 1)
-        if extrapolated @ extrapolated > _WORSE * (clipped @ clipped) + _CHANCE * noise:
+        if extrapolated @ extrapolated > WORSE * (clipped @ clipped) + CHANCE * noise:
             return False
         # Chow's test: by chance, the inner rows gain at most noise·χ² from weights of their own.
         gain = np.sum(((step - self._whole) @ basis[:, ~outer]) ** 2)
-        return not self._curved or bool(gain <= noise * (len(basis) + _CHANCE))
+        return not self._curved or bool(gain <= noise * (len(basis) + CHANCE))
 
     def _basis_at(self, columns: np.ndarray) -> np.ndarray:
         if self._law:

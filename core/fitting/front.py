@@ -15,6 +15,7 @@ from core.fitting.prune import pruned
 from core.fitting.refine import EXACT, refine
 from core.fitting.rows import Rows, categories_of, spaced, stratified
 from core.fitting.scores import clearly_lower, r_squared
+from core.model.expression import Sum
 from core.model.formula import Formula, readable
 from core.model.guard import bounds_of
 from core.model.model import Model
@@ -62,6 +63,8 @@ class Candidates:
         self._data, self._rows, self._guard = data, rows, guard
         self._kept: dict[int, tuple[float, Network]] = {}
         self._evolved: list[Network] = []
+        self._formula: Model | None = None
+        self._other_formulas: list[Sum] = []
         self._validated = len(data.validation) > 0
         train = spaced(data.train, MOST_SCORED_ROWS)
         held = spaced(data.validation, MOST_SCORED_ROWS) if self._validated else train
@@ -80,6 +83,10 @@ class Candidates:
         """Keep `network` even if another of its size fits better; validation will choose."""
         self._evolved.append(network)
 
+    def offer(self, preferred: Model | None, others: list[Sum]) -> None:
+        """Closed formulas: one to prefer to the search's network, and `others` for the front."""
+        self._formula, self._other_formulas = preferred, others
+
     def front(
         self, chosen: Network, law: Law | None, budget: Budget
     ) -> tuple[tuple[Entry, ...], int]:
@@ -92,6 +99,12 @@ class Candidates:
         if not preferred.train_error < self._mean.train_error:
             preferred = self._mean
         entries = [self._mean, preferred]
+        if self._formula:
+            entries.append(preferred := self._scored(self._formula))
+        for expression in self._other_formulas:
+            if budget.left > 0 and expression.columns and expression.n_weights > 1:
+                model = Model.from_expression(expression, self._data, self._guard)
+                entries.append(self._scored(model))
         if self._kept and budget.left > 0:
             self._add_pruned(self._kept[min(self._kept)][1], budget)
             self._add_pruned(chosen, budget)
@@ -107,7 +120,7 @@ class Candidates:
             simpler = [
                 entry
                 for entry in entries
-                if entry.n_weights < preferred.n_weights
+                if (entry.n_weights < preferred.n_weights or entry is self._mean)
                 and entry.validation_error > preferred.validation_error
             ]
             front = _undominated([*simpler, preferred])
@@ -146,7 +159,7 @@ class Candidates:
             self.add(refined.network)
 
     def _entry(self, network: Network, law: Law | None = None) -> Entry:
-        model = replace(self._model(network), categories=self._categories)
+        model = self._model(network)
         if is_law(network, self._rows, law):
             # A large table's sample may lack the far rows on which it fails.
             unclipped = replace(model, law=True)
@@ -155,6 +168,10 @@ class Candidates:
                 <= model.squared_errors(*self._train).mean()
             ):
                 model = unclipped
+        return self._scored(model)
+
+    def _scored(self, model: Model) -> Entry:
+        model = replace(model, categories=self._categories)
         train = held = float(np.average(model.squared_errors(*self._train), 0, self._weights[0]))
         if self._validated:
             held = float(np.average(model.squared_errors(*self._held), 0, self._weights[1]))
@@ -184,7 +201,12 @@ def _coarse_to_fine(networks: list[Network]) -> list[Network]:
 def _undominated(entries: list[Entry]) -> tuple[Entry, ...]:
     front: list[Entry] = []
     finite = (entry for entry in entries if np.isfinite(entry.validation_error))
-    for entry in sorted(finite, key=lambda entry: (entry.n_weights, entry.validation_error)):
+
+    def order(entry: Entry) -> tuple[int, bool, float]:
+        """The mean stays first, even if a formula prints no more constants."""
+        return entry.n_weights, bool(entry.model.input_ranges()), entry.validation_error
+
+    for entry in sorted(finite, key=order):
         if not front or entry.validation_error < front[-1].validation_error:
             front.append(entry)
     return tuple(front)

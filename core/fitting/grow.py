@@ -23,6 +23,7 @@ OLD_NODES = 8  # that may get another term
 MOST_INPUTS = 32  # that one step considers
 PRODUCTS = COPIES = 3  # second children that are not bare inputs
 _SHORTLIST_NOISE, _CHOICE_NOISE = 0.7, 0.3  # σ of the log-normal factors that vary the search
+_SIZE_WEIGHT = 2.5  # That product of two sizes varies so much less by chance.
 _FIRST_STEP = 0.3  # of the way to the linearised optimum; refinement goes on from there
 # Which of b, ab, a², b² a move may bring. Only an old node may get ab or b² alone.
 _CHOICES = np.array(
@@ -163,6 +164,11 @@ def _donors(refined: Refined, random: np.random.Generator) -> tuple[list[Network
     inputs = np.arange(len(columns))
     if len(inputs) > MOST_INPUTS:
         scores = np.hypot(columns @ errors, np.abs(columns) @ errors)  # linear, or curved
+        # An input that acts only in a product shows in the errors' size.
+        sizes = np.abs(errors)
+        scores = np.hypot(
+            scores, _SIZE_WEIGHT * np.maximum(np.abs(columns) @ (sizes - sizes.mean()), 0)
+        )
         read = network.inputs[network.inputs != NODE]
         scores[read] += np.median(scores) * 2  # Already fitted, but they may interact.
         scores *= random.lognormal(0, _SHORTLIST_NOISE, len(inputs))

@@ -15,6 +15,8 @@ from core.evolve.settings import Settings
 from core.fitting import budget as budgets
 from core.fitting.blas import one_thread
 from core.fitting.budget import Budget
+from core.fitting.closed_forms.evidence import judged
+from core.fitting.closed_forms.search import FormulaSearch
 from core.fitting.front import Candidates, Entry
 from core.fitting.front_table import FrontRow, front_table
 from core.fitting.law import TINY
@@ -103,11 +105,13 @@ def fit(
     keep_outliers: bool = False,
     progress: Listener | None = None,
     settings: Settings = START,
+    formulas: bool = True,
 ) -> Fit:
     """Search for `max_time` seconds or `generations` generations; with neither, for 2 seconds.
 
     A KeyboardInterrupt, also one raised by `progress`, ends the search and keeps its best so far.
     Score the result on its own `data`: a tiny table gives all its rows to training.
+    Without `formulas`, no closed formula is tried, and every model is a network.
     """
     if len(data.y) <= TINY and max(len(data.validation), len(data.test)) < FEWEST_HELD:
         every = np.arange(len(data.y))
@@ -118,7 +122,14 @@ def fit(
         import_module("scipy.optimize")
     budget.restart()
     return fit_within(
-        budget, data, seed, guard, progress, keep_outliers=keep_outliers, settings=settings
+        budget,
+        data,
+        seed,
+        guard,
+        progress,
+        keep_outliers=keep_outliers,
+        settings=settings,
+        formulas=formulas,
     )
 
 
@@ -132,6 +143,7 @@ def fit_within(
     whole_front: bool = True,
     keep_outliers: bool = False,
     settings: Settings = START,
+    formulas: bool = True,
 ) -> Fit:
     """`fit`, on a budget whose clock already runs."""
     seed = SEED.check("seed", seed)
@@ -141,7 +153,14 @@ def fit_within(
         candidates = _candidates(data, rows, rare, guard, budget, whole_front)
         search = Search(rows, more_rows, data.x_transform, budget, seed, settings)
         report = _reporter(data, rows, budget, progress)
-        front, pick, interrupted = _run(search, budget, report, candidates, whole_front)
+        steps = search.steps()
+        if formulas:
+            closed = FormulaSearch(data, budget, whole_front)
+            steps = _after(closed, budget, steps)
+        interrupted = _step(steps, search, budget, report, candidates, whole_front)
+        if formulas:
+            candidates.offer(*judged(closed, search, data, guard))
+        front, pick, interrupted = _front(search, budget, candidates, interrupted)
         return Fit(front, pick, budget.generations, interrupted, data, suspects)
 
 
@@ -157,7 +176,8 @@ def front_of(
         candidates = _candidates(run.data, rows, rare, guard, budget, True)
         candidates.keep(Network.of(run.best.model))
         refinement, report = RunRefinement(run, rows), _reporter(run.data, rows, budget, progress)
-        front, pick, interrupted = _run(refinement, budget, report, candidates)
+        interrupted = _step(refinement.steps(), refinement, budget, report, candidates)
+        front, pick, interrupted = _front(refinement, budget, candidates, interrupted)
         return Fit(front, pick, run.generation, interrupted, run.data, ())
 
 
@@ -165,7 +185,8 @@ def front_of(
 def warm_up() -> None:
     """Compile every kernel that a fit needs."""
     X = np.random.default_rng(0).random((40, 3))
-    fit_within(Budget(None, 1), Dataset.from_arrays(X, np.exp(X[:, 0] * X[:, 1])), 0, True)
+    data = Dataset.from_arrays(X, np.exp(X[:, 0] * X[:, 1]))
+    fit_within(Budget(None, 1), data, 0, True, formulas=False)
 
 
 @contextmanager
@@ -196,17 +217,25 @@ def _candidates(
     return candidates
 
 
-def _run(
+def _after(formulas: FormulaSearch, budget: Budget, steps: Iterator[Network]) -> Iterator[Network]:
+    """The search for a closed formula goes first, and an exact one makes networks needless."""
+    formulas.run()
+    if not formulas.is_exact:
+        budget.resume_search()
+        yield from steps
+
+
+def _step(
+    steps: Iterator[Network],
     search: Search | RunRefinement,
     budget: Budget,
     report: Callable[[Network], object],
     candidates: Candidates,
     whole_front: bool = True,
-) -> tuple[tuple[Entry, ...], int, bool]:
-    """Step `search` until it or the budget ends. The front, its pick, and whether Ctrl-C came."""
-    interrupted = False
+) -> bool:
+    """Take the `steps` of `search` until they or the budget end. Whether Ctrl-C came."""
     try:
-        for network in search.steps():
+        for network in steps:
             budget.steps += 1
             if whole_front:
                 candidates.add(network)
@@ -214,7 +243,14 @@ def _run(
             if budget.share >= 1:
                 break
     except KeyboardInterrupt:
-        interrupted = True
+        return True
+    return False
+
+
+def _front(
+    search: Search | RunRefinement, budget: Budget, candidates: Candidates, interrupted: bool
+) -> tuple[tuple[Entry, ...], int, bool]:
+    """The front, its pick, and whether Ctrl-C has come by now."""
     try:
         return *candidates.front(search.chosen, search.law, budget), interrupted
     except KeyboardInterrupt:  # With no time left, the front is only shorter.

@@ -49,11 +49,12 @@ class Search:
         settings: Settings = START,
     ) -> None:
         self._settings = settings  # of the IGP runs that give the first networks
-        self._rows, self._more_rows, self._transform = rows, more_rows, transform
+        self.rows, self._more_rows, self._transform = rows, more_rows, transform
         self._budget, self._random = budget, np.random.default_rng(seed)
         self._best = Network.constant(0)
         self._simple: Network | None = None  # the mean or a short law, if nothing has beaten it
         self.law: Law | None = None  # the one that `chosen` is, if any
+        self.held_out: tuple[Rows, np.ndarray] | None = None  # and networks' predictions there
 
     @property
     def chosen(self) -> Network:
@@ -62,20 +63,21 @@ class Search:
     def steps(self) -> Iterator[Network]:
         if not self._more_rows.y.any():
             return
-        if len(self._rows) <= TINY:
-            law = self._law(self._rows)
-            if law.terms or len(self._rows) < FEWEST_ROWS:
+        if len(self.rows) <= TINY:
+            law = self._law(self.rows)
+            if law.terms or len(self.rows) < FEWEST_ROWS:
                 self._simple, self.law = law.network, law
                 return
-        budget, source = self._budget, folds_of(self._rows, self._random)
+        budget, source = self._budget, folds_of(self.rows, self._random)
         first = next(source)
         for network in self._grow_first(first):
             yield network
             if first.stalled or budget.share > (ONE_FOLD if self._is_scarce(first) else ONLY_FOLD):
                 break
+        self.held_out = first.validation, first.stages[int(np.argmin(first.errors))].predictions
         if budget.late():
             return
-        law = self._law(self._rows)
+        law = self._law(self.rows)
         if self._is_exact(law.network):
             self._simple, self.law = law.network, law
             return
@@ -84,10 +86,11 @@ class Search:
         if self._is_scarce(first) or (soon_stalled and min(first.errors) > VERY_NOISY):
             folds = [first]
             yield from self._add_folds(folds, source)
-            ensemble = Ensemble(folds, self._rows)
+            ensemble = Ensemble(folds, self.rows)
+            self.held_out = ensemble.held_out
             if not ensemble.beats_mean:
                 self._simple = Network.constant(0)
-            self._consider_law(law, self._rows, ensemble.noise)
+            self._consider_law(law, self.rows, ensemble.noise)
             for network, best in ensemble.distil(self._random, budget.late):
                 self._best = best
                 yield network
@@ -102,17 +105,17 @@ class Search:
     @property
     def _has_plenty(self) -> bool:
         """The rows that the folds leave out are worth more than an average over folds."""
-        return len(self._more_rows) > 2 * len(self._rows)
+        return len(self._more_rows) > 2 * len(self.rows)
 
     def _is_scarce(self, fold: Fold) -> bool:
         """Few rows and much noise: one search cannot be trusted, however well it scores."""
-        rows, inputs, error = len(self._rows), len(self._rows.columns), min(fold.errors)
+        rows, inputs, error = len(self.rows), len(self.rows.columns), min(fold.errors)
         few = rows <= max(FEW_ROWS, FEW_ROWS_AN_INPUT * inputs) and error > NOISY
         wide = rows <= WIDE_ROWS_AN_INPUT * inputs and error > NOISY / 20
         return (few or wide) and not self._has_plenty and not self._is_exact(self._best)
 
     def _is_exact(self, network: Network) -> bool:
-        return self._rows.mse(network.values(self._rows.columns)[0]) < EXACT
+        return self.rows.mse(network.values(self.rows.columns)[0]) < EXACT
 
     def _law(self, rows: Rows) -> Law:
         """In all the inputs, or of many in those that the best network reads most."""
@@ -126,7 +129,7 @@ class Search:
 
     def _consider_law(self, law: Law, validation: Rows, to_beat: float) -> None:
         """Take the law if its MSE, allowing for its terms, is below `to_beat`, and folds agree."""
-        rows = self._rows
+        rows = self.rows
         mse = validation.mse(law.network.values(validation.columns)[0]) * (
             1 + 2 * len(law.terms) / len(rows)
         )

@@ -47,7 +47,15 @@ class Spelling:
     def _product(self, term: Product) -> str:
         notation = self._notation
         above, below = self._weight(term)
-        for power in term.powers:
+        powers = list(term.powers)
+        roots = [p for p in powers if abs(p.exponent) == 0.5 and not isinstance(p.base, Sum)]
+        if len(roots) > 1:  # under one sign
+            sign = max(power.exponent for power in roots)
+            under = tuple(Power(power.base, power.exponent / sign) for power in roots)
+            powers = [p for p in powers if p not in roots] + [
+                Power(Sum((Product(1, under),)), sign)
+            ]
+        for power in powers:
             if power.exponent < 0 and not 2 * power.exponent % 1:
                 below.append(self._power(power.base, -power.exponent))
             else:

@@ -22,6 +22,11 @@ def spell_number(value: float) -> str:
     return np.format_float_scientific(value, trim="-") if text.endswith("00000") else text
 
 
+def spell_exponent(power: float) -> str:
+    is_thirds = power % 1 and abs(3 * power - round(3 * power)) < 1e-14
+    return f"{round(3 * power)}/3" if is_thirds else f"{power:.15g}"
+
+
 def _slashed(above: str, below: str, factors: int) -> str:
     return f"{above}/({below})" if factors > 1 else f"{above}/{below}"
 
@@ -55,11 +60,16 @@ class Notation:
 
 
 def _caret(base: str, power: float) -> str:
-    return f"{base}^{power:.15g}" if power > 0 else f"{base}^({power:.15g})"
+    text = spell_exponent(power)
+    return f"{base}^({text})" if power < 0 or "/" in text else f"{base}^{text}"
 
 
 def _superscript(base: str, power: float) -> str:
-    return _caret(base, power) if power % 1 else base + f"{power:.0f}".translate(_SUPERSCRIPTS)
+    return (
+        _caret(base, power).replace("^(-", "^(−")
+        if power % 1
+        else base + f"{power:.0f}".translate(_SUPERSCRIPTS)
+    )
 
 
 PRINTED = Notation(

@@ -75,3 +75,20 @@ def test_graphml_holds_all_that_a_prediction_needs(awkward):
     assert "<b>x</b>" in nx.get_node_attributes(graph, "label").values()
     predicted = graph.graph["mean"] + graph.graph["scale"] * value("0")
     np.testing.assert_allclose(predicted, model.predict(X), rtol=1e-9)
+
+
+def test_latex_spells_accented_greek_and_says_what_other_scripts_need(fitted):
+    X = np.random.default_rng(0).random((20, 2))
+    greek = export(fitted("p1(x1,x2)", X, X.sum(axis=1), names=["πίεση", "Όγκος"]), "latex")
+    assert greek.isascii()
+    assert r"\acute{\text{\ensuremath{\iota}}}" in greek
+    assert "xelatex" not in greek
+    other = export(fitted("p1(x1,x2)", X, X.sum(axis=1), names=["Выход", "b"]), "latex")
+    assert "pdflatex lacks: В д о х ы\n% Compile with xelatex" in other
+    assert r"\usepackage{fontspec}" in other
+
+
+def test_latex_breaks_a_product_of_long_names(fitted):
+    X = np.random.default_rng(0).random((20, 2))
+    text = export(fitted("p1(x1,x2)", X, X.prod(axis=1), names=["a" * 40, "b" * 40]), "latex")
+    assert " \\\\\n&\\quad \\cdot \\text{bbb" in text

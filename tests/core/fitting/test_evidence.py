@@ -33,21 +33,23 @@ def test_a_noisy_law_is_followed_beyond_its_data(law, seed):
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("shape", [np.log, np.tanh])
-def test_no_model_of_a_heavy_tail_is_followed_beyond_its_data(shape, seed):
+def test_no_network_of_a_heavy_tail_is_followed_beyond_its_data(shape, seed):
     random = np.random.default_rng(seed)
     x = random.lognormal(size=200)
     data = Dataset.from_arrays(x, noisy(shape(x), 0.3, random), validation=0.2)
-    found = fit(data, generations=5, seed=seed)
+    found = fit(data, generations=5, seed=seed, formulas=False)
     assert not any(entry.model.law for entry in found.front)
     assert found.model.far_outside([[1e4]]).all()
     assert readable(found.model).validity.startswith("valid for 0.")
+    model = fit(data, generations=5, seed=seed).model
+    assert not model.law or model.predict([[100]]) == pytest.approx([shape(100)], rel=0.25)
 
 
 @pytest.mark.parametrize("scale", [1e-170, 1e-300, 1e148])
 def test_the_targets_unit_changes_nothing(scale):
     random = np.random.default_rng(0)
     X = random.uniform(1, 5, (100, 2))
-    y = noisy(X.prod(axis=1), 0.1, random)
+    y = noisy(1.37 * X.prod(axis=1), 0.1, random)  # A simple constant would be snapped.
     results = []
     for factor in (1, scale):
         data = Dataset.from_arrays(X, factor * y, validation=0.2, test=0.2)
