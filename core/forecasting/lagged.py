@@ -56,6 +56,7 @@ def _fit_both(
             rows,
             max_time=max(seconds, 0.001) if seconds < np.inf else None,
             generations=generations,
+            formulas=half > 0,  # Only a network can take the differences in as nodes.
             progress=progress
             and (lambda now: progress(replace(now, share=(half + now.share) / 2))),
             **options,

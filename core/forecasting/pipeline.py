@@ -160,6 +160,7 @@ def _search(settings: ForecastSettings, progress: Progress, data: Dataset) -> Mo
         data,
         generations=settings.generations,
         seed=settings.seed,
+        formulas=False,  # Its own forecasts could leave a formula's domain.
         progress=lambda now: progress(now.share),
     )
     if found.interrupted:

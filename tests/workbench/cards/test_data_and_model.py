@@ -231,6 +231,7 @@ def test_cancel_keeps_the_best_so_far(visitor, monkeypatch):
 
     monkeypatch.setattr(search_module, "report", report)
     visitor.search.change("generations", 100_000)
+    visitor.give(visitor.own, "noisy.csv", LINE + "3;40;1\n9;41;5\n" * 4)  # no exact law
     visitor.open("model")
     assert visitor.search.found.fit.interrupted and visitor.shown.current
 
