@@ -67,7 +67,9 @@ class ClosedForm:
         for step in self.steps:
             if step.column is None:
                 with np.errstate(all="ignore"):
-                    value = FUNCTIONS[step.function][0](_total(step, values) + np.zeros(len(X)))
+                    total = _total(step, values) + np.zeros(len(X))
+                    # Or exp(−1/0) would pass for 0, and a clipped infinity for a bound.
+                    value = np.where(np.isfinite(total), FUNCTIONS[step.function][0](total), np.nan)
             else:
                 value = X[:, step.column]
             if clip:

@@ -12,6 +12,7 @@ from core.model.prediction import predict_table
 # Never regenerate these files: every release must read them.
 FORMAT_1 = Path(__file__).with_name("model-format-1.json")
 FORMAT_2 = FORMAT_1.with_name("model-format-2.json")  # flow = 1 + 2·mass + 5·open + flow[t−1]/2
+FORMAT_2_LAW = FORMAT_1.with_name("model-format-2-law.json")  # rate = 3.7·√load·exp(−0.83/gap)
 NEW_ROWS = """valve;DAY;Flow;temp (°C)
 open;2024-01-03;;45
 closed;2024-01-01;120;10
@@ -51,6 +52,38 @@ def test_format_2_keeps_its_law_its_positions_and_its_recipe():
 def test_positions_that_do_not_add_up_are_refused(change):
     with pytest.raises(ValueError, match=r"damaged: (width|positions)"):
         model_file.from_json(json.dumps(json.loads(FORMAT_2.read_text()) | change))
+
+
+def test_format_2_keeps_a_closed_formula_and_says_why_a_row_has_no_value():
+    model, recipe = model_file.load(FORMAT_2_LAW)
+    assert json.loads(model_file.to_json(model, recipe)) == json.loads(FORMAT_2_LAW.read_text())
+    assert model.predict([[-7, 400, 0.83]]) == pytest.approx([74 / np.e])
+    result = predict_table(model, recipe, read_table(b"gap,load\n0.83,4\n0,1\n1,-1\n"))
+    np.testing.assert_allclose(result.predicted, [7.4 / np.e, np.nan, np.nan])
+    assert result.notes == (
+        "No prediction for row 3: there the formula divides by 0.",
+        "No prediction for row 4: there the formula takes a root of a negative number.",
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"exp"', '"eval"', "unknown function"),
+        ('"base": 1', '"base": 2', "beyond its 2"),
+        ('"base": 1', '"base": true', "no valid base"),
+        ('"exponent": 0.5', '"exponent": "x"', "exponent must be a finite number"),
+        (
+            '"factors": [',
+            '"factors": [' + 1_000 * '{"base": 0, "exponent": 1, "fitted": false},',
+            "over 1,000",
+        ),
+    ],
+    ids=range(5),
+)
+def test_a_damaged_formula_is_refused_with_the_cause(old, new, message):
+    with pytest.raises(ValueError, match=message):
+        model_file.from_json(FORMAT_2_LAW.read_text().replace(old, new, 1))
 
 
 def test_a_model_comes_back_with_every_bit():
@@ -94,9 +127,9 @@ def test_a_file_that_does_not_add_up_is_refused_with_the_cause(change, message):
 
 
 @pytest.mark.parametrize("wrong", [None, "x", [[1], 2], {"a": 1}, float("nan")])
-@pytest.mark.parametrize("path", [FORMAT_1, FORMAT_2])
+@pytest.mark.parametrize("path", [FORMAT_1, FORMAT_2, FORMAT_2_LAW])
 def test_no_entry_may_hold_something_else(path, wrong):
     saved = json.loads(path.read_text())
-    for name in saved:
+    for name in saved.keys() - ({"calibration"} if wrong is None else set()):
         with pytest.raises(ValueError, match=r"damaged|not written by"):
             model_file.from_json(json.dumps(saved | {name: wrong}))
