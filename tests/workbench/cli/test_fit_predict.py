@@ -17,7 +17,7 @@ from workbench.cli import main
 
 A, B, NOISE = np.random.default_rng(0).uniform(1, 5, (3, 120)).round(3)
 Y = 3 + 2 * A * B
-CURVED = np.sin(2 * A) + B
+CURVED = np.abs(A - 3) + B  # no law
 INPUTS = Path(__file__).parents[2] / "inputs"
 
 
