@@ -72,7 +72,7 @@ widgets.heading = (send, host) => {
   const draw = (state) => {
     title.textContent = state.title
     csv.hidden = !state.csv
-    save[0].hidden = expand.hidden = Boolean(state.plain)
+    save.hidden = expand.hidden = Boolean(state.plain)
     explain(state.help)
     const focused = [...keys.children].indexOf(keys.getRootNode().activeElement)
     legend(state.keys)
