@@ -6,14 +6,15 @@ import numpy as np
 
 from core.data.dataset import Dataset
 from core.fitting.blas import one_thread
-from core.fitting.network import Network, tidied
 from core.fitting.rows import Rows, categories_of, spaced, stratified
+from core.model.expression import Power, Product, Sum
 from core.model.model import Model
 from core.support.refusal import Refusal
 
 DEGREES = {"linear": 1, "quadratic": 2}
 BASELINES = ("mean", *DEGREES)
-MOST_TERMS = 300  # of a baseline that is offered as the model
+MOST_TERMS = 200  # of a baseline that is offered as the model; more would not fit an Excel cell
+_FAR = 10  # standard deviations from 0, beyond which an input is written as (x − origin)
 MOST_UNKNOWNS = 1_500  # With more terms than this, the ridge is solved over as many rows instead.
 _MOST_PRODUCTS = 3e10  # rows × terms², which limits the rows used
 _MOST_ROWS = 20_000
@@ -65,30 +66,35 @@ def offered(data: Dataset) -> dict[str, int]:
 
 @one_thread()
 def baseline_model(data: Dataset, who: str) -> Model:
-    """The same function as a network, which can be saved and exported. A plane is not clipped."""
+    """The same function as a formula in the user's units. A plane is not clipped."""
     if who not in offered(data):
         raise Refusal(f"With {data.n_inputs:,} inputs, that baseline is too long to be the model.")
-    found, leaves = baseline(data, DEGREES[who]), list(map(Network.leaf, range(data.n_inputs)))
-    square = np.zeros((len(leaves), len(leaves))) if found.square is None else found.square
+    found, x, y = baseline(data, DEGREES[who]), data.x_transform, data.y_transform
+    square = np.zeros((data.n_inputs,) * 2) if found.square is None else found.square
+    # A standardised input is (factor + shift)/scale. Powers of a year would cancel each other.
+    far = (np.abs(x.mean) > _FAR * x.scale) & (found.square is not None)
+    digits = -np.floor(np.log10(x.scale)).astype(int)
+    origins = np.where(far, [*map(round, x.mean.tolist(), digits.tolist())], 0.0)
+    shift = (origins - x.mean) / x.scale
+    constant = y.invert(found(shift[None]))[0]
+    linear = y.scale * (found.linear + (square + square.T) @ shift) / x.scale
+    square = y.scale * square / x.scale / x.scale[:, None]
+    for columns in (categories := categories_of(data)):  # A level's square is the level itself.
+        for at in (at for at in columns if not origins[at]):
+            linear[at] += square[at, at]
+            square[at, [other for other in columns if not origins[other]]] = 0
 
-    def total(parts: list[Network]) -> Network:
-        if len(parts) == 1:
-            return parts[0]
-        half = len(parts) // 2
-        return Network.node([0, 1, 1, 0, 0, 0], total(parts[:half]), total(parts[half:]))
+    def factor(at: int, exponent: float = 1.0) -> Power:
+        shifted = Product(1.0, (Power(at),), False), Product(float(-origins[at]), (), False)
+        return Power(Sum(shifted) if origins[at] else at, exponent)
 
-    def scaled(weight: float, at: int) -> Network:
-        return Network.node([0, weight, 0, 0, 0, 0], leaves[at], leaves[at])
-
-    # Each input times (its own weight + its weighted partners).
-    parts = [Network.constant(found.constant)]
-    for at, weight in enumerate(found.linear):
-        if partners := [scaled(square[at, b], int(b)) for b in np.flatnonzero(square[at])]:
-            parts.append(Network.node([0, weight, 0, 1, 0, 0], leaves[at], total(partners)))
-        else:
-            parts.append(scaled(weight, at))
-    model = Model.from_weights(*tidied(total(parts)).in_table_form(), data)
-    return replace(model, law=found.square is None, categories=categories_of(data))
+    terms = [Product(float(constant))]
+    terms += [Product(float(linear[at]), (factor(at),)) for at in np.flatnonzero(linear).tolist()]
+    for a, b in np.argwhere(square).tolist():
+        powers = (factor(a, 2.0),) if a == b else (factor(a), factor(b))
+        terms.append(Product(float(square[a, b]), powers))
+    model = Model.from_expression(Sum(tuple(terms)), data, law=found.square is None)
+    return replace(model, categories=categories)
 
 
 def ridge(rows: Rows, degree: int) -> Quadratic:

@@ -9,6 +9,7 @@ from core.fitting.cross_validation import CrossValidation
 from core.fitting.pipeline import Fit
 from core.fitting.rows import spaced
 from core.fitting.scores import HeldOut, Report, report
+from core.fitting.standard_errors import Constant, standard_errors
 from core.model.calibration import Calibration
 from core.model.model import Model
 
@@ -22,6 +23,10 @@ class Choice:
     pick: Pick
     model: Model
     held_out: HeldOut | None
+
+    def constants(self) -> list[Constant]:
+        """None for a baseline, whose coefficients are shrunk."""
+        return [] if isinstance(self.pick, str) else standard_errors(self.model, self.fit.data)
 
     def report(self) -> Report:
         return report(self.model, self.fit.data, self.held_out)

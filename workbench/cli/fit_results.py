@@ -16,7 +16,7 @@ from core.fitting.baselines import offered
 from core.fitting.choice import Choice, Pick, choose
 from core.fitting.cross_validation import CrossValidation
 from core.fitting.scores import NAMES, PARTS
-from core.fitting.standard_errors import NOTE, Constant, standard_errors
+from core.fitting.standard_errors import NOTE, Constant
 from core.model import model_file
 from core.model.calibration import LEVEL
 from core.model.formula import TYPED, Formula, readable
@@ -51,7 +51,7 @@ def deliver(
     with stage("Scoring", data.X.size):
         choice = choose(fit, _pick(fit, arguments), folds, not arguments.no_guard)
         model, report = choice.model, choice.report()
-        formula, constants = readable(model, data.part("train")[0]), standard_errors(model, data)
+        formula, constants = readable(model, data.part("train")[0]), choice.constants()
     try:
         if arguments.save:
             write_atomically(arguments.save, model_file.to_json(model, prepared.recipe).encode())

@@ -13,7 +13,7 @@ from core.fitting import LABELS, Report
 from core.fitting.choice import Choice
 from core.fitting.rows import spaced
 from core.fitting.scores import PARTS
-from core.fitting.standard_errors import NOTE, standard_errors
+from core.fitting.standard_errors import NOTE
 from core.fitting.summary import (
     choosing_part,
     front_rows,
@@ -69,7 +69,7 @@ def repeating(command: str, timed: bool) -> list[Block]:
 
 
 def _constants(choice: Choice) -> list[Block]:
-    if not (constants := standard_errors(choice.model, choice.fit.data)):
+    if not (constants := choice.constants()):
         return []
     columns = {"Constant": [c.role for c in constants], "Value": [c.text for c in constants]}
     return [table(columns), paragraph(NOTE)]

@@ -102,7 +102,9 @@ def test_equals_are_seldom_called_better_or_worse_and_a_negative_r2_is_a_warning
 
 @pytest.mark.parametrize("who", DEGREES)
 def test_a_baseline_becomes_a_model_that_predicts_the_same(who):
-    data = plane(80)
+    data, site = plane(80), np.eye(3)[np.arange(80) % 3]
+    X, names = np.hstack((data.X * [1, 1e-9, 1] + [0, 0, 2e6], site)), [*"abc", "s=x", "s=y", "s=z"]
+    data = Dataset.from_arrays(X, data.y + site[:, 0] * X[:, 0], names=names)
     model = model_file.from_json(model_file.to_json(baseline_model(data, who)))[0]
     X = data.part("train")[0]
     np.testing.assert_allclose(model.predict(X), baseline(data, DEGREES[who]).predict(data, X))

@@ -16,7 +16,7 @@ from core.data.dataset import Dataset
 from core.data.preparing.recipe import Recipe
 from core.fitting import Report
 from core.fitting.choice import Choice, Pick, choose
-from core.fitting.standard_errors import Constant, standard_errors
+from core.fitting.standard_errors import Constant
 from core.model.formula import Formula, expanded, nested, readable
 from core.model.model import Model
 from workbench.state import jobs
@@ -101,7 +101,7 @@ def assess(data: Dataset, found: Found, pick: Pick, guard: bool) -> Assessment:
     rows = data.train[sample_rows(len(data.train), MOST_DOTS)]
     medians = {at: float(np.quantile(data.X[rows, at], 0.5, method="lower")) for at in used}
     shown = model, found.recipe, scores, formulas, samples, beyond, ranked, dependence
-    return Assessment(*shown, choice, standard_errors(model, data), medians, found)
+    return Assessment(*shown, choice, choice.constants(), medians, found)
 
 
 def _with_flags(model: Model, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
