@@ -19,6 +19,7 @@ from core.fitting.start import START
 FOLDS = 5
 FEWEST_ROWS, SMALL = 10, 150  # A larger table's test part has at least 30 rows.
 ENOUGH_HELD = 400  # rows, after which no further fold is fitted
+_MARGIN = 1.25  # A smaller difference in training error may be only a closer fit to the noise.
 _FEWEST_BEFORE = 0.4  # of a series: the rows that come before its first fold
 
 
@@ -27,6 +28,7 @@ class CrossValidation:
     """Predictions for the data's `rows`, each from a fit that did not see that row's fold.
 
     `models` has a line for each model on the front, and `baselines` one for each of BASELINES.
+    A table that is not small has them only for its intervals, and their errors may be scaled.
     """
 
     rows: np.ndarray
@@ -88,8 +90,23 @@ def _predictions(fit: Fit, other: Fit) -> np.ndarray:
     sizes, wanted = ([entry.n_weights for entry in f.front] for f in (other, fit))
     places = np.maximum(np.searchsorted(sizes, wanted, side="right") - 1, 0)
     places[fit.pick] = other.pick
-    X = other.data.part("test")[0]
-    return np.array([other.front[at].model.predict(X) for at in places])
+    X, y = other.data.part("test")
+    predicted = np.array([other.front[at].model.predict(X) for at in places])
+    if len(fit.data.y) < SMALL:
+        return predicted
+    # With little noise, a fold's shorter search is much less accurate than the fit, and intervals
+    # would be too wide. From this many rows on, the training errors show by how much.
+    for line, at in enumerate(places):
+        own, others = _MARGIN * _expected_rmse(fit, line), _expected_rmse(other, at)
+        if own < others:
+            predicted[line] = y + (predicted[line] - y) * own / others
+    return predicted
+
+
+def _expected_rmse(fit: Fit, at: int) -> float:
+    """On new rows, by Akaike's final prediction error: the training MSE times e^(2W/N)."""
+    entry, scale = fit.front[at], fit.data.y_transform.scale
+    return scale * entry.train_error**0.5 * math.exp(entry.n_weights / len(fit.data.train))
 
 
 def _splits(data: Dataset, outliers: np.ndarray, seed: int) -> Iterator[Dataset]:

@@ -49,8 +49,9 @@ def standard_errors(model: Model, data: Dataset) -> list[Constant]:
     with np.errstate(all="ignore"):
         predicted, jacobian = expression.linearised(data.X[rows], constants)
         errors = data.y[rows] - predicted
-        roots = (1 if weights is None else np.sqrt(weights)) / _spread(errors, predicted, data)
-        jacobian, errors = jacobian * np.reshape(roots, (-1, 1)), errors * roots
+        roots = np.ones(len(rows)) if weights is None else np.sqrt(weights)
+        roots /= _spread(errors * roots, predicted, data.y_transform.scale)
+        jacobian, errors = jacobian * roots[:, None], errors * roots
         units = np.abs(jacobian).max(axis=0)
         jacobian = jacobian / units
     if not (np.isfinite(jacobian).all() and np.isfinite(errors).all()):
@@ -69,10 +70,9 @@ def standard_errors(model: Model, data: Dataset) -> list[Constant]:
     return list(map(Constant, roles, constants.tolist(), (np.sqrt(variances) / units).tolist()))
 
 
-def _spread(errors: np.ndarray, predicted: np.ndarray, data: Dataset) -> np.ndarray | float:
+def _spread(errors: np.ndarray, predicted: np.ndarray, scale: float) -> np.ndarray | float:
     """|ŷ| or a constant, whichever gives normal errors the higher likelihood."""
-    scale = data.y_transform.scale
-    if data.weights is not None or not (np.all(predicted > 0) or np.all(predicted < 0)):
+    if not (np.all(predicted > 0) or np.all(predicted < 0)):
         return scale
     sizes = np.abs(predicted)
     relative = np.log(np.mean((errors / sizes) ** 2)) + 2 * np.log(sizes / scale).mean()
