@@ -89,7 +89,7 @@ def cross_validate(
 def _predictions(fit: Fit, other: Fit) -> np.ndarray:
     sizes, wanted = ([entry.n_weights for entry in f.front] for f in (other, fit))
     places = np.maximum(np.searchsorted(sizes, wanted, side="right") - 1, 0)
-    places[fit.pick] = other.pick
+    places[0], places[fit.pick] = 0, other.pick  # A law may be as small as the mean.
     X, y = other.data.part("test")
     predicted = np.array([other.front[at].model.predict(X) for at in places])
     if len(fit.data.y) < SMALL:

@@ -11,7 +11,7 @@ from core.fitting.rows import distinct, spaced
 from core.model.expression import Power
 from core.model.model import Model
 
-NOTE = "± is one standard error, if the form is right. A constant that is not listed is exact."
+NOTE = "± is one standard error, if the form is right. Other constants were held fixed."
 _MOST_ROWS = 10_000  # as many as a search of the default length fits to
 _SINGULAR = 1e-12
 

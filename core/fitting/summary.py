@@ -8,6 +8,7 @@ from core.data.reading.cells import counted
 from core.fitting.choice import Choice, Pick
 from core.fitting.front_table import FrontRow
 from core.fitting.pipeline import Fit
+from core.fitting.rows import spaced
 from core.fitting.scores import LABELS, PARTS, Report
 from core.model.calibration import LEVEL
 
@@ -42,12 +43,13 @@ def score_columns(report: Report) -> dict[str, list[Any]]:
 
 
 def half_width(choice: Choice, level: float = LEVEL) -> tuple[float, float] | None:
-    """The least and the most that an interval reaches to either side; None without one."""
+    """The least and the most that an interval reaches on the training rows; None without one."""
     calibration = choice.model.calibration
     if not (calibration and calibration.supports(level)):
         return None
-    halves = calibration.half_widths(calibration.knots, level)
-    return float(np.min(halves)), float(np.max(halves))
+    data = choice.fit.data
+    halves = calibration.half_widths(choice.model.predict(data.X[spaced(data.train, 2_000)]), level)
+    return float(np.nanmin(halves)), float(np.nanmax(halves))
 
 
 def interval_note(choice: Choice, level: float = LEVEL) -> str:

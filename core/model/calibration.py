@@ -11,6 +11,8 @@ LEVEL = 0.9
 MOST_SCORES = 999
 MOST_KNOTS, _ROWS_A_KNOT = 5, 30
 _LEAST_SPREAD = 0.1  # of the mean error
+_CLEAR = 2.0  # as a log-likelihood
+_REACH = 1e6  # times the largest prediction: so far a proportional σ is followed
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,14 +66,31 @@ def _rank(count: int, level: float) -> int:
 
 
 def _spreads(actual: np.ndarray, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The mean error in a few equally full bins of the prediction, as a share of that in all."""
-    known = np.flatnonzero(np.isfinite(predicted))
-    order = known[np.argsort(predicted[known], kind="stable")]
-    errors, bins = np.abs(actual - predicted), min(len(order) // _ROWS_A_KNOT, MOST_KNOTS)
-    if bins < 2 or not (usual := errors[order].mean()):
+    """σ by bins of the prediction, or in proportion to it if that is clearly likelier."""
+    known = np.isfinite(predicted)
+    errors, predicted = np.abs(actual - predicted)[known], predicted[known]
+    if not errors.any():
         return np.zeros(1), np.ones(1)
-    parts = np.array_split(order, bins)
-    knots = np.array([np.median(predicted[rows]) for rows in parts])
-    spreads = np.array([errors[rows].mean() / usual for rows in parts])
-    knots, same = np.unique(knots, return_inverse=True)
+    binned = _binned(errors, predicted)
+    if not (np.all(predicted > 0) or np.all(predicted < 0)):
+        return binned
+
+    def misfit(knots: np.ndarray, spreads: np.ndarray) -> float:
+        """−ln of the Laplace likelihood, but for a constant."""
+        spread = np.interp(predicted, knots, spreads)
+        return float(len(errors) * np.log(np.mean(errors / spread)) + np.log(spread).sum())
+
+    sizes = np.abs(predicted)
+    knots = np.sort(np.sign(predicted[0]) * np.array([sizes.min(), _REACH * sizes.max()]))
+    relative = knots, np.abs(knots) / sizes.mean()
+    return relative if misfit(*relative) + _CLEAR < misfit(*binned) else binned
+
+
+def _binned(errors: np.ndarray, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean error in a few equally full bins, as a share of that in all."""
+    if (bins := min(len(errors) // _ROWS_A_KNOT, MOST_KNOTS)) < 2:
+        return np.zeros(1), np.ones(1)
+    parts = np.array_split(np.argsort(predicted, kind="stable"), bins)
+    knots, same = np.unique([np.median(predicted[rows]) for rows in parts], return_inverse=True)
+    spreads = np.array([errors[rows].mean() for rows in parts]) / errors.mean()
     return knots, np.maximum(np.bincount(same, spreads) / np.bincount(same), _LEAST_SPREAD)

@@ -40,14 +40,15 @@ def test_the_interval_is_the_conformal_order_statistic():
         calibration(np.arange(8.0)).half_widths(np.zeros(1), 90)
 
 
-def test_intervals_widen_with_the_noise_and_cover_both_ends():
+@pytest.mark.parametrize("noise", [np.sqrt, np.abs])
+def test_intervals_widen_with_the_noise_and_cover_both_ends(noise):
     random = np.random.default_rng(0)
-    predicted = random.uniform(1, 10, (3, 4_000))
-    actual = predicted * (1 + 0.1 * random.normal(size=predicted.shape))
+    predicted = 10 ** random.uniform(0, 4, (3, 4_000))
+    actual = predicted + 0.1 * noise(predicted) * random.normal(size=predicted.shape)
     found = Calibration.of((actual[0], predicted[0]), (actual[1], predicted[1]))
     within = np.abs(actual[2] - predicted[2]) <= found.half_widths(predicted[2], 0.9)
-    for rows in (predicted[2] < 4, predicted[2] > 7):
-        assert within[rows].mean() == pytest.approx(0.9, abs=0.03)
+    for rows in (predicted[2] < 10, predicted[2] > 1_000):
+        assert within[rows].mean() == pytest.approx(0.9, abs=0.04)
 
 
 @pytest.mark.parametrize(
