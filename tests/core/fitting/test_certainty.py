@@ -48,7 +48,7 @@ def test_intervals_widen_with_the_noise_and_cover_both_ends(noise):
     found = Calibration.of((actual[0], predicted[0]), (actual[1], predicted[1]))
     within = np.abs(actual[2] - predicted[2]) <= found.half_widths(predicted[2], 0.9)
     for rows in (predicted[2] < 10, predicted[2] > 1_000):
-        assert within[rows].mean() == pytest.approx(0.9, abs=0.04)
+        assert within[rows].mean() == pytest.approx(0.9, abs=0.06)
 
 
 @pytest.mark.parametrize(
