@@ -106,8 +106,7 @@ def _in_levels(found: Fit, data: Dataset, lags: list[int]) -> Fit:
     mean = Model.from_weights(Tree((_SUM, -1, -1)), np.zeros((3, 6)), data, guard)
     front, pick = [entry(mean)], 0
     for at, each in enumerate(found.front):
-        body = each.model.body
-        if isinstance(body, NetworkBody) and 2 * body.tree.size + 3 <= MAX_TREE_SIZE:
+        if 2 * each.model.tree.size + 3 <= MAX_TREE_SIZE:
             model = entry(_with_differences(each.model, data, lags))
             if model.validation_error < front[-1].validation_error:
                 while len(front) > 1 and front[-1].n_weights >= model.n_weights:

@@ -45,8 +45,8 @@ def test_differences_as_nodes_compute_and_guard_what_the_search_found():
     data, lags = prepared(np.cumsum(steps + 0.02 * NOISE), 3).data, [0, 1, 2]
     changes = lagged._differenced(data, lags)
     wild = data.X + 5 * NOISE[:891].repeat(3)[:891].reshape(3, -1).T
-    front = fit(changes, generations=4).front
-    for entry in (entry for entry in front if isinstance(entry.model.body, lagged.NetworkBody)):
+    front = fit(changes, generations=4, formulas=False).front
+    for entry in front:
         model = lagged._with_differences(entry.model, data, lags)
         expected = wild[:, 0] + entry.model.predict(wild[:, :1] - wild)
         assert model.predict(wild) == pytest.approx(expected)
