@@ -14,8 +14,7 @@ from core.export import LANGUAGES
 from core.support.fields import Spec
 from core.support.refusal import Refusal
 from workbench.cli import INTERRUPTED
-from workbench.cli.engine_options import add_engine_flags, engine_settings
-from workbench.cli.flags import add_flag
+from workbench.cli.flags import add_engine_flags, add_flag, engine_settings
 from workbench.cli.output import add_overwrite_flag, check_outputs
 from workbench.cli.progress import progress_bar
 from workbench.cli.table_options import add_table_arguments, prepared_from, tell

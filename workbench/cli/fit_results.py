@@ -24,7 +24,7 @@ from core.model.guard import guard_notice
 from core.support.fields import specs
 from core.support.files import write_atomically
 from core.support.refusal import Refusal
-from workbench.cli.engine_options import engine_flags
+from workbench.cli.flags import engine_flags
 from workbench.cli.output import print_json, print_text
 from workbench.cli.table_options import stage, table_flags, tell
 from workbench.state.command import fit_command

@@ -20,8 +20,7 @@ from core.tuning.pool import JOBS, LocalPool
 from core.tuning.study import Backend, Study, carry_out, count_done
 from core.tuning.sweep import EVALUATIONS, KAPPAS, MUS, SEEDS, Results, Sweep
 from core.tuning.trial import require_validation, warm_up
-from workbench.cli.engine_options import add_engine_flags, engine_flags, engine_settings
-from workbench.cli.flags import add_flag
+from workbench.cli.flags import add_engine_flags, add_flag, engine_flags, engine_settings
 from workbench.cli.output import add_overwrite_flag, check_outputs, print_json, print_text
 from workbench.cli.progress import progress_bar
 from workbench.cli.table_options import add_table_arguments, prepared_from, table_flags, tell

@@ -16,7 +16,6 @@ from core.data.preparing.categories import (
     told_apart,
 )
 from core.data.preparing.dependence import neighbours_depend
-from core.data.preparing.disguise import disguise_notes
 from core.data.preparing.evidence import MOST_ROWS, matters
 from core.data.preparing.missing import missing_codes
 from core.data.preparing.order import date_parts, holds_dates, holds_years, joined_dates, read_times
@@ -206,6 +205,8 @@ class _Draft:
             f"{listed([quoted(level) if level else 'a blank' for level in levels])}."
             for name, levels in recipe.levels.items()
         ]
+        from core.data.preparing.disguise import disguise_notes  # after the progress bar shows
+
         present = [at for at, item in enumerate(recipe.inputs) if not item.lag]
         notes += disguise_notes(data, present)
         return Prepared(data, recipe, matched.rows, (*notes, *self._notes, *matched.notes, *copies))
