@@ -21,8 +21,8 @@ SIZES = (30, 60, 120, None)  # None: three quarters of the table
 
 def by_fit(X, y, new, limit, seed):
     data = Dataset.from_arrays(X, y, validation=0.2, test=0.2, seed=seed)
-    fit = fitting.fit(data, max_time=limit, seed=seed)
-    folds = cross_validate(fit, max_time=limit, seed=seed) if is_small(data) else None
+    fit = fitting.fit(data, seed=seed, **limit)
+    folds = cross_validate(fit, seed=seed, **limit) if is_small(data) else None
     model = choose(fit, fit.pick, folds).model
     return model.interval(model.predict(new), LEVEL)
 

@@ -81,6 +81,8 @@ class Residuals(AssessmentCard):
     def __init__(self, shown: ShownModel, what_if: WhatIf) -> None:
         self._what_if = what_if
         charts = Chart("Predicted", "Actual"), Chart("Predicted", "Actual − predicted")
+        for chart in charts:  # Side by side, they have no room for four labels like 2.000e-10.
+            chart.axes["x"].ticker.desired_num_ticks = 2
         self._band = charts[1].band(palette.GREY)
         self._dots = {
             part: [chart.dots(colour, size=4, alpha=0.55) for chart in charts]

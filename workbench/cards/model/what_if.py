@@ -90,9 +90,11 @@ class TryInputs(AssessmentCard):
 def _field(control: Control) -> Spec:
     if control.levels:
         return Spec(control.start, control.name, "", choices={n: n for n in control.levels})
-    # The slider's stops count from its lower end, so that must be a round number.
+    # The slider's stops count from its lower end, so that must be a round number in range.
     digits = 2 - math.floor(math.log10(control.high - control.low or 1))
     low, high = round(control.low, digits), round(control.high, digits)
+    low = round(low + 10.0**-digits * (low < control.low), digits)
+    high = round(high - 10.0**-digits * (high > control.high), digits)
     track = (low, high) if low < high else None
     return replace(AMOUNT, default=control.start, label=control.name, track=track)
 

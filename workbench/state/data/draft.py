@@ -114,7 +114,8 @@ def work_out(draft: Draft, before: Outcome | None, limits: Limits) -> Outcome:
             return work_out(draft.changed("lags", lags), outcome, limits)
         outcome = replace(outcome, problem=sentence(error), option=option)
     if outcome.table:
-        outcome = replace(outcome, summary=summarise(outcome.table, outcome.prepared))
+        summary = summarise(outcome.table, outcome.prepared, draft.group, draft.weight)
+        outcome = replace(outcome, summary=summary)
     report()
     return outcome
 

@@ -27,9 +27,14 @@ class Summary:
     prepared: Prepared | None
 
 
-def summarise(table: Table, prepared: Prepared | None) -> Summary:
+def summarise(
+    table: Table, prepared: Prepared | None, group: str = "", weight: str = ""
+) -> Summary:
     size = f"{counted(len(table.rows), 'row')}, {counted(len(table.columns), 'column')}"
-    rows, columns = _first_rows(table, prepared), _columns(table, prepared)
+    rows, columns = (
+        _first_rows(table, prepared),
+        _columns(table, prepared, {group: "group", weight: "weight"}),
+    )
     return Summary(table.title or "The table", size, rows, columns, prepared)
 
 
@@ -65,8 +70,10 @@ def _cell(column: Column, at: int) -> Decimal | str | None:
     return Decimal(f"{value:.10g}")
 
 
-def _columns(table: Table, prepared: Prepared | None) -> dict[str, list[Any]]:
-    roles = _roles(prepared.recipe) if prepared else {}
+def _columns(
+    table: Table, prepared: Prepared | None, named: dict[str, str]
+) -> dict[str, list[Any]]:
+    roles = named | _roles(prepared.recipe) if prepared else {}
     lines = []
     for column in table.columns:
         numeric = column.kind == "number"
