@@ -40,14 +40,15 @@ def test_the_interval_is_the_conformal_order_statistic():
         calibration(np.arange(8.0)).half_widths(np.zeros(1), 90)
 
 
-def test_intervals_widen_with_the_noise_and_cover_both_ends():
+@pytest.mark.parametrize("noise", [np.sqrt, np.abs])
+def test_intervals_widen_with_the_noise_and_cover_both_ends(noise):
     random = np.random.default_rng(0)
-    predicted = random.uniform(1, 10, (3, 4_000))
-    actual = predicted * (1 + 0.1 * random.normal(size=predicted.shape))
+    predicted = 10 ** random.uniform(0, 4, (3, 4_000))
+    actual = predicted + 0.1 * noise(predicted) * random.normal(size=predicted.shape)
     found = Calibration.of((actual[0], predicted[0]), (actual[1], predicted[1]))
     within = np.abs(actual[2] - predicted[2]) <= found.half_widths(predicted[2], 0.9)
-    for rows in (predicted[2] < 4, predicted[2] > 7):
-        assert within[rows].mean() == pytest.approx(0.9, abs=0.03)
+    for rows in (predicted[2] < 10, predicted[2] > 1_000):
+        assert within[rows].mean() == pytest.approx(0.9, abs=0.06)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +103,9 @@ def test_equals_are_seldom_called_better_or_worse_and_a_negative_r2_is_a_warning
 
 @pytest.mark.parametrize("who", DEGREES)
 def test_a_baseline_becomes_a_model_that_predicts_the_same(who):
-    data = plane(80)
+    data, site = plane(80), np.eye(3)[np.arange(80) % 3]
+    X, names = np.hstack((data.X * [1, 1e-9, 1] + [0, 0, 2e6], site)), [*"abc", "s=x", "s=y", "s=z"]
+    data = Dataset.from_arrays(X, data.y + site[:, 0] * X[:, 0], names=names)
     model = model_file.from_json(model_file.to_json(baseline_model(data, who)))[0]
     X = data.part("train")[0]
     np.testing.assert_allclose(model.predict(X), baseline(data, DEGREES[who]).predict(data, X))
