@@ -1,12 +1,12 @@
 """Whether the best formula replaces the network, and whether it may be followed beyond its data."""
 
-from math import exp
+from math import exp, log
 
 import numpy as np
 
 from core.data.dataset import Dataset
 from core.fitting.closed_forms.constants import Fitted
-from core.fitting.closed_forms.sample import RELATIVE_COST, TERM_COST, Sample, exponent_cost
+from core.fitting.closed_forms.sample import FLOOR, RELATIVE_COST, TERM_COST, Sample, exponent_cost
 from core.fitting.closed_forms.search import FormulaSearch
 from core.fitting.extrapolation import CHANCE, OUTER, WORSE, is_law
 from core.fitting.rows import Rows
@@ -16,8 +16,10 @@ from core.model.model import Model
 
 MOST_CONSTANTS, MOST_TERMS = 6, 5  # of a law that is not exact; more can imitate anything
 MOST_ERROR = 0.15  # of the variance: in more noise, too many forms fit alike
+_COST_A_NAT = 9.0  # of structure, for each factor e by which the error is below the variance
 _MARGIN = 6.0  # of description length over a polynomial or the mean, as the best of many forms
 _FEW_ROWS, _FEW_ROWS_ERROR = 15, 0.02
+_FEWEST_HELD = 6  # rows; on fewer, the best of many networks wins by luck
 _TOLERANCE, _MOST_EXCESS = 0.02, 0.25  # of the held-out MSE: always allowed, and never
 
 
@@ -70,15 +72,16 @@ def _replaces(model: Model, best: Fitted, sample: Sample, search: Search, data: 
     constants = len(best.expression.constants)
     if best.error > errors[best.relative] * exp(CHARGE * (network.n_weights - constants) / rows):
         return False
-    if search.held_out is None:
+    if search.held_out is None or len(search.held_out[0]) < _FEWEST_HELD:
         return True
     # The formula has seen these rows. A long one must also pay for its structure.
-    seen = 2 * constants + (0 if _is_short(best.expression) else sample.cost(best.expression) / 2)
-    return _holds_up(model, best, *search.held_out, optimism=exp(seen / rows))
+    is_short = _is_short(best, sample)
+    seen = 2 * constants + (0 if is_short else sample.cost(best.expression) / 2)
+    return _holds_up(model, best, *search.held_out, exp(seen / rows), is_short)
 
 
 def _holds_up(
-    model: Model, best: Fitted, held: Rows, predicted: np.ndarray, optimism: float
+    model: Model, best: Fitted, held: Rows, predicted: np.ndarray, optimism: float, is_short: bool
 ) -> bool:
     """Whether held-out rows cannot tell it from the networks, under its own kind of noise."""
     X = np.clip(model.x_transform.invert(held.columns.T), *model.ranges.T)
@@ -96,7 +99,7 @@ def _holds_up(
         if share > _TOLERANCE + 2 * doubt:
             return False
         share, doubt = excess(errors * np.median(np.abs(values)) / values)
-    return bool(share <= min(_TOLERANCE + doubt, _MOST_EXCESS) * _is_short(best.expression))
+    return bool(share <= min(_TOLERANCE + doubt, _MOST_EXCESS) * is_short)
 
 
 def _has_enough_levels(expression: Sum, sample: Sample) -> bool:
@@ -109,15 +112,21 @@ def _has_enough_levels(expression: Sum, sample: Sample) -> bool:
     return True
 
 
-def _is_short(expression: Sum) -> bool:
+def _is_short(best: Fitted, sample: Sample) -> bool:
+    """The more noise, the simpler: among intricate forms, one always happens to fit a table."""
+    expression = best.expression
     terms = 1 + sum(len(inner.terms) - 1 for inner in expression.sums())
-    return terms <= MOST_TERMS and len(expression.constants) <= MOST_CONSTANTS
+    return (
+        terms <= MOST_TERMS
+        and len(expression.constants) <= MOST_CONSTANTS
+        and sample.cost(expression) <= -_COST_A_NAT * log(best.error + FLOOR)
+    )
 
 
 def _is_law(best: Fitted, sample: Sample) -> bool:
     """It is short, leaves no pattern in its residuals, and holds at each end of each input."""
     expression = best.expression
-    if not _is_short(expression) or best.error > MOST_ERROR:
+    if not _is_short(best, sample) or best.error > MOST_ERROR:
         return False
     values = expression.values(sample.X)
     precision = sample.precision(best.relative, values)

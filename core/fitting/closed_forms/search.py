@@ -27,7 +27,7 @@ _SHARE = 0.4  # of a fit's time, at most
 _SEARCH_ROWS, _FINAL_ROWS, _CELLS = 160, 2_000, 1_000_000
 # How many of the sums' searches go on, for how many sweeps, if the best error is below what.
 _ROUNDS = ((5, 3, 0.1), (3, 6, 0.02), (2, 30, 0.004))
-_PROMISING, _HOPELESS = 0.1, 0.7  # as errors
+_PROMISING, _HOPELESS = 0.1, 0.5  # as errors
 _LAST_BITS = 1e-27
 _LOOSENED, _VARIANTS = 3, 60  # the smallest sums that get constants inside; their variants
 _PATIENCE = 14  # sweeps
