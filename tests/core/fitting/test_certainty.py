@@ -127,6 +127,7 @@ def test_standard_errors_agree_with_scipy(noise):
     np.testing.assert_allclose(errors, np.diag(covariance) ** 0.5, rtol=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", [lambda a, b: 2 * a + b, lambda a, b: np.tanh(a - b) + a / b])
 def test_rows_of_little_weight_hardly_move_a_fit(shape):
     X = np.random.default_rng(0).uniform(1, 3, (300, 2))

@@ -50,6 +50,7 @@ def test_any_row_of_the_front_or_a_baseline_can_be_saved(run):
     assert "no row 99" in run(f"{FIT} --pick 99", status=1)
 
 
+@pytest.mark.slow
 def test_predictions_have_intervals_in_csv_json_and_xlsx(run):
     run(f"{FIT} --save m.json")
     result = run("predict m.json new.csv --interval 0.9 --json")
