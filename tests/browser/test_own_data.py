@@ -52,8 +52,7 @@ def test_a_workbook_becomes_a_formula_whose_downloads_predict_a_second_file(tab,
     expect(formula).to_contain_text("flow = 3 + 2·speed·valve")
     expect(tab.card("Against the baselines").get_by_role("row")).to_have_count(5)
     tab.sees("The formula uses 2 of 2 inputs")
-    tab.card("Network").locator("g.node").first.click()
-    expect(tab.card("Network")).to_contain_text("flow = ")
+    expect(tab.card("Network")).to_contain_text("a law that was found directly")
 
     second = "VALVE;Speed\r\n2,5;2\r\n;3\r\n2;50\r\n".encode("utf-16")
     give(tab, "new.csv", second, "Predict new rows")
@@ -100,8 +99,10 @@ def test_a_workbook_becomes_a_formula_whose_downloads_predict_a_second_file(tab,
 
 def test_a_row_far_beyond_a_network_gets_a_number_only_without_the_guard(tab):
     tab.open("page=data")
-    give(tab, "curved.csv", pd.DataFrame({"a": A, "b": B, "y": np.sin(2 * A) + B + 0.05 * NOISE}))
+    give(tab, "curved.csv", pd.DataFrame({"a": A, "b": B, "y": np.abs(A - 3) + B + 0.05 * NOISE}))
     find_formula(tab)
+    tab.card("Network").locator("g.node").first.click()
+    expect(tab.card("Network")).to_contain_text("y = ")
     give(tab, "new.csv", "a,b\n2,2\n8,2\n", "Predict new rows")
     tab.sees("predicted 1 of 2 rows")
     tab.sees("No prediction for row 3: 'a' is far outside its training range")
