@@ -22,7 +22,7 @@ GENERATION, BEST = 4, "★"
 PLOTS = {
     "Evolve": "Convergence",
     "Data": "Split",
-    "Model": "Size against error",
+    "Model": "Residuals",
     "Tune": "μ × κ map",
     "Timeline": "Sizes",
     "Operators": "Ancestry",
@@ -41,6 +41,7 @@ def click(tab, title, across, down):
 def click_a_plot(tab, page):
     """An answer to an earlier click does not count. Data and Semantic have no plot to click."""
     if page == "Model":
+        tab.card("Size against error").get_by_label("Plot", exact=True).check()
         click(tab, "Size against error", 0.15, 0.1)  # the mean alone
         tab.sees("Formula with 1 weight")
         tab.click("Recommended")

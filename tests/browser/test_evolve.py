@@ -129,7 +129,8 @@ def test_a_node_can_be_clicked_in_the_enlarged_card(tab):
 
 def test_a_click_on_an_empty_plot_does_nothing(tab):
     tab.open("page=model")
-    tab.page.locator(".main .bk-events").first.click()
+    tab.card("Size against error").get_by_label("Plot", exact=True).check()
+    tab.card("Size against error").locator(".bk-events").click()
     tab.go("Lessons")
     assert tab.errors() == []
 

@@ -171,7 +171,7 @@ def test_the_runtime_experiment_comes_back_for_its_own_settings_and_data(monkeyp
         return takewhile(lambda results: results.runs < 17, whole(*inputs))
 
     def study_of(tab):
-        tab.workspace.get(RacePlayer).change(target=EVOLVE_DATA, epsilon=0.5)
+        tab.workspace.get(RacePlayer).change(target=EVOLVE_DATA, epsilon=0.1)
         return tab.workspace.get(runtime.RuntimeStudy)
 
     monkeypatch.setattr(runtime, "experiment", first_points)
