@@ -48,7 +48,7 @@ def test_broken_assumptions_are_named_and_a_reload_restores_the_race(tab):
     tab.at(0)
     tab.type("Samples k", 1000)
     tab.sees("G is 1,000 × 20")
-    tab.page.get_by_role("checkbox", name="Adapt σ (1/5 rule)").uncheck()
+    tab.page.get_by_role("checkbox", name="Adapt σ").uncheck()
     tab.sees("Fixed σ: once the distance")
     tab.click("Step")
     expect(tab.page).to_have_url(re.compile("semantic.generation=1"))
