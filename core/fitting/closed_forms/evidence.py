@@ -17,6 +17,7 @@ from core.model.model import Model
 MOST_CONSTANTS, MOST_TERMS = 6, 5  # of a law that is not exact; more can imitate anything
 MOST_ERROR = 0.15  # of the variance: in more noise, too many forms fit alike
 _COST_A_NAT = 9.0  # of structure, for each factor e by which the error is below the variance
+_COST_A_CONSTANT = 10.0
 _MARGIN = 6.0  # of description length over a polynomial or the mean, as the best of many forms
 _FEW_ROWS, _FEW_ROWS_ERROR = 15, 0.02
 _FEWEST_HELD = 6  # rows; on fewer, the best of many networks wins by luck
@@ -27,7 +28,8 @@ def judged(
     formulas: FormulaSearch, search: Search, data: Dataset, guard: bool
 ) -> tuple[Model | None, list[Sum]]:
     """The model to prefer to the search's network, if any, and other formulas for the front."""
-    best, others = formulas.best, [found.expression for found in formulas.smaller]
+    best = formulas.best
+    others = [f.expression for f in formulas.smaller if _reads_well(f.expression, formulas.sample)]
     if best is None or not best.expression.columns:
         return None, others
     sample, expression = formulas.sample, best.expression
@@ -42,7 +44,12 @@ def judged(
     model = Model.from_expression(expression, data, guard, law)
     if formulas.is_exact or _replaces(model, best, sample, search, data):
         return model, others
-    return None, [*others, expression]
+    return None, others + [expression] * (law or _reads_well(expression, sample))
+
+
+def _reads_well(expression: Sum, sample: Sample) -> bool:
+    """A tangle of factors around two constants is not the small model that its size promises."""
+    return sample.cost(expression) <= _COST_A_CONSTANT * expression.n_weights
 
 
 def _replaces(model: Model, best: Fitted, sample: Sample, search: Search, data: Dataset) -> bool:

@@ -137,10 +137,10 @@ def test_a_level_is_never_squared_or_multiplied_by_another():
 
 
 def test_the_front_is_a_short_table_of_which_any_row_can_be_chosen():
-    data = table(lambda a, b, c: np.abs(a - b) + np.sqrt(c), noise=0.02, validation=0.2)
+    data = table(lambda a, b, c: 3 * np.abs(a - 2) + 1.3 * b + 0.6 * c, noise=0.02, validation=0.2)
     found = fit(data, generations=6)
-    rows = found.table(most=5)
-    assert [len(rows), rows[0].row, rows[-1].row] == [5, 1, len(found.front)]
+    rows = found.table(most=4)
+    assert [len(rows), rows[0].row, rows[-1].row] == [4, 1, len(found.front)]
     assert [row.row for row in rows if row.recommended] == [found.choose() + 1]
     assert rows[1].rmse == pytest.approx(
         found.front[found.choose(rows[1].row)].validation_mse ** 0.5
