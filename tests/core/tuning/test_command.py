@@ -65,7 +65,8 @@ def test_the_same_command_resumes_after_ctrl_c(command, monkeypatch, words):
     assert (code, out) == (130, "") and "Stopped after 10 of 60 runs" in err
     code, out, err = command(*MAP, *words)
     assert (code, out) == (0, whole) and "Resuming with 10 of 60 runs" in err
-    assert "fresh seeds" in out and "random search" in out and out.endswith(".\n")
+    assert "fresh seeds" in out and "random search" in out
+    assert out.splitlines()[-1].startswith("  pnn-workbench fit ")
 
 
 @pytest.mark.parametrize(
