@@ -28,7 +28,7 @@ def gmdh(data: Dataset) -> Gmdh:
     growth when a layer gains less than its standard error. Values are clipped as by the guard.
     """
     X, y = data.standardised("train", MOST_ROWS)
-    held_X, held_y = data.standardised("validation" if len(data.validation) else "train", MOST_ROWS)
+    held_X, held_y = data.standardised(data.choosing_part, MOST_ROWS)
     order = np.random.default_rng(0).permutation(len(y))
     fitting, selecting = np.split(order, [min(len(y) - 1, max(1, 2 * len(y) // 3))])
 

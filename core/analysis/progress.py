@@ -36,7 +36,7 @@ def linear_error(data: Dataset) -> float:
     """Least squares' MSE over the target's variance: on the validation rows, if there are any."""
     X, y = data.standardised("train", BASELINE_ROWS)
     weights = np.linalg.lstsq(np.c_[np.ones(len(y)), X], y)[0]
-    X, y = data.standardised("validation" if len(data.validation) else "train", BASELINE_ROWS)
+    X, y = data.standardised(data.choosing_part, BASELINE_ROWS)
     return float(np.mean((weights[0] + X @ weights[1:] - y) ** 2))
 
 

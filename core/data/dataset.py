@@ -140,6 +140,11 @@ class Dataset:
     def n_inputs(self) -> int:
         return self.X.shape[1]
 
+    @property
+    def choosing_part(self) -> str:
+        """The name of the rows that choices may look at."""
+        return "validation" if len(self.validation) else "train"
+
     def part(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         """`X` and `y` of the "train", "validation" or "test" rows."""
         return self._parts[name]

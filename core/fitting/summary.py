@@ -15,10 +15,6 @@ from core.model.calibration import LEVEL
 SHORT = 8  # rows of the front's table
 
 
-def choosing_part(fit: Fit) -> str:
-    return "validation" if len(fit.data.validation) else "train"
-
-
 def front_rows(fit: Fit, pick: Pick, most: int | None = SHORT) -> list[FrontRow]:
     """If a baseline is picked, no row is chosen."""
     return fit.table(most, -1 if isinstance(pick, str) else pick)

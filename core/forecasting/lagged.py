@@ -69,7 +69,7 @@ def _fit_both(
         levels = search(data, 1)
     except KeyboardInterrupt:
         return replace(differences, interrupted=True)
-    part = "validation" if len(levels.data.validation) else "train"
+    part = levels.data.choosing_part
     rows = np.intersect1d(getattr(levels.data, part), getattr(differences.data, part))
     own, other = (
         ((each.model.predict(data.X[rows]) - data.y[rows]) / data.y_transform.scale) ** 2
@@ -96,7 +96,7 @@ def _differenced(data: Dataset, lags: list[int]) -> Dataset:
 def _in_levels(found: Fit, data: Dataset, lags: list[int]) -> Fit:
     split = found.data
     data = replace(data, train=split.train, validation=split.validation, test=split.test)
-    parts = ["train", "validation" if len(data.validation) else "train"]
+    parts = ["train", data.choosing_part]
 
     def entry(model: Model) -> Entry:
         train, held = (float(model.squared_errors(*data.part(part)).mean()) for part in parts)

@@ -170,7 +170,7 @@ def _text(
 
 
 def _front(fit: fitting.Fit, pick: Pick) -> list[str]:
-    part = PARTS[summary.choosing_part(fit)]
+    part = PARTS[fit.data.choosing_part]
     lines = [f"  Row  Size {f'{part} R²':>14} {'RMSE':>10}  Formula"]
     for row in summary.front_rows(fit, pick):
         scores = f"{summary.spell_r2(row.r2):>14} {row.rmse:10.4g}"

@@ -15,7 +15,6 @@ from core.fitting.rows import spaced
 from core.fitting.scores import PARTS
 from core.fitting.standard_errors import NOTE
 from core.fitting.summary import (
-    choosing_part,
     front_rows,
     half_width,
     interval_note,
@@ -136,7 +135,10 @@ def _data(choice: Choice, notes: Sequence[str]) -> list[Block]:
 
 
 def _front(choice: Choice) -> Block:
-    rows, part = front_rows(choice.fit, choice.pick), PARTS[choosing_part(choice.fit)].capitalize()
+    rows, part = (
+        front_rows(choice.fit, choice.pick),
+        PARTS[choice.fit.data.choosing_part].capitalize(),
+    )
     return table(
         {
             "Size": [row.n_weights for row in rows],

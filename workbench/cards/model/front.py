@@ -15,7 +15,7 @@ from workbench.plots import palette
 from workbench.plots.chart import Chart
 from workbench.state.model.assessment import Assessment, ShownModel
 from workbench.state.model.found import Found
-from workbench.state.model.search import Search, choosing_part
+from workbench.state.model.search import Search
 from workbench.state.names import ON_SCREEN
 from workbench.state.tasks import Inputs
 from workbench.state.words import PARTS
@@ -93,7 +93,7 @@ class Front(Card):
 
     def _draw_table(self, found: Found, pick: Pick, best: int, shown: Assessment | None) -> None:
         """The rows stay in place while one of them is picked. The baselines come last."""
-        fit, part = found.fit, choosing_part(found.fit.data)
+        fit, part = found.fit, found.fit.data.choosing_part
         rows = front_rows(fit, best, MOST_ROWS)
         if isinstance(pick, int) and all(row.row != pick + 1 for row in rows):
             rows = front_rows(fit, pick, MOST_ROWS)
@@ -112,7 +112,7 @@ class Front(Card):
 
     def _draw_plot(self, found: Found, pick: Pick, shown: Assessment | None) -> None:
         front = found.fit.front
-        part, weights = choosing_part(found.fit.data), [entry.n_weights for entry in front]
+        part, weights = found.fit.data.choosing_part, [entry.n_weights for entry in front]
         errors = np.sqrt([entry.validation_mse for entry in front])
         about = [f"{counted(e.n_weights, 'weight')}, R² {e.validation_r2:.4f}" for e in front]
         self._training.show(x=weights, y=np.sqrt([entry.train_mse for entry in front]))
@@ -134,7 +134,7 @@ class Front(Card):
     def table(self) -> Columns:
         if not (found := self._search.found):
             return {}
-        front, part = found.fit.front, PARTS[choosing_part(found.fit.data)]
+        front, part = found.fit.front, PARTS[found.fit.data.choosing_part]
         return {
             "weights": [entry.n_weights for entry in front],
             "training RMSE": np.sqrt([entry.train_mse for entry in front]),

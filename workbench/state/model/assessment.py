@@ -21,7 +21,7 @@ from core.model.formula import Formula, expanded, nested, readable
 from core.model.model import Model
 from workbench.state import jobs
 from workbench.state.model.found import Found
-from workbench.state.model.search import Search, choosing_part
+from workbench.state.model.search import Search
 from workbench.state.tasks import Background, Inputs, Task
 from workbench.state.words import PARTS
 
@@ -93,7 +93,7 @@ def assess(data: Dataset, found: Found, pick: Pick, guard: bool) -> Assessment:
             )
     beyond = np.sort(found.rows[_with_flags(replace(model, guard=True), data.X)[1]]).tolist()
     used = model.input_ranges()  # Pruning can leave a leaf in the tree that no term reads.
-    ranked = [i for i in importances(model, *data.part(choosing_part(data))) if i.column in used]
+    ranked = [i for i in importances(model, *data.part(data.choosing_part)) if i.column in used]
     dependence = {}
     for item in ranked:
         jobs.report(0.8)

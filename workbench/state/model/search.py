@@ -70,11 +70,6 @@ class SearchSettings(Checked):
     )
 
 
-def choosing_part(data: Dataset) -> str:
-    """The rows that choices may look at."""
-    return "validation" if len(data.validation) else "train"
-
-
 class Search(SavedPart):
     """It starts by itself on data for which it has no models."""
 
@@ -234,7 +229,7 @@ def _fit(
     most_seconds: float,
 ) -> tuple[Fit, str]:
     def progress(now: Progress) -> None:
-        score = f"{PARTS[choosing_part(data)]} R² {now.validation_r2:.3f}"
+        score = f"{PARTS[data.choosing_part]} R² {now.validation_r2:.3f}"
         report(now.share, f"{counted(now.n_weights, 'weight')}, {score}")
 
     report(0.0, "Starting")
