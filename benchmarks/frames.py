@@ -30,10 +30,11 @@ PAUSE = """([pause, play]) => new Promise((done) => {
   pause.click()
 })"""
 
-VERDICT = """([field, text, kappa]) => new Promise((done) => {
+VERDICT = """([field, text, kappa]) => new Promise((done, fail) => {
+  setTimeout(() => fail(new Error("No verdict within 30 s")), 30000)
   const started = performance.now(), told = () => text.textContent.includes(`κ = ${kappa}`)
   new MutationObserver(() => told() && done(performance.now() - started))
-    .observe(text, {childList: true})
+    .observe(text, {childList: true, characterData: true, subtree: true})
   field.value = kappa
   field.dispatchEvent(new Event("change"))
 })"""
@@ -96,7 +97,7 @@ def verdict_seconds(tab: Tab) -> list[float]:
     for kappa in (2.5, 0.5, 4, 1.5, 3):
         tab.page.wait_for_timeout(1000)
         field = tab.page.get_by_role("textbox", name="Crossover κ").element_handle()
-        card = tab.card("Convergence").locator("div.text").first.element_handle()
+        card = tab.card("Convergence").locator("div.text:not(.widget)").first.element_handle()
         waits.append(tab.page.evaluate(VERDICT, [field, card, kappa]) / 1000)
     tab.click("Pause")
     return waits

@@ -32,7 +32,7 @@ class Visitor:
         self._socket = await websocket_connect(address, subprotocols=["bokeh", token])
         self._has_plots = False
         self._reader = asyncio.create_task(self._read())
-        await self.until(lambda: self._has_plots and self.frames > 1)
+        await self.until(lambda: self._has_plots and self.transport.get("enabled"))
 
     async def order(self, name: str, value: object = None) -> None:
         self._event(_map(to=self._transport_key, message=_map(name=name, value=value)))
