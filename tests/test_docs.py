@@ -12,7 +12,7 @@ from workbench.pages.lesson_check import check_lessons
 from workbench.state.options import Options
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
 def read(name):
@@ -39,24 +39,24 @@ def test_links_lead_somewhere(page):
 def test_the_api_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
-    for code in blocks("docs/api.md", "python"):
-        exec(code, names)
+    for code in blocks("docs/programmer.md", "python"):
+        if "mirror" not in code:  # test_extending.py runs the plug-in, and unloads it.
+            exec(code, names)
     assert names["again"].best == names["run"].best
     assert names["model"].score(names["X"], names["y"]) > 0.99
 
 
 def test_the_api_page_lists_each_setting_with_its_default_and_help():
-    rows = {
-        line.split("`")[1]: line for line in read("docs/api.md").splitlines() if line[:3] == "| `"
-    }
+    table = read("docs/programmer.md").split("### Settings")[1].split("###")[0]
+    rows = {line.split("`")[1]: line for line in table.splitlines() if line[:3] == "| `"}
     for name, spec in specs(Settings).items():
         assert f"| {'all' if name == 'polynomials' else spec.default} |" in rows[name]
         assert spec.help.replace("|", "\\|") in rows[name]
 
 
-@pytest.mark.parametrize("page", ["docs/teaching.md", "docs/labs.md"])
-def test_the_example_lesson_is_accepted(tmp_path, page):
-    (text,) = blocks(page, "toml")
+@pytest.mark.parametrize("lab", [False, True])
+def test_the_example_lesson_is_accepted(tmp_path, lab):
+    (text,) = (each for each in blocks("docs/lecturer.md", "toml") if ("lab = true" in each) == lab)
     (tmp_path / "greedy.toml").write_text(text, encoding="utf-8")
     lesson = catalogue((tmp_path,))["greedy"]
     check_lessons([lesson], Options())

@@ -1,4 +1,4 @@
-"""A run as one versioned file. docs/saved-runs.md describes the format."""
+"""A run as one versioned file. docs/programmer.md#saved-runs describes the format."""
 
 import json
 from dataclasses import asdict, replace

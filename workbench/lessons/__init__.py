@@ -1,1 +1,1 @@
-"""Lessons are TOML files: those in this folder, and a lecturer's own. See docs/teaching.md."""
+"""Lessons are TOML files: those in this folder, and a lecturer's own. See docs/lecturer.md."""

@@ -1,4 +1,4 @@
-"""The file that a student hands in: format 1 of docs/labs.md#the-file."""
+"""The file that a student hands in: format 1 of docs/programmer.md#a-handed-in-file."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass

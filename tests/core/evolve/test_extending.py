@@ -1,4 +1,4 @@
-"""The example of docs/extending.md, run from the page itself, and the loading of plug-ins."""
+"""The plug-in of docs/programmer.md, run from the page itself, and the loading of plug-ins."""
 
 import re
 import sys
@@ -11,8 +11,9 @@ from core.analysis.births.variation import Variation, mutate_at
 from core.evolve.registry import MUTATIONS, SELECTIONS
 from core.support.fields import specs
 
-PAGE = (Path(__file__).parents[3] / "docs/extending.md").read_text(encoding="utf-8")
-MODULE, SCRIPT = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+PAGE = (Path(__file__).parents[3] / "docs/programmer.md").read_text(encoding="utf-8")
+BLOCKS = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+MODULE, SCRIPT = (code for code in BLOCKS if "mirror" in code)
 
 
 @pytest.fixture

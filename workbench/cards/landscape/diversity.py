@@ -44,7 +44,11 @@ class DiversityOverTime(MeasuredCard):
 
 
 class InputsInUse(MeasuredCard):
-    title, help = "Inputs in use", "Each input's share of all the leaves in the population."
+    title = "Inputs in use"
+    help = (
+        "Each input's share of all the leaves in the population. Blank means that no tree has it. "
+        "The 16 most used inputs are drawn, and the CSV has all."
+    )
 
     def __init__(self, landscape: Landscape) -> None:
         self._chart = Chart("generation", "input", x_range=(0, 1), y_range=(0, 1))

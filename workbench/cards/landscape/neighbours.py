@@ -54,9 +54,11 @@ class ChosenTree(Card):
 class Neighbours(Card):
     title = "One-mutation neighbourhood"
     help = (
-        "Every tree that one context-preserving mutation makes of the chosen tree; an insert's "
-        "cell shows its best new leaf, and the CSV has them all. A blank cell is an edit that does "
-        "not apply there, or breaks the size or depth cap. Click a cell to move to that tree."
+        "Every tree that one context-preserving mutation makes of the chosen tree. Rows are loci "
+        "and columns are edits; an insert's cell shows its best new leaf. Brighter is fitter, by "
+        "rank, and a ring beats the chosen tree. A blank cell does not apply there, or breaks a "
+        "cap.\n\n"
+        "Click a cell to move to that tree. The CSV has every neighbour, with its probability."
     )
 
     def __init__(self, walk: NeighbourWalk) -> None:

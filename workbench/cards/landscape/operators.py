@@ -31,11 +31,11 @@ COUNTED = Spec("changes", "Count", "", choices={"changes": "Real changes", "atte
 class Autocorrelations(MeasuredCard):
     title = "Autocorrelation and correlation length ℓ"
     help = (
-        "How alike fitness is after s moves of each mutation and of crossover, on short walks from "
-        "the population. ℓ = −1/ln|ρ(1)| is about how many moves it takes to forget the start: the "
-        "longer, the smoother. Per attempt, a small μ looks smooth only because little moves, so "
-        "compare operators per real change. ℓ is undefined if no tree can change, or all are "
-        "equally fit."
+        "How alike fitness is after s moves, on short walks from the population, with 95% bands. ℓ "
+        "= −1/ln|ρ(1)| is about how many moves it takes to forget the start: the longer, the "
+        "smoother.\n\n"
+        "Per attempt, a small μ looks smooth only because little moves, so compare operators per "
+        "real change. ℓ is undefined if no tree can change, or all are equally fit."
     )
 
     def __init__(self, landscape: Landscape) -> None:

@@ -28,7 +28,7 @@ class Scores(AssessmentCard):
         "R² is 1 for a perfect fit and about 0 for the mean. The search never sees the test rows; "
         "their score stays honest only if you do not choose by it either. A small table is also "
         "cross-validated, with the whole search repeated in each fold; ± is the standard deviation "
-        "among the folds."
+        "among the folds. The CSV adds RMSE and mean absolute error."
     )
 
     def __init__(self, shown: ShownModel) -> None:
@@ -74,8 +74,11 @@ class Scores(AssessmentCard):
 class Residuals(AssessmentCard):
     title = "Residuals"
     help = (
-        "Residuals should scatter evenly about the dashed line: a bend or a funnel is something "
-        f"the model misses. Up to {MOST_DOTS:,} rows of each part are drawn."
+        "Residuals should scatter evenly about the dashed line: a bend or a funnel is "
+        "something the model misses. The band is the interval, and rows that the guard "
+        "clipped are ringed.\n\n"
+        f"Up to {MOST_DOTS:,} rows of each part are drawn. The CSV gives each row's number in your "
+        "file."
     )
 
     def __init__(self, shown: ShownModel, what_if: WhatIf) -> None:

@@ -48,7 +48,9 @@ class FormulaCard(AssessmentCard):
     title = "Formula"
     help = (
         "In your columns' names and units. Nested, each z is one node of the network; expanded, "
-        "they are multiplied out. The downloads keep every digit and the guard."
+        "they are multiplied out. Plain text writes * and ^, for copying.\n\n"
+        "The note gives the largest error that rounding causes on the training rows. The downloads "
+        "keep every digit and the guard."
     )
 
     def __init__(self, shown: ShownModel) -> None:

@@ -29,9 +29,11 @@ MOST_ROWS, WIDTH = 8, 44
 class Front(Card):
     title = "Size against error"
     help = (
-        "The best model found of each size, with its error on the validation rows; click one to "
-        "use it. ★ is the search's choice, unless those rows prefer a smaller one or clearly "
-        "prefer a larger. The table is thinned: Simpler and Larger step through every size."
+        "The best model found of each size, with its error on the validation rows, or else on the "
+        "training rows. Click one to use it. ★ is the search's choice, unless those rows prefer a "
+        "smaller one or clearly prefer a larger.\n\n"
+        "The table has up to eight sizes, and a baseline if it is clearly better. Simpler and "
+        "Larger step through every size, and Plot draws them all."
     )
 
     def __init__(self, search: Search, shown: ShownModel) -> None:

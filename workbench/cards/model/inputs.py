@@ -19,8 +19,8 @@ MOST_BARS = 12
 class Importance(AssessmentCard):
     title = "Importance"
     help = (
-        "How much R² falls on the validation rows when one input's values are shuffled. Inputs "
-        "that go together can stand in for one another."
+        "How much R² falls when one input's values are shuffled: the mean of 5 shuffles of up to "
+        "2,000 validation rows. Inputs that go together can stand in for one another."
     )
 
     def __init__(self, shown: ShownModel) -> None:
@@ -68,8 +68,9 @@ class Importance(AssessmentCard):
 class PartialDependence(AssessmentCard):
     title = "Partial dependence"
     help = (
-        "The prediction when one input is held at a value and the others stay as in the training "
-        "rows. A band that changes its width shows an interaction."
+        "The mean prediction over up to 300 training rows when one input is held at a value, "
+        "across the middle 98% of that input. The band runs from the 10th to the 90th "
+        "percentile: a change in its width shows an interaction."
     )
 
     def __init__(self, shown: ShownModel) -> None:

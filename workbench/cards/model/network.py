@@ -15,8 +15,9 @@ CLOSED = (
 class Network(AssessmentCard):
     title = "Network"
     help = (
-        "The tree behind the formula. Refinement and pruning have changed its weights and may "
-        "have dropped terms of its polynomials."
+        "The tree behind the formula. Refinement and pruning have changed its weights and may have "
+        "dropped terms of its polynomials. Click a node for its line of the nested formula. A "
+        "closed formula has no network."
     )
 
     def __init__(self, shown: ShownModel) -> None:

@@ -45,7 +45,9 @@ class PredictNewRows(Card):
     title = "Predict new rows"
     help = (
         "Columns are matched by name, and categories and lags are made as for your table. If the "
-        "file also has the target, the model is scored on it."
+        "file also has the target, the model is scored on it. The predictions follow when you pick "
+        "another model.\n\n"
+        "A row that lacks an input, or lies far beyond a guarded network's data, gets none."
     )
 
     def __init__(self, new: NewRows, shown: ShownModel, options: Options, actions: Actions) -> None:

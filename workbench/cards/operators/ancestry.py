@@ -28,8 +28,8 @@ Ancestors = dict[tuple[int, int], Ancestor]
 class Ancestry(Card):
     title = "Ancestry"
     help = (
-        "Each dot is a birth, joined to the trees that gave it genes; unchanged copies are passed "
-        "over. Click one to see that birth."
+        "The latest births that led to the best or picked tree. Each dot is one, joined to the "
+        "trees that gave it genes; unchanged copies are passed over. Click one to see that birth."
     )
 
     def __init__(self, births: Births, controller: Controller, background: Background) -> None:

@@ -22,7 +22,13 @@ CHILD_HELP = "Crossover's children are numbered first, then mutation's."
 
 class BirthTrees(Card):
     title = "Parents and child"
-    help = "An event happens when its uniform draw falls below its probability."
+    help = (
+        "The child between its parents. An event happens when its uniform draw falls below its "
+        "probability. A picked tree that is an unchanged copy shows the birth in which it last "
+        "changed.\n\n"
+        "The edit mapping is one shortest edit from parent to child: click a vertex to see its "
+        "partner. In the tree distance a substitution counts 1, and an insert or delete 2."
+    )
 
     def __init__(self, births: Births, controller: Controller, background: Background) -> None:
         self._births, self._controller = births, controller

@@ -158,7 +158,8 @@ class DrawnShapes(Histograms):
     title, measure = "Shapes of one size", "Shape"
     help = (
         "A shape is a tree without its alleles. The bars show how often each was drawn: a uniform "
-        "generator gives a level row."
+        "generator gives a level row. The bijection and the grammar are uniform. So is modified "
+        "Grow while no cap binds, but its sizes are heavily skewed."
     )
 
     def __init__(self, generators: Generators, controller: Controller) -> None:

@@ -44,8 +44,8 @@ AGAIN, KEEP, ADD_A, ADD_CHILD = "Draw again", "Child to A", "Add A to run", "Add
 class SandboxTrees(Card):
     title = "Two trees and their child"
     help = (
-        "The engine's own operators make the child, without the run's caps. Click a vertex of A "
-        "or B to choose its locus."
+        "The engine's own operators make the child, without the run's caps. Click a vertex of A or "
+        "B to choose its locus. The edit mapping is one shortest edit from A to the child, or to B."
     )
 
     def __init__(
@@ -103,7 +103,8 @@ class OperatorChoice(Card):
     title = "Operator"
     help = (
         "Draw again gives new random alleles. Adding a tree breeds one generation, in which it "
-        "takes the place of a child. The run's own mutation is under More in the sidebar."
+        "takes the place of a child; from an earlier generation, that forks the run. The run's own "
+        "mutation is under More in the sidebar."
     )
 
     def __init__(

@@ -33,11 +33,12 @@ MEMBERS = Key("Members", palette.GREY, "box")
 class Offspring(RaceCard):
     title = "Offspring"
     help = (
-        "Mutants of the present parent, before and after G turns coefficients into outputs. They "
-        "are seen along two singular directions of G, and the ball is 2σ.\n\nCoefficient "
-        "mutation draws a circle, which G flattens: the outputs barely move in some directions. "
-        "Semantic mutation draws the ellipse that G turns into a circle.\n\nThe children of "
-        "crossover lie between the parent and its mate in both spaces."
+        "150 mutants of the first run's parent, before and after G turns coefficients into "
+        "outputs. They are seen along two singular directions of G, each cloud on its own "
+        "scale, and the ball is 2σ.\n\n"
+        "Coefficient mutation draws a circle, which G flattens: the outputs barely move in "
+        "some directions. Semantic mutation draws the ellipse that G turns into a circle.\n\n"
+        "The children of crossover lie between the parent and its mate in both spaces."
     )
 
     def __init__(self, player: RacePlayer) -> None:

@@ -135,8 +135,8 @@ class CoefficientPlane(_Plane):
     title, names = "Coefficients C", ("c₁", "c₂")
     help = (
         "Points of equal error lie on ellipses. A dashed curve is a step of length σ: semantic "
-        "mutation has the ellipses' shape, and coefficient mutation does not. A cross is a "
-        "rejected child."
+        "mutation has the ellipses' shape, and coefficient mutation does not. Step makes one "
+        "mutation in each search: a dot is an accepted child, and a cross a rejected one."
     )
 
 

@@ -74,7 +74,8 @@ class RuntimeExperiment(Card):
     title = "Runtime experiment"
     help = (
         "The theorem says that semantic search needs a·r·ln(1/ε) evaluations for some constant "
-        f"a. A point is the median of {RUNS} runs.\n\nThe surrogate's slowdown is its evaluations "
+        f"a. A point is the median of {RUNS} runs, "
+        "and a ring marks where runs were given up.\n\nThe surrogate's slowdown is its evaluations "
         "over those of the exact mutation. It falls to 1 as k grows, provided that the samples "
         "fill their range evenly, which real data seldom does."
     )

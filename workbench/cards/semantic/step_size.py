@@ -56,9 +56,9 @@ class StepSize(_CurveCard):
 class Successes(_CurveCard):
     title, curve, heading = "Successes", "success", "success rate"
     help = (
-        "The share of recent children that beat their parents, in the race's colours. Above 1/5 "
-        "the rule grows σ, and below it shrinks σ. A search that is closing in stays below, "
-        "because its σ must keep shrinking."
+        "The share of children that beat their parents in the last five generations, in the race's "
+        "colours. Above 1/5 the rule grows σ, and below it shrinks σ. A search that is closing in "
+        "stays below, because its σ must keep shrinking."
     )
 
     def __init__(self, player: RacePlayer) -> None:

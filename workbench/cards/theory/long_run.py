@@ -21,8 +21,9 @@ ALONE, MUTATED = "selection alone", "with mutation"
 class Stationary(Card):
     title = "Stationary distribution"
     help = (
-        "Runs start from random trees and use the engine's own selection and mutation. Press Play "
-        "to watch the exact distribution approach the stationary one."
+        "1,000 runs of 80 generations start from random trees and use the engine's own selection "
+        "and mutation. The dashed line is the exact distribution at the run's generation: press "
+        "Play to watch it settle."
     )
 
     def __init__(self, model: MarkovModel, controller: Controller) -> None:

@@ -36,8 +36,9 @@ CAP = "Start again with this depth cap"
 class TreeCounts(Card):
     title = "Trees(S) = F·Trees(S − 1)² + T"
     help = (
-        "Eq. 2.2 counts the trees up to depth S; Trees(0) = T. F and T start as the run's. The "
-        "number of digits doubles with each level, until the run's size cap holds it back."
+        "Eq. 2.2 counts the trees up to depth S, bare leaves too; Trees(0) = T. F and T start as "
+        "the run's. The number of digits doubles with each level. The last column counts only the "
+        "networks within the run's size cap."
     )
 
     def __init__(self, controller: Controller) -> None:

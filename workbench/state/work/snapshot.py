@@ -1,4 +1,4 @@
-"""A workspace as JSON with blobs beside it: format 1 of docs/saved-runs.md#all-your-work."""
+"""A workspace as JSON with blobs beside it: format 1 of docs/programmer.md#all-your-work."""
 
 import io
 from collections.abc import Callable
