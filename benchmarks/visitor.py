@@ -64,23 +64,21 @@ class Visitor:
                 json.loads(message, object_hook=self._note)
                 self._tell("document_ready", _map())
                 self._event(_map(greeting=_map(key=uuid.uuid4().hex, reloaded=False)))
-                self._event("painted")
 
     def _take_frame(self, message: bytes) -> None:
         length = int.from_bytes(message[:HEADER_BYTES], "little")
         frame = json.loads(message[HEADER_BYTES : HEADER_BYTES + length])
-        for key, changes in frame["widgets"].items():
+        for key, changes in frame["states"].items():
             if "speeds" in changes:
                 self._transport_key = key
-        self.transport |= frame["widgets"].get(self._transport_key, {})
-        self._has_plots |= bool(frame["models"])
+        self.transport |= frame["states"].get(self._transport_key, {})
+        self._has_plots |= any("series" in changes for changes in frame["states"].values())
         self.frames += 1
         asyncio.get_running_loop().call_later(PAINT_SECONDS, self._event, "painted")
         self._changed.set()
 
     def _note(self, model: dict) -> dict:
-        is_widget = model.get("name") == "panel.models.esm.ReactiveESM"
-        if is_widget and "channel" in model["attributes"]["css_classes"]:
+        if model.get("name") == "panel.models.esm.ReactiveESM":
             self._channel = model["id"]
         return model
 

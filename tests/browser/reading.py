@@ -21,7 +21,7 @@ def labels(tab, name):
 
 def drawn(tab, title):
     """The values of each series of a card's plots, from the browser's own Bokeh sources."""
-    plots = tab.card(title).locator(".bk-Plot, .bk-Figure")
+    plots = tab.card(title).locator(".bk-Plot")
     return [series for series in plots.evaluate_all(_DRAWN) if series]
 
 

@@ -14,8 +14,8 @@ from workbench.state.jobs import Job
 from workbench.state.links import Query
 from workbench.state.origin import UNNAMED
 from workbench.state.tasks import Inputs, same
+from workbench.web.widget import Widget
 from workbench.widgets import Download, Stack
-from workbench.widgets.base import Widget
 
 Columns = Mapping[str, Any]
 LONGEST_NAME = 200  # bytes; file systems take 255
@@ -77,7 +77,7 @@ class Card(View):
         """The figure of what was last drawn. Call `refresh` first, unless a page does."""
         keys = [key for key in self.legend() if key.shown is not False and key.shape != "none"]
         title = self._heading.state["title"]
-        return Sheet(title, keys, parts_of(self.box), settings_line(self.origin()))
+        return Sheet(title, keys, parts_of(self.box.objects), settings_line(self.origin()))
 
     def svg(self) -> str:
         """Self-contained. It takes tenths of a second: a server calls `sheet().svg` in a job."""

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from workbench.plots.chart import Chart
 from workbench.plots.picture import Part, picture_of
 from workbench.state.links import Query
 from workbench.state.origin import UNNAMED
+from workbench.web.widget import Widget
 from workbench.widgets import Form, Row, Stack
-from workbench.widgets.base import Widget
 
 SYMBOLS = {"mu": "μ", "kappa": "κ"}
 # By kind of widget, the state without which it shows nothing.
@@ -17,7 +18,7 @@ CONTENT = {"text": "text", "table": "head", "tree": "vertices", "network": "pare
 INSTRUCTION = re.compile(r"(^|(?<=\.) )(Click|Drag|Move|Press|Tick) [^.]*\.")
 
 
-def parts_of(children: Iterable[Any]) -> list[Part]:
+def parts_of(children: Iterable[Widget]) -> list[Part]:
     parts: list[Part] = []
     for child in children:
         if not child.visible:
@@ -29,7 +30,7 @@ def parts_of(children: Iterable[Any]) -> list[Part]:
             and chart
             and chart.x.label == ""
         ):
-            named = replace(chart.x, label=" ".join(_choices(child).values()))
+            named = chart.x._replace(label=" ".join(_choices(child).values()))
             parts[-1] = Part("chart", replace(chart, x=named))
         else:
             parts += _parts(child)
@@ -45,18 +46,16 @@ def settings_line(origin: Query) -> str:
     )
 
 
-def _parts(child: Any) -> list[Part]:
+def _parts(child: Widget) -> list[Part]:
     if isinstance(child, Stack):
-        parts = parts_of(child)
+        parts = parts_of(child.objects)
         return [Part("row" if isinstance(child, Row) else "stack", parts)] if parts else []
     if isinstance(child, Form):
         chosen = (f"{label}: {value}" for label, value in _choices(child).items() if value)
         return _text(" · ".join(chosen), "caption")
-    if hasattr(child, "chart"):
-        return [Part("chart", picture_of(child.chart))]
-    if not isinstance(child, Widget):  # A plot that is no `Chart` brings its own picture.
-        return [Part("chart", child.picture)] if getattr(child, "picture", None) else []
-    kind, state = child.css_classes[0], dict(child.state)
+    if isinstance(child, Chart):
+        return [Part("chart", picture_of(child))]
+    kind, state = child.kind, dict(child.state)
     if kind == "runs":
         return [Part("table", _runs_table(state))]
     if kind not in CONTENT or not state[CONTENT[kind]]:

@@ -13,7 +13,6 @@ from workbench.plots.chart import Chart, Key
 from workbench.plots.labels import short_labels
 from workbench.state.inspection import Inspection, Shown, grid, is_surface, shares
 from workbench.state.tasks import Inputs
-from workbench.widgets import Stack
 
 ROWS, CURVE_POINTS, CELLS = 500, 200, 40
 GAP = 0.06  # between the two surfaces, each of width 1
@@ -38,8 +37,8 @@ class ModelAndData(Card):
         self._training = chart.dots(palette.TRAINING, "training", size=4)
         self._validation = chart.dots(palette.VALIDATION, "validation", size=4)
         self._model = chart.line(palette.BEST, "model", width=1.5)
-        self._holder = Stack(self._surfaces)
-        super().__init__(self._holder)
+        self._chart.visible = False
+        super().__init__(self._surfaces, chart)
 
     def read(self) -> Inputs:
         return self._inspection.shown(), self._inspection.locus()
@@ -53,8 +52,7 @@ class ModelAndData(Card):
         if model is not shown.individual.model and locus is not None:
             node = symbol(shown.individual.model, locus)
         surface = is_surface(data) and data.time is None
-        if self._holder.objects != (panes := [(self._surfaces if surface else self._chart).pane]):
-            self._holder.objects = panes
+        self._surfaces.visible, self._chart.visible = surface, not surface
         self._model.label = f"node {node}" if node else "model"
         self._names.show(x=[0.5, 1.5 + GAP], y=1.01, text=["data", self._model.label])
         self.relabel(keys=(self._draw_surfaces if surface else self._draw_rows)(model, data))

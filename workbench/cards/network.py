@@ -16,7 +16,7 @@ from workbench.state.controller import Controller
 from workbench.state.inspection import Inspection, Shown, grid, is_surface, shares
 from workbench.state.names import with_isolated_names
 from workbench.state.tasks import Inputs
-from workbench.widgets.base import Widget
+from workbench.web.widget import Widget
 
 SURFACE_CELLS, CURVE_POINTS, ROWS = 20, 40, 80
 LONGEST_LABEL = 9
@@ -96,7 +96,7 @@ class BestNetwork(Card):
 class _Drawing(Widget):
     def __init__(self, on_click: Callable[[int | None], None]) -> None:
         super().__init__("network", parents=[], note="", colours=COLOURS)
-        self.css_classes: list[str] = [*self.css_classes, "grows"]
+        self.css_classes = [*self.css_classes, "grows"]
         self._on_click = on_click
 
     def receive(self, message: Any) -> None:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from bokeh import models
 
 from core.analysis.landscape.population_map import Placement, fidelity, placement, places, terrain
 from core.analysis.named_text import with_names
@@ -53,7 +52,7 @@ class LandscapeMap(Card):
     def __init__(self, controller: Controller, background: Background) -> None:
         self._controller = controller
         self._chart = chart = Chart(None, None, x_range=(0, 1), y_range=(0, 1))
-        self._ground = chart.add(models.ImageRGBA(), "image x y dw dh")
+        self._ground = chart.add("ImageRGBA", "image x y dw dh")
         self._contours = chart.line("#20303c", width=0.7, line_alpha=0.45)
         self._trees = chart.dots(
             "#14202b", size=4.5, alpha=0.85, line_color="#ffffff", line_width=0.5

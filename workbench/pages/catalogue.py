@@ -13,6 +13,7 @@ GROUPS = {
     "Learn": ("lessons",),
 }
 PAGES = {name: name.capitalize() for names in GROUPS.values() for name in names}
+NAVIGATION = [(title, [(name, PAGES[name]) for name in names]) for title, names in GROUPS.items()]
 PAGE_NAME = Spec("evolve", "Page", "", choices=PAGES)
 
 _loaded: dict[str, Page] = {}

@@ -66,8 +66,7 @@ class OpenPage:
                 view.box.place(place.span, place.height)
         if key not in self._grids:
             self._grids[key] = Grid()
-        if self._grids[key].objects != (boxes := [view.box for view in views]):
-            self._grids[key].objects = boxes
+        self._grids[key].objects = [view.box for view in views]
         # Pages share the views of their sidebars, so that a fold stays open between them.
         beside = [
             self._workspace.get(view)

@@ -9,7 +9,6 @@ from workbench.cards.tune.comparison_cards import (
     SettingsB,
 )
 from workbench.cards.tune.controls import PlanControls
-from workbench.cards.tune.heat_map import warm_up
 from workbench.cards.tune.map_cards import FreshSeeds, Recommendation, Smoothness, SweepMap
 from workbench.pages.page import Page, Place, Section
 from workbench.state.tune.plan import Plan
@@ -29,5 +28,4 @@ PAGE = Page(
     sections={"map": Section(MAP), "compare": Section(COMPARISON)},
     sidebar=[PlanControls, RunControls],
     state=Plan,
-    warm_up=warm_up,
 )

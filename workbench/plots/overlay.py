@@ -8,7 +8,8 @@ import holoviews as hv
 import holoviews.plotting.bokeh  # Registers the back end.
 import numpy as np
 
-from workbench.plots.picture import Axis, Layer, Picture
+from workbench.plots.chart import Axis
+from workbench.plots.picture import Layer, Picture
 from workbench.plots.sheet import Sheet
 
 LINE = ("line_color", "line_alpha", "line_width")

@@ -5,22 +5,21 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-from bokeh import models
-from bokeh.core.property.vectorization import Field, Value
 
-from workbench.plots.chart import Chart
+from workbench.plots.chart import Axis, Chart
 from workbench.plots.series import Series
 
-
-@dataclass(frozen=True)
-class Axis:
-    label: str | None  # None hides the axis
-    log: bool = False
-    limits: tuple[float | None, float | None] = (None, None)  # None fits the layers
-    ticks: Mapping[float, str] | None = None
-    whole: bool = False  # ticks stand at whole numbers only
-    angle: float = 0  # of the ticks' labels, in degrees
-    padding: float = 0.04
+# Bokeh's, for the looks that a series leaves unsaid.
+DEFAULTS: dict[str, Any] = {
+    "line_color": "black",
+    "line_alpha": 1,
+    "line_width": 1,
+    "line_dash": "solid",
+    "fill_color": "gray",
+    "fill_alpha": 1,
+    "marker": "circle",
+    "angle": 0,
+}
 
 
 class Layer(NamedTuple):
@@ -55,67 +54,35 @@ class Part(NamedTuple):
 
 
 def picture_of(chart: Chart) -> Picture:
-    plot = chart.figure
-    fitted = getattr(plot.x_range, "renderers", None)
     layers = [
-        _layer(series, not fitted or series.renderer in fitted)
-        for series in chart.series
-        if series.renderer.visible and all(len(values) for values in series.columns.values())
+        _layer(series, chart.state["fitted"] in (None, number))
+        for number, series in enumerate(chart.series)
+        if all(len(values) for values in series.columns.values())
     ]
-    return Picture(
-        _axis(chart, "x"), _axis(chart, "y"), layers, plot.match_aspect, bool(plot.center)
-    )
-
-
-def _axis(chart: Chart, name: str) -> Axis:
-    span, axis = getattr(chart.figure, f"{name}_range"), chart.axes[name]
-    low, high = (end if end == end else None for end in chart.ends(span))
-    log = isinstance(getattr(chart.figure, f"{name}_scale"), models.LogScale)
-    if axis is None:
-        return Axis(None, log, (low, high))
-    turn = axis.major_label_orientation
-    return Axis(
-        getattr(axis.axis_label, "text", axis.axis_label) or chart.y_name * (name == "y"),
-        log,
-        (low, high),
-        dict(axis.tags) if isinstance(axis.ticker, models.FixedTicker) else None,
-        getattr(axis.ticker, "min_interval", 0) >= 1,
-        90 * (turn == "vertical") if isinstance(turn, str) else np.degrees(turn),
-        getattr(span, "range_padding", 0),
-    )
+    x, y = chart.axes["x"], chart.axes["y"]
+    named = y._replace(label=chart.y_name) if y.label == "" else y
+    return Picture(x, named, layers, chart.state["equal"], bool(chart.state["grid"]))
 
 
 def _layer(series: Series, fitted: bool) -> Layer:
-    glyph, values = series.renderer.glyph, {}
-    for name, value in glyph.properties_with_values().items():
-        if not isinstance(value, Field):
-            values[name] = value.value if isinstance(value, Value) else value
-        elif value.field in series.columns:
-            column = series.columns[value.field]
-            mapped = isinstance(value.transform, models.LinearColorMapper)
-            values[name] = _colours(column, value.transform) if mapped else column
-    kind = type(glyph).__name__
+    kind, columns = series.glyph, series.columns
+    values = DEFAULTS | {name: columns[name] for name in series.names}
+    for name, look in series.looks.items():
+        values[name] = columns[look] if look in series.names else look
+    if series.palette:
+        shades = np.array([*series.palette, "#00000000"])
+        mapped = values["image" if kind == "Image" else "fill_color"] * len(series.palette)
+        places = np.nan_to_num(np.clip(mapped, 0, len(shades) - 2), nan=-1).astype(int)
+        if kind == "Image":
+            table = np.array([list(bytes.fromhex(f"{shade}ff"[1:9])) for shade in shades], np.uint8)
+            values["image"] = table[places]
+        else:
+            values["fill_color"] = shades[places]
     if kind == "Rect":
         x, y, across, up = values["x"], values["y"], values["width"] / 2, values["height"] / 2
         kind = "Quad"
         values |= {"left": x - across, "right": x + across, "bottom": y - up, "top": y + up}
-    elif kind == "Image":
-        mapper = values["color_mapper"]
-        shades = [*mapper.palette, mapper.nan_color]
-        table = np.array([list(bytes.fromhex(f"{shade}ff"[1:9])) for shade in shades], np.uint8)
-        values["image"] = table[_places(values["image"], mapper)]
     elif kind == "ImageRGBA":
         kind, pixels = "Image", np.ascontiguousarray(values["image"])
         values["image"] = pixels.view(np.uint8).reshape(*pixels.shape, 4)
     return Layer(kind, values, series.label, fitted)
-
-
-def _colours(values: np.ndarray, mapper: Any) -> np.ndarray:
-    return np.array([*mapper.palette, mapper.nan_color])[_places(values, mapper)]
-
-
-def _places(values: np.ndarray, mapper: Any) -> np.ndarray:
-    """In the mapper's palette; NaN comes after its end."""
-    count = len(mapper.palette)
-    places = np.clip((values - mapper.low) / (mapper.high - mapper.low) * count, 0, count - 1)
-    return np.nan_to_num(places, nan=count).astype(int)

@@ -4,26 +4,28 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from bokeh import models
 
 FLOAT32_SPAN = 1e-4  # Below this share of their size, values would be drawn in steps.
 
 
 class Series:
+    """`glyph` names one of Bokeh's, and `looks` are its properties: values, or names of columns.
+
+    With a `palette`, its image or its fill is a number from 0 to 1, and NaN is clear.
+    """
+
     def __init__(
-        self, glyph: Any, names: Sequence[str], label: str, colour: str, shape: str
+        self, glyph: str, names: Sequence[str], looks: dict[str, Any], palette: Sequence[str] = ()
     ) -> None:
-        self.label, self.colour, self.shape = label, colour, shape
+        self.glyph, self.names, self.looks, self.palette = glyph, names, looks, palette
+        self.label = self.colour = ""  # in the legend
+        self.shape = "box"
+        self.tooltip: list[tuple[str, str]] = []  # labels and columns
         self.columns: dict[str, Any] = {name: np.zeros(0) for name in names}
-        self.changed = False
-        self.source = models.ColumnDataSource({name: [] for name in names}, syncable=False)
-        self.renderer = models.GlyphRenderer(
-            data_source=self.source,
-            glyph=glyph,
-            selection_glyph=None,
-            nonselection_glyph=None,
-            muted_glyph=None,
-        )
+        self._new_looks, self._new_columns = True, False
+
+    def restyle(self, **looks: Any) -> None:
+        self.looks, self._new_looks = self.looks | looks, True
 
     def show(self, **columns: Any) -> None:
         """Replace every column; a number stands for a whole one. Equal columns send nothing."""
@@ -43,9 +45,16 @@ class Series:
         if any(len(values) for values in self.columns.values()):
             self._replace({name: np.zeros(0) for name in self.columns})
 
-    def for_browser(self) -> dict[str, Any]:
-        self.changed = False
-        return {name: _compact(array) for name, array in self.columns.items()}
+    def changes(self) -> dict[str, Any]:
+        """What the browser lacks."""
+        changed: dict[str, Any] = {}
+        if self._new_looks:
+            lasting = "glyph", "names", "looks", "palette", "tooltip"
+            changed = {name: getattr(self, name) for name in lasting}
+        if self._new_columns:
+            changed["data"] = {name: _compact(array) for name, array in self.columns.items()}
+        self._new_looks = self._new_columns = False
+        return changed
 
     def _replace(self, arrays: dict[str, np.ndarray]) -> None:
         equal = arrays.keys() == self.columns.keys() and all(
@@ -54,7 +63,7 @@ class Series:
             for name, array in arrays.items()
         )
         if not equal:
-            self.columns, self.changed = arrays, True
+            self.columns, self._new_columns = arrays, True
 
 
 def _compact(array: np.ndarray) -> Any:

@@ -1,28 +1,26 @@
-"""A new tab: the compile's progress if that is still going on, then the workbench."""
+"""A new tab: the page's outline while the compile goes on, then the workbench."""
 
 import html
 from typing import Any
 
 import panel as pn
-from panel.io import hold
 from panel.io.resources import LOCAL_DIST, get_env
-from panel.io.state import set_curdoc
 
 from workbench import web
 from workbench.server import hosts
+from workbench.server.outline import Outline
 from workbench.server.visit import Start, Visit
 from workbench.server.warm import engine
 from workbench.state import options
-from workbench.widgets import Stack, Text
-from workbench.widgets.base import Widget
 from workbench.widgets.channel import Channel
 
-POLL_MS = 200
+POLL_MS = 100
 _TEMPLATE = get_env().from_string(web.read("page.html"))
 # Without `dist_url`, a session started by its socket would fetch styles from the internet.
 _VARIABLES = {
     "theme_css": web.read("theme.css"),
     "key_script": web.read("key.js"),
+    "script": web.script(),
     "dist_url": LOCAL_DIST,
 }
 
@@ -48,44 +46,32 @@ def fill(start: Start | None = None) -> None:
 
 
 class _Entrance:
-    """The visit is built only once a browser has connected.
-
-    With several processes, the one that serves the page is often not the one that gets its socket.
-    """
+    """The visit is built only once a browser has said which work is its own."""
 
     def __init__(self, doc: Any, start: Start | None) -> None:
-        self._doc, self._start = doc, start
-        self._bar = Widget("progress", running=True, share=None, text="", cancel=False, resume="")
-        self._words = Text()
-        splash = Stack(Text("PNN Workbench", "heading"), self._words, self._bar, look="splash")
-        self._box, self._channel = Stack(splash, sizing_mode="stretch_both"), Channel()
-        root = Stack(self._channel, self._box, sizing_mode="stretch_both")
-        root.server_doc(doc, title="PNN Workbench", location=False)
+        self._doc, self._start, self._channel = doc, start, Channel()
+        self._channel.server_doc(doc, title="PNN Workbench", location=False)
+        given = doc.session_context.request.arguments
+        self._query = {key: [word.decode(errors="replace") for word in given[key]] for key in given}
         self._greeting: Any = None
+        self._outline: Outline | None = None
         self._channel.on_greeting = self._greet
 
     def _greet(self, greeting: Any) -> None:
         if self._greeting is None:
-            self._greeting = dict(greeting)
+            self._greeting, self._channel.is_ready = dict(greeting), True
             self._poll()
 
     def _poll(self) -> None:
-        with set_curdoc(self._doc), hold(self._doc):
-            if engine.done.is_set() and not engine.error:
-                self._box.objects = [self._visit().shell.root]
-                return
-            if engine.error:
-                self._words.show(f"The engine did not compile: {engine.error}", "error")
-            else:
-                self._words.show("Compiling the engine. Later starts reuse the result.")
-                self._bar.put(share=engine.share, text=engine.stage)
-            if self._channel.is_ready:
-                self._channel.send(self._box)
-            self._doc.add_timeout_callback(lambda: self._poll(), POLL_MS)
-
-    def _visit(self) -> Visit:
-        given = self._doc.session_context.request.arguments
-        query = {key: [word.decode(errors="replace") for word in given[key]] for key in given}
-        visit = Visit(self._doc, self._channel, query, self._greeting, self._start)
-        self._doc.on_session_destroyed(lambda _: visit.close())
-        return visit
+        if engine.done.is_set() and not engine.error:
+            query = self._outline.query if self._outline else self._query
+            visit = Visit(self._doc, self._channel, query, self._greeting, self._start)
+            self._doc.on_session_destroyed(lambda _: visit.close())
+            self._outline = None
+            return
+        if self._outline is None:
+            self._outline = Outline(self._query)
+            self._channel.on_action = lambda action: action and action()
+        if self._channel.is_ready:
+            self._channel.send(self._outline.draw(engine))
+        self._doc.add_timeout_callback(lambda: self._poll(), POLL_MS)

@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from panel.io import hold
 from panel.io.state import set_curdoc
 
 from workbench.widgets.channel import Channel
@@ -94,7 +93,7 @@ class Frames:
         self._wanted = self._urgent = False
         if self._timer:
             self._timer.cancel()
-        with set_curdoc(doc), hold(doc):
+        with set_curdoc(doc):
             delay = self._draw()
         if delay is not None:
             due = max(started + FRAME_SECONDS, self._loop.time() + delay)

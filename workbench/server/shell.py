@@ -5,7 +5,7 @@ from typing import Any
 
 from workbench.cards.lessons import CurrentLesson
 from workbench.lessons.course import Course
-from workbench.pages.catalogue import GROUPS, PAGES
+from workbench.pages.catalogue import NAVIGATION, PAGES
 from workbench.server.transport import Transport
 from workbench.server.work_menu import WorkMenu
 from workbench.state import links
@@ -14,8 +14,8 @@ from workbench.state.focus import Focus
 from workbench.state.links import Query
 from workbench.state.work.keeper import Keeper
 from workbench.state.workspace import Workspace
+from workbench.web.widget import Widget
 from workbench.widgets import Form, More, Stack, Text
-from workbench.widgets.base import Widget
 
 IN_LESSON = "in-lesson"  # widens the sidebar
 ESSENTIAL = ("problem", "mu", "kappa")  # A phone's folded sidebar keeps the forms that have these.
@@ -23,8 +23,7 @@ ESSENTIAL = ("problem", "mu", "kappa")  # A phone's folded sidebar keeps the for
 
 class _Header(Widget):
     def __init__(self, actions: Actions, keeper: Keeper) -> None:
-        groups = [(title, [(n, PAGES[n]) for n in names]) for title, names in GROUPS.items()]
-        super().__init__("header", groups=groups, page="", query="", caveat="")
+        super().__init__("header", groups=NAVIGATION, page="", query="", caveat="")
         self._actions, self.menu = actions, WorkMenu(keeper, actions, self)
 
     def receive(self, message: Any) -> None:
@@ -64,10 +63,8 @@ class Shell:
         self.root.css_classes = looks + [IN_LESSON] * bool(lesson and lesson.stepped)
         # A lesson has few controls, and a page with nothing to play begins with its controls.
         self._drawer.put(shown=bool(parts), open=bool(lesson) or self._actions.player is None)
-        if self._sidebar.objects != parts:
-            self._sidebar.param.update(objects=parts, visible=bool(parts))
-        if self._main.objects != [main]:
-            self._main.objects = [main]
+        self._sidebar.objects, self._sidebar.visible = list(parts), bool(parts)
+        self._main.objects = [main]
 
     def show_address(self, page: str, own: Query) -> None:
         """`own` is what the pages add to it."""

@@ -5,7 +5,7 @@ from typing import Any
 from workbench.state.actions import Actions
 from workbench.state.links import STOP
 from workbench.state.player import SPEEDS, Player
-from workbench.widgets.base import Widget
+from workbench.web.widget import Widget
 
 FORKED = "Forked. Change a setting and play on. The run that you left stays in the plots."
 

@@ -3,8 +3,8 @@
 from workbench.state.actions import Actions
 from workbench.state.work import work_file, work_folder
 from workbench.state.work.keeper import Keeper
+from workbench.web.widget import Widget
 from workbench.widgets import Buttons, Download, Stack, Text, Upload
-from workbench.widgets.base import Widget
 
 FORGET, CONFIRM = "Forget my work", "Yes, delete all of it"
 

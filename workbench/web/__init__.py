@@ -6,8 +6,7 @@ from importlib.resources import files
 SCRIPTS = (
     "elements",
     "channel",
-    "ticks",
-    "ranges",
+    "chart",
     "basic",
     "form",
     "tree",
@@ -29,7 +28,7 @@ def read(name: str) -> str:
 def script() -> str:
     """One JavaScript module."""
     styles = {
-        "theme": read("theme.css"),
+        "boxes": read("layout.css"),
         "widgets": "".join(read(f"{name}.css") for name in (*WIDGET_STYLES, "print")),
     }
     parts = [f"const STYLES = {json.dumps(styles)}", *(read(f"{name}.js") for name in SCRIPTS)]

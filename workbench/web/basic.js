@@ -99,7 +99,7 @@ widgets.progress = (send, host) => {
   return {node: h("div", {}, job, again), draw}
 }
 
-widgets.notices = (send, host, view) => {
+widgets.notices = () => {
   const node = h("div")
   const show = (text, kind, seconds) => {
     for (const old of [...node.children]) if (old.textContent === text) old.remove()
@@ -109,7 +109,7 @@ widgets.notices = (send, host, view) => {
     if (node.children.length > 3) node.firstChild.remove()
     if (seconds) setTimeout(() => notice.remove(), 1000 * seconds)
   }
-  view.model.document.on_event("connection_lost", () => show(
+  addEventListener("workbench-lost", () => show(
     "The connection to the server is lost. Reload the page: your work is kept.", "error"))
   addEventListener("workbench-notice", ({detail}) => show(detail, "info", 8))
   let seen = 0

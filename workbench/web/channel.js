@@ -1,17 +1,17 @@
-// A widget is `(send, host, view) => ({node, draw(state), receive(message)})`, under its kind's name.
+// A widget is `(send, host) => ({node, draw(state, changes), receive(message)})`, under its kind's name.
 const widgets = {}
-const states = new Map(), drawers = new Map()  // by the widget's key
-const pending = new Map()  // attributes for Bokeh models that have yet to arrive, by their id
+// Each box and widget that has been on show, by its key: {host, widget, state, children}.
+const parts = new Map()
 const ARRAYS = {f4: ["float32", Float32Array], f8: ["float64", Float64Array], u1: ["uint8", Uint8Array], u4: ["uint32", Uint32Array]}
 const ALIGNMENT = 8
+const workbench = (window.workbench = {})
 
 function styleSheet(text) {
   const sheet = new CSSStyleSheet()
   sheet.replaceSync(text)
   return sheet
 }
-const widgetSheet = styleSheet(STYLES.widgets)
-document.adoptedStyleSheets = [...document.adoptedStyleSheets, styleSheet(STYLES.theme)]
+const boxSheet = styleSheet(STYLES.boxes), widgetSheet = styleSheet(STYLES.widgets)
 
 // The inverse of `packed` in widgets/channel.py.
 function unpacked(message) {
@@ -25,54 +25,65 @@ function unpacked(message) {
   })
 }
 
-function apply(frame, doc) {
-  for (const [id, attributes] of Object.entries(frame.models)) pending.set(id, attributes)
-  for (const [id, attributes] of pending) {
-    const model = doc.get_model_by_id(id)
-    model?.setv(attributes, {sync: false, check_eq: false})
-    if (model) pending.delete(id)
+function createPart(key, kind, tell) {
+  const host = h("div"), root = host.attachShadow({mode: "open"})
+  root.adoptedStyleSheets = [kind === "box" ? boxSheet : widgetSheet]
+  const widget = kind === "box" ? null : widgets[kind]((message) => tell({to: key, message}), host)
+  if (widget) root.append(h("div", {}, widget.node))
+  parts.set(key, {host, widget, state: {}})
+}
+
+// Parts that stay are not moved, since they would lose their focus and how far they are scrolled.
+function place(parent, keys) {
+  const hosts = keys.map((key) => parts.get(key).host)
+  for (const old of [...parent.children]) if (!hosts.includes(old)) old.remove()
+  hosts.forEach((host, at) => parent.children[at] === host || parent.insertBefore(host, parent.children[at] ?? null))
+  for (const {host, children} of keys.map((key) => parts.get(key))) if (children) place(host.shadowRoot, children)
+}
+
+function arrange(root, layouts, tell) {
+  const away = [...parts.values()].filter(({host}) => !host.isConnected)
+  for (const [key, [kind, classes, styles, children]] of Object.entries(layouts)) {
+    if (!parts.has(key)) createPart(key, kind, tell)
+    const {host} = Object.assign(parts.get(key), {children})
+    host.className = classes.join(" ")
+    host.removeAttribute("style")
+    for (const [name, value] of Object.entries(styles)) host.style.setProperty(name, value)
   }
-  for (const [key, changes] of Object.entries(frame.widgets)) {
-    states.set(key, {...states.get(key), ...changes})
-    drawers.get(key)?.()
+  place(document.getElementById("workbench"), [root])
+  for (const {host, widget} of away.filter(({host}) => host.isConnected)) {
+    host.removeAttribute("data-expanded")
+    widget?.repaint?.()  // The theme may have changed meanwhile.
   }
 }
 
-function mount({model, view}) {
-  const root = view.shadow_el, {kind, key} = JSON.parse(model.identity)
-  if (!root.adoptedStyleSheets.includes(widgetSheet)) root.adoptedStyleSheets = [...root.adoptedStyleSheets, widgetSheet]
-  if (!view.widget) {  // Bokeh renders a view again when its neighbours change.
-    view.widget = widgets[kind]((message) => workbench.send(key, message), view.el, view)
-    model.on("msg:custom", (message) => message.download ? download(message) : view.widget.receive(message))
+function apply({root, layouts, states, gone = []}, tell) {
+  if (Object.keys(layouts).length) arrange(root, layouts, tell)
+  for (const [key, changes] of Object.entries(states)) {
+    const part = parts.get(key)
+    part.state = {...part.state, ...changes}
+    part.widget.draw(part.state, changes)
   }
-  drawers.set(key, () => view.widget.draw(states.get(key)))
-  if (states.has(key)) drawers.get(key)()
-  return view.widget.node
+  for (const key of gone) {
+    parts.get(key).widget?.remove?.()
+    parts.delete(key)
+  }
 }
 
-window.workbench = {}
-;(window.workbenchLoaded ??= Promise.withResolvers()).resolve({mount})
-
-// The channel's own view. It reports each frame as painted; a hidden tab paints nothing.
-export function render({model, view}) {
-  const doc = view.model.document
+// For the `Channel`. It reports each frame as painted; a hidden tab paints nothing.
+workbench.connect = (model, doc) => {
   const tell = (data) => {
     doc._new_models.clear()  // or else Bokeh sends back what it has just been sent
     model.send_msg(data)
   }
   const reportPainted = () => requestAnimationFrame(() => setTimeout(() => tell("painted")))
-  if (!view.listens) {
-    view.listens = true
-    workbench.send = (to, message) => tell({to, message})
-    // Deferred, since models that came in the same patch join the document only at its end.
-    model.on("msg:custom", (message) => queueMicrotask(() => {
-      reportPainted()
-      apply(unpacked(message), doc)
-    }))
-    Promise.resolve(window.workbenchGreeting ?? {}).then((greeting) => {
-      tell({greeting})
-      reportPainted()
-    })
-  }
-  return h("span")
+  model.on("msg:custom", (packed) => {
+    const {to, message, ...frame} = unpacked(packed)
+    if (to) return message.download ? download(message) : parts.get(to).widget.receive(message)
+    reportPainted()
+    apply(frame, tell)
+  })
+  doc.on_event("connection_lost", () => dispatchEvent(new Event("workbench-lost")))
+  window.workbenchGreeting.then((greeting) => tell({greeting}))
+  workbench.connect = () => {}  // Bokeh may render the channel again.
 }

@@ -1,15 +1,5 @@
 const page = document.documentElement
 
-// Plots read their colours and type sizes from the page, but only when they are painted.
-function repaintPlots() {
-  for (const view of Bokeh.index.all_views()) {
-    if (view.request_repaint && view.request_layout) {
-      view.request_layout(true)
-      view.request_repaint()
-    }
-  }
-}
-
 // An address that names a theme goes on naming the one in use.
 function setAddress(query) {
   const themed = new URLSearchParams(location.search).has("theme")
@@ -68,11 +58,7 @@ widgets.header = (send, host) => {
   const arrive = onChange((name) => {
     const root = host.getRootNode(), main = root.querySelector(".main")
     scrollTo(0, 0)
-    for (const part of root.querySelectorAll(".main, .sidebar")) {
-      part.scrollTo(0, 0)
-      // Panel restores the last position that it heard of, and a redrawn box reports none.
-      part.dispatchEvent(new Event("scroll"))
-    }
+    for (const part of root.querySelectorAll(".main, .sidebar")) part.scrollTo(0, 0)
     // With a negative tabIndex, Tab would skip all that is in its shadow root.
     if (main) Object.assign(main, {role: "main", ariaLabel: links.get(name).textContent, tabIndex: 0})
     if (arrived) main?.focus({preventScroll: true})

@@ -4,19 +4,10 @@ const PAPER_WIDTH = 950  // pixels: Letter, which is the narrower one sideways, 
 const TYPE_SIZES = ["--type", "--bk-axis-label-text-font-size", "--bk-major-label-text-font-size"]
 let screenTheme = null
 
-function paintPlotsNow() {
-  for (const view of Bokeh.index.all_views()) {
-    if (view.request_repaint && view.request_layout) {
-      view.request_repaint()
-      view.paint()
-    }
-  }
-}
-
 addEventListener("beforeprint", () => {
-  for (const {el} of Bokeh.index.all_views()) {
-    if (el?.matches?.(".lesson")) el.getRootNode().host.dataset.lesson = ""
-    if (!el?.matches?.(".card, .grid, .chart, .tree, .grows") || !el.offsetWidth) continue
+  for (const {host: el} of parts.values()) {
+    if (el.isConnected && el.matches(".lesson")) el.getRootNode().host.dataset.lesson = ""
+    if (!el.matches(".card, .grid, .chart, .tree, .grows") || !el.offsetWidth) continue
     const {width, height} = el.getBoundingClientRect()
     el.style.setProperty("--screen-width", `${Math.floor(width)}px`)
     el.style.setProperty("--screen-height", `${Math.floor(height)}px`)
@@ -26,7 +17,7 @@ addEventListener("beforeprint", () => {
   for (const name of TYPE_SIZES) page.style.setProperty(name, looks.getPropertyValue(name))
   screenTheme ??= page.dataset.theme
   page.dataset.theme = "light"
-  if (screenTheme !== "light") paintPlotsNow()
+  if (screenTheme !== "light") repaintPlots({now: true})
 })
 
 addEventListener("afterprint", () => {

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.widgets.base import Widget
+from workbench.web.widget import Widget
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Download:
         # The byte-order mark makes spreadsheets read a CSV file as UTF-8.
         encoding = "utf-8-sig" if self.name.endswith(".csv") else "utf-8"
         content = self.content.encode(encoding) if isinstance(self.content, str) else self.content
-        widget._send_msg({"download": self.name, "content": np.frombuffer(content, np.uint8)})
+        widget.tell({"download": self.name, "content": np.frombuffer(content, np.uint8)})
 
 
 class Buttons(Widget):

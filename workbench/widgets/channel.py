@@ -1,57 +1,68 @@
-"""The one way between a page's widgets and plots and the browser. A frame is one message."""
+"""The one way between a page's widgets and the browser. A frame is one message."""
 
 import json
-from collections.abc import Callable, Iterator
+import weakref
+from collections.abc import Callable
+from functools import partial
 from typing import Any
-from weakref import WeakValueDictionary
 
 import numpy as np
-from panel.io import hold
+from panel.custom import JSComponent
 from panel.io.state import set_curdoc
 
-from workbench import web
-from workbench.plots.chart import Chart
-from workbench.widgets.base import Widget
+from workbench.web.widget import Widget
 from workbench.widgets.layout import Stack
 
 ALIGNMENT = 8  # bytes; a typed array must start at a multiple of its items' size
 
 
-class Channel(Widget):
-    """It carries the scripts and styles, so it must stand in the page beside what it serves.
+class Channel(JSComponent):
+    """The page's only Panel component: one for each widget would cost a visitor half a second.
 
     `on_greeting` gets the page's first message. `on_painted()` is called when the browser is ready
     for a frame, and `on_action(action)` with what a user asked for, or None if that is done.
     """
 
-    _esm = web.script()
+    _esm = "export const render = ({model, view}) => workbench.connect(model, view.model.document)"
 
     def __init__(self) -> None:
-        super().__init__("channel")
+        super().__init__(visible=False)
         self.on_greeting: Callable[[Any], object] = lambda greeting: None
         self.on_painted: Callable[[], object] = lambda: None
         self.on_action: Callable[[Callable[[], object] | None], object] = lambda action: None
         self.is_ready = False  # whether the browser has painted the last frame
-        self._on_show: set[str] = set()
-        self._receivers: WeakValueDictionary[str, Widget | Chart] = WeakValueDictionary()
+        self._known: weakref.WeakValueDictionary[str, Widget] = weakref.WeakValueDictionary()
+        self._layouts: dict[str, tuple[Any, ...]] = {}  # as the browser has them
 
     def send(self, root: Stack) -> None:
-        """Send what has changed within `root`, and all of what is newly on show."""
-        frame: dict[str, dict[str, Any]] = {"widgets": {}, "models": {}}
-        before, self._on_show = self._on_show, set()
-        for part in _parts(root):
-            self._on_show.add(part.key)
-            if is_new := part.key not in before:
-                self._receivers[part.key] = part
-            if isinstance(part, Chart):
-                frame["models"] |= part.changes(is_new)
-            elif (changes := part.changes(is_new)) or is_new:
-                frame["widgets"][part.key] = changes
+        """Send what has changed in the visible part of `root`. The browser keeps all the rest."""
+        layouts, states, waiting = {}, {}, list[Widget]([root])
+        for widget in waiting:
+            key, children = widget.key, None
+            if key not in self._layouts:
+                self._known[key], widget.tell = widget, partial(self._tell, key)
+            if isinstance(widget, Stack):
+                shown = [child for child in widget.objects if child.visible]
+                children = [child.key for child in shown]
+                waiting += shown
+            elif changes := widget.changes():
+                states[key] = changes
+            layout = widget.kind, widget.css_classes, widget.styles, children
+            if layout != self._layouts.get(key):
+                layouts[key] = self._layouts[key] = layout
+        frame: dict[str, Any] = {"root": root.key, "layouts": layouts, "states": states}
+        if len(self._known) < len(self._layouts):
+            frame["gone"] = [key for key in self._layouts if key not in self._known]
+            for key in frame["gone"]:
+                del self._layouts[key]
         self.is_ready = False
         self._send_msg(packed(frame))
 
+    def _tell(self, key: str, message: Any) -> None:
+        self._send_msg(packed({"to": key, "message": message}))
+
     def _server_event(self, doc: Any, event: Any) -> None:
-        # At once. After a scroll, Panel would put it off until the document's lock is released.
+        # At once. Panel would put it off until the document's lock is released.
         with set_curdoc(doc):
             self._handle_msg(event.data)
 
@@ -61,11 +72,10 @@ class Channel(Widget):
             self.on_painted()
         elif "greeting" in data:
             self.on_greeting(data["greeting"])
-        elif (receiver := self._receivers.get(data["to"])) is not None:
+        elif (receiver := self._known.get(data["to"])) is not None:
             message = data["message"]
-            done = isinstance(receiver, Widget) and receiver.interrupt(message)
-            with hold():  # as frames are; unheld changes take another way, and can overtake them
-                self.on_action(None if done else lambda: receiver.receive(message))
+            done = receiver.interrupt(message)
+            self.on_action(None if done else lambda: receiver.receive(message))
 
 
 def packed(frame: Any) -> np.ndarray:
@@ -81,13 +91,3 @@ def packed(frame: Any) -> np.ndarray:
     text = json.dumps(frame, default=refer, separators=(",", ":"), allow_nan=False).encode()
     text += b" " * (-len(text) % ALIGNMENT)
     return np.frombuffer(len(text).to_bytes(ALIGNMENT, "little") + text + body, np.uint8)
-
-
-def _parts(stack: Stack) -> Iterator[Widget | Chart]:
-    for child in stack.objects:
-        if isinstance(child, Stack):
-            yield from _parts(child)
-        elif isinstance(child, Widget):
-            yield child
-        elif chart := getattr(child, "chart", None):
-            yield chart

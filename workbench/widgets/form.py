@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.support.fields import Spec
-from workbench.widgets.base import Widget
+from workbench.web.widget import Widget
 
 LONGEST_SLIDER = 100_000  # A whole number with a wider linear range is only typed.
 
@@ -50,7 +50,7 @@ class Form(Widget):
         super().__init__("form", fields=[], values={}, hidden=[], notes={}, only=None)
         self.put(inline=inline, on_release=bool(on_drag))
         if look:
-            self.css_classes: list[str] = [*self.css_classes, look]
+            self.css_classes = [*self.css_classes, look]
         self._on_change, self._on_drag = on_change, on_drag
         self.values: dict[str, Any] = {}
         self.set_fields(fields)

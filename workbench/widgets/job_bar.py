@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from workbench.state.tasks import Task
-from workbench.widgets.base import Widget
+from workbench.web.widget import Widget
 
 
 class JobBar(Widget):
@@ -14,7 +14,7 @@ class JobBar(Widget):
         super().__init__("progress", running=False, share=None, text="", cancel=True, resume="")
         self._task, self._delay, self._resume = task, delay, resume
 
-    def changes(self, whole: bool) -> dict[str, Any]:
+    def changes(self) -> dict[str, Any]:
         if job := self._task.job:
             self.put(
                 running=job.running and time.monotonic() - job.created >= self._delay,
@@ -24,7 +24,7 @@ class JobBar(Widget):
             )
         else:
             self.put(running=False, resume="")
-        return super().changes(whole)
+        return super().changes()
 
     def receive(self, message: Any) -> None:
         if message == "cancel":

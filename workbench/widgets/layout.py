@@ -1,31 +1,46 @@
 """Boxes that hold widgets and charts. Their looks are in `web/layout.css`."""
 
-from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
-import panel as pn
-
-from workbench import web
 from workbench.plots.chart import Chart
-from workbench.widgets.base import Unthemed, Widget
+from workbench.web.widget import Widget
 
-_STYLE = web.read("layout.css")
+W = TypeVar("W", bound=Widget)
+GROWING = {"chart", "tree", "grows"}
 
 
-class Stack(Unthemed, pn.Column):
+class Stack(Widget):
     """Top to bottom. Charts, trees and tables share the height that is left."""
 
     _look = "stack"
 
-    def __init__(self, *children: Any, look: str = "", **options: Any) -> None:
-        self.charts = [child for child in children if isinstance(child, Chart)]
-        for child in children:
-            self.charts += child.charts if isinstance(child, Stack) else []
-        panes = [child.pane if isinstance(child, Chart) else child for child in children]
-        looks = [self._look, *look.split()]
-        if not {"card", "grid"} & set(looks) and any(_grows(child) for child in children):
+    def __init__(
+        self,
+        *children: Widget,
+        look: str = "",
+        visible: bool = True,
+        styles: dict[str, str] | None = None,
+    ) -> None:
+        super().__init__("box")
+        self.objects, self.visible, self.styles = list(children), visible, styles or {}
+        self.css_classes = looks = [self._look, *look.split()]
+        grows = any(GROWING.intersection(child.css_classes) for child in children)
+        if grows and not {"card", "grid"} & set(looks):
             looks.append("grows")
-        super().__init__(*panes, css_classes=looks, stylesheets=[_STYLE], margin=0, **options)
+
+    @property
+    def charts(self) -> list[Chart]:
+        return self.select(Chart)
+
+    def select(self, kind: type[W]) -> list[W]:
+        """Itself and all within it that are of `kind`, whether visible or not."""
+        found: list[Any] = [self] if isinstance(self, kind) else []
+        for child in self.objects:
+            if isinstance(child, Stack):
+                found += child.select(kind)
+            elif isinstance(child, kind):
+                found.append(child)
+        return found
 
     def place(self, span: int, height: float) -> None:
         """In a `Grid`: `span` of its twelve columns, and `height` half-screens (0: as needed)."""
@@ -34,10 +49,6 @@ class Stack(Unthemed, pn.Column):
             "--narrow-span": "6" if span <= 4 else "12",
             "--height": f"calc({height} * var(--row))" if height else "auto",
         }
-
-
-def _grows(child: Any) -> bool:
-    return isinstance(child, Chart) or bool({"tree", "grows"} & set(child.css_classes))
 
 
 class Row(Stack):
@@ -53,30 +64,23 @@ class Grid(Stack):
 
 
 class _Toggle(Widget):
-    def __init__(self, label: str, on_toggle: Callable[[bool], None]) -> None:
+    def __init__(self, label: str, body: Stack) -> None:
         super().__init__("toggle", label=label, open=False)
-        self._on_toggle = on_toggle
+        self._body = body
 
     def receive(self, message: Any) -> None:
+        self._body.visible = bool(message)
         self.put(open=bool(message))
-        self._on_toggle(bool(message))
 
 
 class More(Stack):
-    """Folds its children away. They reach the browser only once it is opened."""
+    """Folds its children away."""
 
-    def __init__(self, label: str, *children: Any) -> None:
-        self._toggle, self._body = _Toggle(label, self._unfold), Stack(*children)
+    def __init__(self, label: str, *children: Widget) -> None:
+        body = Stack(*children, visible=False)
+        self._toggle = _Toggle(label, body)
         super().__init__(self._toggle)
-
-    def _unfold(self, unfolded: bool) -> None:
-        self._body.visible = unfolded
-        if len(self) == 1:
-            self.append(self._body)
-
-    def select(self, selector: Any = None) -> list[Any]:
-        folded = self._body.select(selector) if len(self) == 1 else []
-        return super().select(selector) + folded
+        self.objects.append(body)  # afterwards, so that a chart in it does not make the fold grow
 
     def bare(self, needed: bool | None) -> None:
         """For a lesson: show the children without the fold, or nothing. None restores the fold."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from workbench.widgets.base import Widget
+from workbench.web.widget import Widget
 
 LONGEST_ADDRESS = 500
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from workbench.widgets.base import Widget
+from workbench.web.widget import Widget
 
 Kind = Literal[
     "body", "caption", "footnote", "heading", "code", "equations", "info", "warning", "error"

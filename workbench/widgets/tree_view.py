@@ -9,7 +9,7 @@ from core.model.layout import tree_graph
 from core.model.polynomials import describe
 from core.model.tree import Tree
 from workbench.plots.labels import short_labels
-from workbench.widgets.base import Widget
+from workbench.web.widget import Widget
 
 # In the drawing's units, for its 12-unit fixed-width type.
 LETTER, PADDING, GAP, NODE_WIDTH = 7.3, 8, 4, 30

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from core.support.refusal import Refusal
-from workbench.widgets.base import Widget
+from workbench.web.widget import Widget
 
 PIECE = 2**20
 
@@ -27,7 +27,7 @@ class Upload(Widget):
         self._content += b64decode(message["piece"])
         too_large = max(size, len(self._content)) > self._most_bytes
         ended = too_large or len(self._content) >= size
-        self._send_msg({"next": None if ended else len(self._content)})
+        self.tell({"next": None if ended else len(self._content)})
         if ended:
             content, self._content = bytes(self._content), bytearray()
             if too_large:

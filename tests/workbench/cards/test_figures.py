@@ -79,11 +79,8 @@ def test_a_long_text_wraps_and_the_figure_grows():
 
 
 def test_every_glyph_that_a_card_uses_can_be_drawn():
-    from bokeh import models
-
     source = "".join(file.read_text("utf-8") for file in Path(workbench.__path__[0]).rglob("*.py"))
-    used = set(re.findall(r"\bmodels\.(\w+)\(", source))
-    glyphs = {name for name in used if issubclass(getattr(models, name), models.Glyph)}
+    glyphs = set(re.findall(r'\.add\(\s*"([A-Z]\w+)"', source))
     assert glyphs - {"Rect", "ImageRGBA"} == set(GLYPHS)
 
 
@@ -118,7 +115,7 @@ def test_other_pages_give_their_own_settings_and_legends(workspace):
 
 def test_the_menu_saves_a_figure_from_a_job(workspace):
     card, sent = cards_of(opened(workspace, "evolve"))["Sizes"], []
-    card._heading._send_msg = sent.append
+    card._heading.tell = sent.append
     card._heading.receive("svg")
     assert not sent
     settle(workspace)

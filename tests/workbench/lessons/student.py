@@ -7,9 +7,8 @@ from urllib.parse import parse_qs, urlencode
 from tests.workbench.settling import settle
 from workbench.server import frames, visit
 from workbench.state import options
+from workbench.web.widget import Widget
 from workbench.widgets import Buttons, Form
-from workbench.widgets.base import Widget
-from workbench.widgets.channel import _parts
 
 
 class Student:
@@ -39,8 +38,8 @@ class Student:
         return Student(urlencode(self.actions.address), reloaded=True, **self._again)
 
     def widgets(self, kind):
-        parts = _parts(self.visit.shell.root)
-        return [part for part in parts if isinstance(part, Widget) and kind in part.css_classes]
+        parts = self.visit.shell.root.select(Widget)
+        return [part for part in parts if kind in part.css_classes]
 
     def send(self, widget, message):
         if not widget.interrupt(message):

@@ -23,20 +23,34 @@ def frame(channel, root):
     return json.loads(message[8:start], object_hook=array)
 
 
-def test_a_frame_is_one_message_with_what_changed_and_all_of_what_came_back():
-    channel, text, chart = Channel(), Text("a"), Chart("x", "y")
+def test_a_frame_is_one_message_with_what_changed():
+    channel, text, chart = Channel(), Text("a"), Chart("x", "y", x_range=(0, 1))
     still, moving = chart.line("red"), chart.line("blue")
-    root = Stack(page := Stack(text, chart))
+    root = Stack(text, chart)
     still.show(x=[1, 2], y=[3, 4])
-    assert frame(channel, root)["widgets"] == {text.key: {"text": "a", "kind": "body"}}
+    first = frame(channel, root)
+    assert first["layouts"][root.key][-1] == [text.key, chart.key]
+    assert first["states"][text.key] == {"text": "a", "kind": "body"}
+    assert first["states"][chart.key]["series"]["0"]["data"] == {"x": [1, 2], "y": [3, 4]}
     text.show("b")
+    chart.limits(x=(0, 1))
     still.show(x=[1, 2], y=[3, 4])
     moving.show(x=[1e9, 1e9 + 1, 1e9 + 2], y=0.5)
-    assert frame(channel, root) == {
-        "widgets": {text.key: {"text": "b"}},
-        "models": {moving.source.id: {"data": {"x": [1e9, 1e9 + 1, 1e9 + 2], "y": [0.5] * 3}}},
-    }
-    root.objects = []
-    assert frame(channel, root) == {"widgets": {}, "models": {}}
-    root.objects = [page]
-    assert frame(channel, root)["models"][still.source.id]["data"] == {"x": [1, 2], "y": [3, 4]}
+    data = {"x": [1e9, 1e9 + 1, 1e9 + 2], "y": [0.5] * 3}
+    states = {text.key: {"text": "b"}, chart.key: {"series": {"1": {"data": data}}}}
+    assert frame(channel, root) == {"root": root.key, "layouts": {}, "states": states}
+
+
+def test_what_is_off_show_is_sent_when_it_returns_and_forgotten_when_it_is_gone():
+    channel, root = Channel(), Stack(text := Text("a"))
+    frame(channel, root)
+    text.visible = False
+    text.show("b")
+    hidden = frame(channel, root)
+    assert hidden["layouts"][root.key][-1] == [] and hidden["states"] == {}
+    text.visible = True
+    assert frame(channel, root)["states"] == {text.key: {"text": "b"}}
+    key, root.objects = text.key, []
+    del text
+    assert frame(channel, root)["gone"] == [key]
+    assert "gone" not in frame(channel, root)

@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from bokeh import models
-from bokeh.core.properties import field
 
 from core.analysis.landscape.moves import verdicts
 from core.analysis.landscape.neighbourhood import Neighbourhood
@@ -33,14 +31,20 @@ class AlleleGrid:
         self._on_pick = on_pick
         self._names: Sequence[str] = ()
         self._shown = np.zeros(0, int)
-        self.chart = chart = Chart("new allele", "locus", x_range=(0, 1), y_range=(0, 1))
-        chart.figure.center = []
-        chart.axes["x"].major_label_orientation = 0.9
-        shade = field("shade", models.LinearColorMapper(palette.FITNESS, low=0, high=1))
-        cell = models.Rect(
-            x="x", y="y", width="width", height=1, fill_color=shade, line_color=None, dilate=True
+        self.chart = chart = Chart(
+            "new allele", "locus", x_range=(0, 1), y_range=(0, 1), grid=False
         )
-        self._cells = chart.add(cell, "x y width shade")
+        chart.axis("x", angle=50)
+        self._cells = chart.add(
+            "Rect",
+            "x y width shade",
+            palette.FITNESS,
+            width="width",
+            height=1,
+            fill_color="shade",
+            line_color=None,
+            dilate=True,
+        )
         self._better = chart.dots(None, size="size", line_color="black")
         self._row = chart.bars(
             palette.PICKED, alpha=0, bottom="bottom", line_color=palette.PICKED, line_width=2

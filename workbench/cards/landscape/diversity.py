@@ -25,8 +25,9 @@ class DiversityOverTime(MeasuredCard):
     def __init__(self, landscape: Landscape) -> None:
         self._charts = {}
         for kind, (label, dash) in KINDS.items():
-            self._charts[kind] = chart = Chart("generation", label, x_range=(0, 1), from_zero=True)
-            chart.axes["x"].ticker.min_interval = 1
+            self._charts[kind] = chart = Chart(
+                "generation", label, x_range=(0, 1), from_zero=True, whole_x=True
+            )
             chart.line(palette.POPULATION, kind, dash)
             chart.dots(palette.POPULATION, size=4)
         super().__init__(landscape, *self._charts.values())
@@ -51,9 +52,9 @@ class InputsInUse(MeasuredCard):
     )
 
     def __init__(self, landscape: Landscape) -> None:
-        self._chart = Chart("generation", "input", x_range=(0, 1), y_range=(0, 1))
-        self._chart.axes["x"].ticker.min_interval = 1
-        self._chart.figure.center = []
+        self._chart = Chart(
+            "generation", "input", x_range=(0, 1), y_range=(0, 1), whole_x=True, grid=False
+        )
         self._image = self._chart.image()
         super().__init__(landscape, self._chart)
 

@@ -97,8 +97,9 @@ class MoveOutcomes(MeasuredCard):
 
     def __init__(self, landscape: Landscape) -> None:
         self._labels = landscape.operators
-        chart = Chart("share (%)", "", x_range=(0, 100), y_range=(0.5 - len(self._labels), 0.5))
-        chart.figure.center = []
+        chart = Chart(
+            "share (%)", "", x_range=(0, 100), y_range=(0.5 - len(self._labels), 0.5), grid=False
+        )
         chart.ticks("y", {-row: _short(name) for row, name in enumerate(self._labels)})
         self._bars = {
             name: chart.bars(colour, name, 0.3 if name == "unchanged" else 0.9, bottom="bottom")

@@ -85,7 +85,7 @@ class Residuals(AssessmentCard):
         self._what_if = what_if
         charts = Chart("Predicted", "Actual"), Chart("Predicted", "Actual − predicted")
         for chart in charts:  # Side by side, they have no room for four labels like 2.000e-10.
-            chart.axes["x"].ticker.desired_num_ticks = 2
+            chart.axis("x", tick_count=2)
         self._band = charts[1].band(palette.GREY)
         self._dots = {
             part: [chart.dots(colour, size=4, alpha=0.55) for chart in charts]

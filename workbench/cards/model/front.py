@@ -39,7 +39,7 @@ class Front(Card):
     def __init__(self, search: Search, shown: ShownModel) -> None:
         self._search, self._shown = search, shown
         self._chart = chart = Chart("Weights", "Validation RMSE", x_log=True)
-        chart.figure.x_range.range_padding = 0.08  # for the ring around the last dot
+        chart.axis("x", padding=0.08)  # for the ring around the last dot
         self._baselines = {
             who: chart.line(palette.REFERENCE, LABELS[who].lower(), dash, 1.5)
             for who, dash in (("linear", "dashed"), ("quadratic", "dotted"))

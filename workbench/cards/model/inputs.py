@@ -24,8 +24,7 @@ class Importance(AssessmentCard):
     )
 
     def __init__(self, shown: ShownModel) -> None:
-        self._ranking = Chart("R² lost when shuffled", "", y_range=(-0.5, 0.5))
-        self._ranking.figure.center = []
+        self._ranking = Chart("R² lost when shuffled", "", y_range=(-0.5, 0.5), grid=False)
         self._bars = self._ranking.bars(palette.BEST, bottom="bottom")
         self._ranking.hover(self._bars, Input="name")
         self._ranking.on_tap(lambda x, y: self._pick_row(round(-y)))

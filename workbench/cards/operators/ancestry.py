@@ -1,7 +1,5 @@
 """The ancestry of the best or the picked tree, as a graph."""
 
-from bokeh import models
-
 from core.analysis.births.ancestry import Ancestor, ancestry, belongs, key_of
 from core.analysis.named_text import with_names
 from core.evolve.generation import Individual
@@ -42,11 +40,16 @@ class Ancestry(Card):
             subject=2,
         )
         self._chart = chart = Chart(
-            "Generation of birth", "Rank at birth", y_log=True, x_range=(0, 1), y_range=(200, 1)
+            "Generation of birth",
+            "Rank at birth",
+            y_log=True,
+            x_range=(0, 1),
+            y_range=(200, 1),
+            whole_x=True,
         )
-        chart.axes["x"].ticker.min_interval = 1
-        edge = models.Segment(line_color="colour", line_alpha=0.55, line_width=1.3)
-        self._edges = chart.add(edge, "x0 y0 x1 y1 colour")
+        self._edges = chart.add(
+            "Segment", "x0 y0 x1 y1 colour", line_color="colour", line_alpha=0.55, line_width=1.3
+        )
         self._dots = chart.dots("colour", size=8, alpha=1)
         self._ring = chart.dots(None, size=15, line_color=palette.PICKED, line_width=2.5)
         chart.hover(self._dots, Born_by="edit", Fitness="fitness", Size="nodes")

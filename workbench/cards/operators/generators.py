@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
-from bokeh import models
 
 from core.analysis.births.generators import Sample, shapes_of_size
 from core.evolve.registry import CREATIONS
@@ -96,13 +95,12 @@ class Histograms(Card):
     def __init__(self, generators: Generators) -> None:
         self._generators = generators
         self._counts = np.zeros((len(NAMES), 0), int)
-        chart = Chart(self.measure, "", y_range=(-0.1, len(NAMES)))
-        chart.axes["x"].ticker.min_interval = 1
+        chart = Chart(
+            self.measure, "", y_range=(-0.1, len(NAMES)), whole_x=True, grid=list(range(len(NAMES)))
+        )
         names = [name.replace("_", " ").capitalize() for name in reversed(NAMES)]
         chart.ticks("y", {row + 0.4: name for row, name in enumerate(names)})
-        chart.axes["y"].major_tick_out = 0
-        (baselines,) = chart.figure.center
-        baselines.ticker = models.FixedTicker(ticks=list(range(len(NAMES))))
+        chart.axis("y", bare=True)
         self._bars = chart.bars("colour", bottom="bottom")
         chart.hover(self._bars, Generator="generator", Trees="trees")
         super().__init__(*self.controls(), chart)

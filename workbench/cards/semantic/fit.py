@@ -58,10 +58,8 @@ class Function(RaceCard):
         for series in self._chart.series:
             series.clear()
         for series in self._points.values():
-            series.renderer.glyph.size = _dot_size(race) + 1
-        self._samples.renderer.glyph.update(
-            size=1.5 * _dot_size(race), line_width=_ring_width(race)
-        )
+            series.restyle(size=_dot_size(race) + 1)
+        self._samples.restyle(size=1.5 * _dot_size(race), line_width=_ring_width(race))
         span = _span(race)
         if race.problem.x.shape[1] == 1:
             low, high = DOMAINS[settings.domain]
@@ -114,9 +112,9 @@ class Outputs(RaceCard):
         k = race.problem.k
         for series in self._outputs.values():
             series.clear()
-            series.renderer.glyph.size = _dot_size(race)
+            series.restyle(size=_dot_size(race))
         self._components = np.arange(1, k + 1)
-        self._targets.renderer.glyph.update(size=2 * _dot_size(race), line_width=_ring_width(race))
+        self._targets.restyle(size=2 * _dot_size(race), line_width=_ring_width(race))
         self._targets.show(x=self._components, y=race.problem.y)
         margin = max(0.5, k / 20)
         self._chart.limits((1 - margin, k + margin), _span(race))

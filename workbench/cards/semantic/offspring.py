@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 import numpy as np
-from bokeh import models
 
 from workbench.cards.card import Columns
 from workbench.cards.semantic.race_card import COLOURS, RaceCard
@@ -42,10 +41,10 @@ class Offspring(RaceCard):
     )
 
     def __init__(self, player: RacePlayer) -> None:
-        self._chart = chart = Chart("", "", equal=True)
+        self._chart = chart = Chart("", "", equal=True, grid=False)
         self._draw_frame()
         self._mutants = [
-            chart.add(models.Scatter(size=4.5, fill_alpha="alpha", line_color=None), "x y alpha")
+            chart.add("Scatter", "x y alpha", size=4.5, fill_alpha="alpha", line_color=None)
             for _ in ROWS
         ]
         self._balls = chart.line(palette.GREY, width=1.5)
@@ -62,7 +61,7 @@ class Offspring(RaceCard):
             settings.rival if settings.rival in race.lanes else "coefficient",
         )
         for mutants, kind in zip(self._mutants, ("semantic", self._lanes[1]), strict=True):
-            mutants.renderer.glyph.fill_color = COLOURS[kind]
+            mutants.restyle(fill_color=COLOURS[kind])
         names = ("Semantic\nmutation", f"{LANES[self._lanes[1]]}\nmutation")
         self._chart.ticks("y", dict(zip(ROWS, names, strict=True)))
         self.relabel(keys=KEYS + [MEMBERS] * ("population" in race.lanes))
@@ -101,13 +100,10 @@ class Offspring(RaceCard):
         chart.line(palette.GREY, width=1.5).show(**_xy(arrows))
         chart.words(text_baseline="bottom", y_offset=-4).show(x=0, y=ROWS, text="G")
         # Only the crosses set the view, so that a stray mutant does not shake it.
-        for span in (chart.figure.x_range, chart.figure.y_range):
-            span.update(renderers=[crosses.renderer], range_padding=0.02)
-        chart.figure.center = []
+        chart.fit_to(crosses, padding=0.02)
         chart.ticks("x", SPACES)
-        chart.axes["y"].major_label_orientation = "vertical"
-        for axis in chart.axes.values():
-            axis.update(axis_line_width=0, major_tick_out=0, major_label_standoff=2)
+        chart.axis("x", bare=True)
+        chart.axis("y", bare=True, angle=90)
 
     def table(self) -> Columns:
         """Each cloud about its parent, on a scale of its own."""

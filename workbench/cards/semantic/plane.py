@@ -88,8 +88,7 @@ class _Plane(RaceCard):
             for name in SEARCHES
         }
         # Only the contours set the view, so that a stray child does not shake it.
-        for span in (chart.figure.x_range, chart.figure.y_range):
-            span.update(renderers=[self._contours.renderer], range_padding=0.2)
+        chart.fit_to(self._contours, padding=0.2)
         self._caption = Text()
         super().__init__(player, chart, self._caption)
 

@@ -58,7 +58,7 @@ class Stationary(Card):
         self._stationary.show(left=x - 0.42, right=x + 0.42, top=chain.stationary, name=names)
         self._simulated.show(x=x, y=study.simulated)
         self._chart.ticks("x", dict(enumerate(names)) if few else uniform_ticks(chain))
-        self._chart.axes["x"].major_label_orientation = "vertical" if few else "horizontal"
+        self._chart.axis("x", angle=90 * few)
         note = f"The dots are where {RUNS:,} runs stood after {GENERATIONS} generations."
         if study.unsettled > SETTLED:
             note += f" By then {study.unsettled:.0%} of the probability has yet to settle."

@@ -69,8 +69,9 @@ class Instances(Card):
         self._schema, self._controller = schema, controller
         self._trace = SchemaTrace(controller.run, ANY)
         self._task = Task(background, _count, self._inputs, subject=1)
-        self._chart = chart = Chart("Generation", "Instances m(H)", x_range=(0, 10), from_zero=True)
-        chart.axes["x"].ticker.min_interval = 1
+        self._chart = chart = Chart(
+            "Generation", "Instances m(H)", x_range=(0, 10), from_zero=True, whole_x=True
+        )
         self._counts = chart.line(palette.BEST, "counted")
         self._now = chart.dots(palette.BEST, size=7, alpha=1)
         self._bounds = chart.line(

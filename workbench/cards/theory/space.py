@@ -92,8 +92,9 @@ class ErrorByDepth(Card):
 
     def __init__(self, study: DepthStudy) -> None:
         self._task = study.task
-        self._chart = chart = Chart("Depth of the random network", "σ² ÷ variance", y_log=True)
-        chart.axes["x"].ticker.min_interval = 1
+        self._chart = chart = Chart(
+            "Depth of the random network", "σ² ÷ variance", y_log=True, whole_x=True
+        )
         self._trees = chart.dots(palette.POPULATION, "a random full tree", size=3, alpha=0.35)
         self._attained = chart.line(palette.BEST, "reached by the best tenth")
         self._least = chart.marks(palette.PICKED, "least", dash="solid")

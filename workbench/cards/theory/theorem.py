@@ -50,8 +50,7 @@ class ExperimentMeans(Card):
 
     def __init__(self, experiment: Experiment) -> None:
         self._task = experiment.task
-        self._chart = chart = Chart("Generations of the experiment", "Instances m(H)")
-        chart.axes["x"].ticker.min_interval = 1
+        self._chart = chart = Chart("Generations of the experiment", "Instances m(H)", whole_x=True)
         self._band = chart.band(palette.BEST, "middle 80% of the seeds")
         self._mean = chart.line(palette.BEST, "mean count")
         self._bound = chart.line(palette.REFERENCE, "mean of eq. 2.6", "dashed")

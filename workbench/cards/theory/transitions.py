@@ -1,7 +1,8 @@
 """A chain's transition matrix, and the same as a graph."""
 
+from typing import Any
+
 import numpy as np
-from bokeh import models
 
 from workbench.cards.card import Card, Columns
 from workbench.cards.theory.words import MOST_NAMED, state_names, uniform_ticks
@@ -69,13 +70,21 @@ class TransitionGraph(Card):
     def __init__(self, model: MarkovModel) -> None:
         self._model = model
         self._chart = chart = Chart(None, None, x_range=(-1.2, 1.2), y_range=(-1.2, 1.2))
-        edge = models.Segment(line_color=palette.GREY, line_width="width", line_alpha=0.3)
-        self._edges = chart.add(edge, "x0 y0 x1 y1 width")
-        looks = {"fill_color": palette.GREY, "fill_alpha": 0.6, "line_color": None}
-        head = models.Scatter(marker="triangle", size=6, angle="angle", **looks)
-        self._heads = chart.add(head, "x y angle")
+        self._edges = chart.add(
+            "Segment",
+            "x0 y0 x1 y1 width",
+            line_color=palette.GREY,
+            line_width="width",
+            line_alpha=0.3,
+        )
+        looks: dict[str, Any] = {"fill_color": palette.GREY, "fill_alpha": 0.6, "line_color": None}
+        self._heads = chart.add(
+            "Scatter", "x y angle", marker="triangle", size=6, angle="angle", **looks
+        )
         self._states = chart.dots("colour", size="size", alpha=0.85)
-        name = models.Text(
+        self._names = chart.add(
+            "Text",
+            "x y text lift",
             y_offset="lift",
             text_color=palette.GREY,
             text_font_size="11px",
@@ -83,7 +92,6 @@ class TransitionGraph(Card):
             text_align="center",
             text_baseline="bottom",
         )
-        self._names = chart.add(name, "x y text lift")
         self._ring = chart.dots(None, size="size", line_color=palette.MUTATION, line_width=2)
         chart.on_pick(self._states, lambda state: model.mark(state, state))
         self._note = Text(kind="caption")

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from bokeh import models
 
 from core.analysis.births.phases import PHASES, Line, Snapshot
 from workbench.plots import palette
@@ -29,13 +28,19 @@ class PopulationBars:
     """A click calls `on_pick(young, rank)`, as in `Line`."""
 
     def __init__(self, on_pick: Callable[[bool, int], object]) -> None:
-        self.chart = Chart("place in the population", "", x_range=(0, 1), y_range=(-1.03, 1.03))
-        link = models.Segment(line_color="colour", line_alpha=0.45)
-        self._links = self.chart.add(link, "x0 y0 x1 y1 colour")
-        bar = {"fill_color": "colour", "fill_alpha": "alpha", "line_color": None}
+        self.chart = Chart(
+            "place in the population", "", x_range=(0, 1), y_range=(-1.03, 1.03), grid=False
+        )
+        self._links = self.chart.add(
+            "Segment", "x0 y0 x1 y1 colour", line_color="colour", line_alpha=0.45
+        )
         columns = "left right top bottom colour alpha"
-        self._bars, self._marks = (self.chart.add(models.Quad(**bar), columns) for _ in range(2))
-        self.chart.figure.center = []
+        self._bars, self._marks = (
+            self.chart.add(
+                "Quad", columns, fill_color="colour", fill_alpha="alpha", line_color=None
+            )
+            for _ in range(2)
+        )
         self.chart.on_tap(self._tap)
         self._on_pick = on_pick
         self._lines: tuple[Line, ...] = ()

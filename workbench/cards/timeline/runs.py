@@ -10,8 +10,8 @@ from workbench.state.actions import Actions
 from workbench.state.controller import Controller
 from workbench.state.runs import LONGEST_NAME, RunRecord, distinctions
 from workbench.state.tasks import Inputs
+from workbench.web.widget import Widget
 from workbench.widgets import Text
-from workbench.widgets.base import Widget
 
 
 class Runs(Card):

@@ -1,21 +1,12 @@
-"""The μ × κ map, in HoloViews."""
+"""The μ × κ map."""
 
-from typing import Any
-
-import holoviews as hv
-import holoviews.plotting.bokeh  # Registers the back end.
 import numpy as np
-import panel as pn
-from bokeh.core.properties import field
 
 from core.tuning.findings import Findings
 from core.tuning.sweep import Cell
 from workbench.plots import palette
-from workbench.plots.chart import Key
-from workbench.plots.picture import Axis, Layer, Picture
+from workbench.plots.chart import Chart, Key
 from workbench.state.tune.plan import spell_axis
-
-hv.Store.set_current_backend("bokeh")
 
 MEASURES = {
     "error": "Validation error",
@@ -38,10 +29,20 @@ class HeatMap:
     """Cells stand at even steps, whatever their values, since μ spans decades and has a 0."""
 
     def __init__(self) -> None:
-        self.pane = pn.pane.HoloViews(
-            css_classes=["chart"], margin=0, sizing_mode="stretch_both", linked_axes=False
+        self.chart = chart = Chart(*AXES, x_range=(0, 1), y_range=(0, 1), grid=False)
+        self._tiles = chart.bars("fill", alpha=1, bottom="bottom")
+        self._hatched = chart.add(
+            "Quad",
+            "left right top bottom ink",
+            fill_color=None,
+            line_color=None,
+            hatch_pattern="/",
+            hatch_color="ink",
+            hatch_alpha=0.3,
+            hatch_scale=10,
         )
-        self.pane.picture = None  # for the card's figure
+        self._labels = chart.words("ink", text_font_size="1em")
+        chart.hover(self._tiles, **{label: name for name, label in TOOLTIPS.items()})
 
     def show(
         self,
@@ -62,19 +63,16 @@ class HeatMap:
                 marks.insert(0, BEST if number == found.ranking.best else TIED)
             label = [_spell(values[number], measure)] * labelled + marks
             rows[cell.mu, cell.kappa] |= _filled(cell, shades[number]) | {"label": " ".join(label)}
-        table: dict[str, Any] = {n: np.array([row[n] for row in rows.values()]) for n in COLUMNS}
-        table["x"], table["y"] = np.indices((len(mus), len(kappas))).reshape(2, -1)
-        # Not through a Pipe: a plot that is shown again would draw the pipe's first data.
-        self.pane.object = _figure(table, mus, kappas)
-        self.pane.picture = _picture(table, mus, kappas)
+        table = {name: np.array([row[name] for row in rows.values()]) for name in COLUMNS}
+        x, y = np.indices((len(mus), len(kappas))).reshape(2, -1)
+        table |= {"left": x - 0.48, "bottom": y - 0.47, "right": x + 0.48, "top": y + 0.47}
+        self._tiles.show(**table)
+        self._hatched.show(**{n: table[n][table["hatch"] == "/"] for n in self._hatched.names})
+        self._labels.show(x=x, y=y, text=table["label"], ink=table["ink"])
+        self.chart.limits((-0.5, len(mus) - 0.5), (-0.5, len(kappas) - 0.5))
+        for name, steps in (("x", mus), ("y", kappas)):
+            self.chart.ticks(name, {at: spell_axis((step,)) for at, step in enumerate(steps)})
         return keys
-
-
-def warm_up() -> None:
-    """HoloViews is slow to draw its first plot."""
-    heat_map = HeatMap()
-    heat_map.show((0.0,), (0.0,), [], "error", None)
-    hv.render(heat_map.pane.object)
 
 
 def _spell(value: float | None, measure: str = "") -> str:
@@ -107,72 +105,3 @@ def _filled(cell: Cell, shade: float) -> dict[str, str]:
         row["fill"] = palette.RAMP[round(shade * (len(palette.RAMP) - 1))]
         row["ink"] = "#000000" if shade > 0.45 else "#ffffff"
     return row
-
-
-def _ticks(values: tuple[float, ...]) -> list[tuple[int, str]]:
-    return [(place, spell_axis((value,))) for place, value in enumerate(values)]
-
-
-def _picture(table: dict[str, Any], mus: tuple[float, ...], kappas: tuple[float, ...]) -> Picture:
-    x, y, ink, hatched = table["x"], table["y"], table["ink"], table["hatch"] == "/"
-    edges = {"left": x - 0.48, "bottom": y - 0.47, "right": x + 0.48, "top": y + 0.47}
-    hatch = {"hatch_pattern": "/", "hatch_color": ink[hatched], "hatch_alpha": 0.3}
-    layers = [
-        Layer("Quad", edges | {"fill_color": table["fill"]}),
-        *[Layer("Quad", {n: at[hatched] for n, at in edges.items()} | hatch)] * int(hatched.any()),
-        Layer("Text", {"x": x, "y": y, "text": table["label"], "text_color": ink}),
-    ]
-    across, up = (
-        Axis(label, limits=(-0.5, len(values) - 0.5), ticks=dict(_ticks(values)))
-        for label, values in zip(AXES, (mus, kappas), strict=True)
-    )
-    return Picture(across, up, layers)
-
-
-def _figure(table: dict[str, Any], mus: tuple[float, ...], kappas: tuple[float, ...]) -> Any:
-    x, y = table["x"], table["y"]
-    corners = {"x0": x - 0.48, "y0": y - 0.47, "x1": x + 0.48, "y1": y + 0.47}
-    tiles = hv.Rectangles(corners | table, vdims=COLUMNS)
-
-    return (tiles * hv.Labels(table, ["x", "y"], ["label", "ink"])).opts(
-        hv.opts.Rectangles(
-            fill_color="fill",
-            line_color=None,
-            hooks=[_hatch],
-            hover_tooltips=[(label, f"@{name}") for name, label in TOOLTIPS.items()],
-            default_tools=[],
-            tools=["hover"],
-            show_legend=False,
-        ),
-        hv.opts.Labels(text_color="ink", text_font_size="13px", default_tools=[]),
-        hv.opts.Overlay(
-            xlabel=AXES[0],
-            ylabel=AXES[1],
-            xticks=_ticks(mus),
-            yticks=_ticks(kappas),
-            xlim=(-0.5, len(mus) - 0.5),
-            ylim=(-0.5, len(kappas) - 0.5),
-            toolbar=None,
-            title="",
-            responsive=True,
-            show_frame=False,
-            show_legend=False,
-            shared_axes=False,
-            border=4,
-            hooks=[_see_through],
-        ),
-    )
-
-
-def _see_through(plot: Any, element: Any) -> None:
-    plot.state.update(background_fill_color=None, border_fill_color=None)
-    plot.state.grid.visible = False
-    plot.state.axis.major_tick_in = 0
-
-
-def _hatch(plot: Any, element: Any) -> None:
-    """HoloViews has no options for hatching rectangles."""
-    plot.handles["glyph"].update(
-        hatch_pattern=field("hatch"), hatch_color=field("ink"), hatch_alpha=0.3, hatch_scale=10
-    )
-    plot.handles["glyph_renderer"].hover_glyph = None

@@ -49,7 +49,7 @@ class SweepMap(StudyCard):
     def __init__(self, runner: SweepRunner, plan: Plan) -> None:
         self._runner, self._plan = runner, plan
         self._map, self._form = HeatMap(), Form({"colour": COLOUR})
-        super().__init__(self._form, self._map.pane, Text(LEGEND, "caption"))
+        super().__init__(self._form, self._map.chart, Text(LEGEND, "caption"))
 
     def read(self) -> Inputs:
         progress = self._runner.progress

@@ -12,8 +12,9 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import Affine2D, offset_copy
 
+from workbench.plots.chart import Axis
 from workbench.plots.figures.canvas import FAINT, INK, RULE, SMALL, TYPE, Box, Canvas, printable
-from workbench.plots.picture import Axis, Picture
+from workbench.plots.picture import Picture
 
 Values = Mapping[str, Any]
 
@@ -144,10 +145,8 @@ def _paint(values: Values, part: str) -> np.ndarray:
 
 
 def _stroke(values: Values) -> dict[str, Any]:
-    dashes = values.get("line_dash")
-    if not isinstance(dashes, str):
-        dashes = "solid" if not dashes else "dotted" if dashes[0] <= 2 else "dashed"
-    return {"linewidth": PIXEL * np.asarray(values.get("line_width", 1)), "linestyle": dashes}
+    width = PIXEL * np.asarray(values.get("line_width", 1))
+    return {"linewidth": width, "linestyle": values.get("line_dash", "solid")}
 
 
 def _points(values: Values, *names: str) -> list[np.ndarray]:
