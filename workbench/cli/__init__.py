@@ -29,8 +29,9 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     # Every command works on one BLAS thread; idle ones would spin from the import on.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Redirected on Windows, it would lack μ and κ.
-        sys.stdout.reconfigure(encoding="utf-8")
+    for stream in (sys.stdout, sys.stderr):  # Redirected on Windows, they would lack μ and κ.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     words = list(sys.argv[1:] if argv is None else argv)
     parser = _Parser(prog="pnn-workbench", description="Evolve polynomial neural networks.")
     parser.add_argument("--version", action="version", version=version("pnn-workbench"))

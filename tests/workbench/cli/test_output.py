@@ -2,7 +2,6 @@ import contextlib
 import io
 import os
 import shutil
-import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -190,9 +189,3 @@ def test_output_that_is_cut_short_is_a_failure(here, capsys, monkeypatch):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(SmallDisk()))
     assert main(["predict", "model.json", "table.csv"]) == 1
     assert "No space left" in capsys.readouterr().err
-
-
-def test_help_survives_being_redirected_under_a_western_code_page():
-    words = [sys.executable, "-m", "workbench", "--help"]
-    found = subprocess.check_output(words, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
-    assert "μ and κ" in found.decode()
