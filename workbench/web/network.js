@@ -91,8 +91,9 @@ widgets.network = (send, host) => {
     if (!state?.parents.length || !host.clientWidth) return
     const letter = Math.max(11, 0.8 * parseFloat(getComputedStyle(host).fontSize))
     board.style.fontSize = `${letter}px`
-    const {size, upright, points, children, extent} = arranged(state, host.clientWidth, host.clientHeight, letter)
+    const {size, upright, points, children, extent, fits} = arranged(state, host.clientWidth, host.clientHeight, letter)
     Object.assign(board.style, {width: `${extent[0]}px`, height: `${extent[1]}px`})
+    board.parentElement.style.overflow = fits ? "hidden" : ""  // Rounding must not bring scroll bars.
     board.classList.toggle("upright", upright)
     const each = state.pictures.length / children.filter((pair) => pair.length).length
     let painted = 0
