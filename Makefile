@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PORT ?= 5006
 
-.PHONY: run test quick check compiled browser
+.PHONY: run test quick firefox check compiled browser
 
 run: .venv/run.ready
 	$(BIN)/pnn-workbench serve --port $(PORT) --show
@@ -11,6 +11,9 @@ run: .venv/run.ready
 test:
 	$(MAKE) --jobs=2 check compiled browser
 	$(BIN)/pytest -q -n 2 --dist worksteal
+
+firefox: compiled
+	$(BIN)/pytest -q tests/firefox
 
 # No browser, and none of the tests that are marked slow.
 quick:

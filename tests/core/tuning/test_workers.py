@@ -117,6 +117,29 @@ def test_a_worker_leaves_in_mid_run_once_its_parent_is_gone(data, settings, monk
         assert worker.process.wait(timeout=60) == 0
 
 
+WATCHED_WORKER = """
+import io, os, sys, threading, types
+from core.tuning import worker
+
+class Input(io.BufferedReader):
+    def __getattribute__(self, name):
+        print(threading.current_thread().name, "reads", file=sys.stderr)
+        return super().__getattribute__(name)
+
+sys.stdin = types.SimpleNamespace(buffer=Input(io.FileIO(0, closefd=False)))
+worker.serve(os.getppid())
+"""
+
+
+def test_a_worker_reads_its_input_only_on_the_thread_that_imports(data, expected):
+    """On Windows, a read that blocks on another thread hangs the loading of libraries."""
+    trial, outcome = next(iter(expected.items()))
+    command, order = [sys.executable, "-c", WATCHED_WORKER], pickle.dumps((data, trial, []))
+    worker = subprocess.run(command, input=order, capture_output=True, check=True)
+    assert pickle.loads(worker.stdout) == outcome
+    assert set(worker.stderr.splitlines()) == {b"MainThread reads"}
+
+
 def wait_for(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
@@ -149,10 +172,16 @@ def dask(tmp_path):
         yield address, scheduler, workers
 
 
-def test_dask_gives_the_same_bits_and_loses_none_with_a_worker_or_the_scheduler(
-    dask, sweep, data, expected
+def test_dask_runs_a_plugin_to_the_same_bits_and_loses_none_with_a_worker_or_the_scheduler(
+    dask, finish, sweep, data, settings, plugin
 ):
     (address, scheduler, workers), results, arrived = dask, {}, []
+    faulty = Trial(replace(settings, selection="tuning-faulty"), 0, 100)
+    with pytest.raises(ValueError, match="division by zero"):
+        list(cluster.Cluster(address).run(data, [faulty], lambda: None))
+
+    sweep = replace(sweep, settings=replace(settings, selection="tuning-best-few"))
+    expected = finish(sweep)
     for trial, _ in carry_out(sweep, data, cluster.Cluster(address), results):
         arrived.append(trial)
         if len(arrived) == 4:
