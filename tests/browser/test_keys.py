@@ -97,11 +97,21 @@ def test_large_type_enlarging_and_changing_page(tab):
     expect(tab.page).to_have_url(re.compile("page=lessons.*&theme=light$"))
 
 
+def test_the_bars_keep_to_one_line_on_a_small_projector(tab):
+    tab.page.set_viewport_size({"width": 1024, "height": 768})
+    tab.open(RUN)
+    for type_size in (13, 17):
+        for bar in ("header", ".controls"):
+            assert tab.page.locator(bar).bounding_box()["height"] < 3.5 * type_size
+        tab.page.keyboard.press("P")
+
+
 def test_a_phone_scrolls_as_one_under_play(browser, server):
     tab = Tab(browser, server.url, (390, 844), is_mobile=True, has_touch=True).open(RUN)
     cards = tab.page.locator(".main .card")
     for part in (slider(tab, "Mutation μ"), slider(tab, "Crossover κ"), cards.first):
         expect(part).to_be_in_viewport(ratio=0.99)
+    assert tab.button("Save").bounding_box()["y"] == tab.button("Light or dark").bounding_box()["y"]
     expect(tab.button("More")).to_be_hidden()
     tab.click("All controls")
     expect(tab.button("More")).to_be_visible()

@@ -21,7 +21,7 @@ class Rates(Card):
     def __init__(self, controller: Controller) -> None:
         self._controller = controller
         self._chart = Chart("tree size", "chance", x_range=(1, 64), y_range=(-0.03, 1.04))
-        self._sizes = self._chart.bars(palette.POPULATION, "sizes", alpha=0.4)
+        self._sizes = self._chart.bars(palette.POPULATION, "sizes", alpha=0.55)
         self._mutation = self._chart.line(palette.MUTATION, "p_m")
         self._crossover = self._chart.line(palette.CROSSOVER, "p_c")
         super().__init__(self._chart)

@@ -21,4 +21,5 @@ PAGE = Page(
         Place(ParentToChild, 3, LOWER),
     ],
     sidebar=[RunControls],
+    one_screen=True,
 )

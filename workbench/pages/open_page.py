@@ -65,7 +65,7 @@ class OpenPage:
             if isinstance(view, Card):
                 view.box.place(place.span, place.height)
         if key not in self._grids:
-            self._grids[key] = Grid()
+            self._grids[key] = Grid(look="" if self._page.one_screen else "roomy")
         self._grids[key].objects = [view.box for view in views]
         # Pages share the views of their sidebars, so that a fold stays open between them.
         beside = [

@@ -45,6 +45,7 @@ class Page:
     cards: Sequence[Place] = ()
     sections: Mapping[str, Section] = field(default_factory=dict)
     sidebar: Sequence[type[View]] = ()
+    one_screen: bool = False  # In large type its cards shrink to fit. Other pages scroll.
     state: type[PageState] = PageState
     player: type[Player] | None = Controller  # None hides Play, Pause and Step
     # what its cards' numbers come from

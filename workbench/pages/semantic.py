@@ -32,6 +32,7 @@ PAGE = Page(
         )
     },
     sidebar=[RaceControls],
+    one_screen=True,
     state=RacePlayer,
     player=RacePlayer,
     origin=lambda workspace: workspace.get(RacePlayer).origin(),

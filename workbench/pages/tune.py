@@ -14,14 +14,14 @@ from workbench.pages.page import Page, Place, Section
 from workbench.state.tune.plan import Plan
 
 MAP = [
-    Place(SweepMap, 7, 1.3),
-    Place(Recommendation, 5, 1.3),
-    Place(Smoothness, 7, 0.7),
-    Place(FreshSeeds, 5, 0.7),
+    Place(SweepMap, 6, 1.3),
+    Place(Recommendation, 6, 1.3),
+    Place(Smoothness, 6, 0.7),
+    Place(FreshSeeds, 6, 0.7),
 ]
 COMPARISON = [
-    Place(ErrorCurves, 7, 1.15),
-    Place(ComparisonVerdict, 5, 1.15),
+    Place(ErrorCurves, 6, 1.15),
+    Place(ComparisonVerdict, 6, 1.15),
     *(Place(card, 4, 0.85) for card in (SettingsA, SettingsB, FinalErrors)),
 ]
 PAGE = Page(

@@ -22,4 +22,4 @@ OUTPUT = interp_palette(("#1565a8", "#7db8dc", "#f4f1ea", "#f2b45c", "#c85a00"),
 TERRAIN = interp_palette(("#3a5fa0", "#3f9fa8", "#7cc47f", "#e3dc8c", "#c98f52", "#fdf6ee"), 64)
 RAMP = Viridis256  # low to high; for fitness, brighter is better
 FITNESS = RAMP[::-1]
-CROWD = tuple(f"{POPULATION}{opacity:02x}" for opacity in range(15, 256, 16))  # few trees to many
+CROWD = tuple(f"{POPULATION}{opacity:02x}" for opacity in range(45, 256, 14))  # few trees to many

@@ -55,7 +55,7 @@ widgets.transport = (send, host) => {
   const speed = h("select", {"aria-label": "Speed", onchange: () => order("speed", speed.value)})
   const stop = textBox("Run to", (value) => order("stop", value), "numeric")
   stop.title = "Type a generation and press Enter. Play pauses there."
-  stop.placeholder = "to…"
+  stop.placeholder = "Run to"
   const offer = onChange((speeds) => speed.replaceChildren(
     ...speeds.map((value) => h("option", {value}, value === "max" ? "fastest" : `${value} a second`))))
 

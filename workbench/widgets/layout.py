@@ -27,6 +27,8 @@ class Stack(Widget):
         grows = any(GROWING.intersection(child.css_classes) for child in children)
         if grows and not {"card", "grid"} & set(looks):
             looks.append("grows")
+        if "card" in looks and not grows:
+            looks.append("no-plot")
 
     @property
     def charts(self) -> list[Chart]:

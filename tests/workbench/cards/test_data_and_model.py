@@ -2,6 +2,7 @@ import html
 import json
 import re
 import shlex
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from core.export.csv import to_csv
 from core.model.formula import TYPED
 from tests.workbench.settling import opened, settle
 from workbench.cards.card import Card
-from workbench.cards.data.overview import Split
+from workbench.cards.data.overview import Split, _rounded
 from workbench.cards.data.upload import Status
 from workbench.cards.model import downloads
 from workbench.cards.model.evidence import Residuals, Scores
@@ -241,3 +242,11 @@ def test_a_count_of_generations_ends_at_the_time_limit_of_the_server():
     visitor.search.change("generations", 100_000)
     visitor.open("model")
     assert "Stopped early" in visitor.search.found.origin
+
+
+@pytest.mark.parametrize(
+    ("read", "shown"),
+    [("3.547846749", "3.54785"), ("0.08043644181", "0.0804364"), ("1234567.891", "1234567.89")],
+)
+def test_the_preview_rounds_without_hiding_the_decimal_mark(read, shown):
+    assert str(_rounded(Decimal(read))) == shown

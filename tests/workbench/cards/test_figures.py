@@ -15,6 +15,7 @@ from workbench.plots import palette
 from workbench.plots.chart import Chart
 from workbench.plots.figures.charts import GLYPHS
 from workbench.state.runs import Source
+from workbench.state.tune.plan import Plan
 from workbench.state.workspace import Workspace
 from workbench.widgets import Buttons, Stack, Table, Text
 
@@ -110,6 +111,7 @@ def test_other_pages_give_their_own_settings_and_legends(workspace):
     settle(workspace, page.draw)
     shown = texts(cards_of(page)["Step size"])
     assert {"Semantic", "Coefficient"} <= set(shown) and any("k = 10" in text for text in shown)
+    workspace.get(Plan).change("seeds", 3)  # The opening map would start by itself.
     assert {"Mutation μ", "0.002"} <= set(texts(cards_of(opened(workspace, "tune"))["μ × κ map"]))
 
 

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from types import SimpleNamespace
+from weakref import WeakKeyDictionary
 
 import pytest
 
@@ -14,7 +15,8 @@ from tests.workbench.settling import opened, settle
 from workbench.cards.tune.comparison_cards import ErrorCurves, FinalErrors
 from workbench.cards.tune.controls import RESUME
 from workbench.cards.tune.map_cards import APPLY, FreshSeeds, Recommendation, SweepMap
-from workbench.state.tune import runner
+from workbench.state.focus import Focus
+from workbench.state.tune import runner, shared_runs
 from workbench.state.tune.plan import Plan
 from workbench.state.tune.runner import ComparisonRunner, SweepRunner
 from workbench.state.workspace import Workspace
@@ -108,3 +110,54 @@ def test_a_budget_that_generation_0_would_use_up_is_refused(workspace):
     workspace.controller.update(population=600)
     with pytest.raises(Refusal, match="above the population of 600"):
         workspace.get(SweepRunner).start()
+
+
+@pytest.fixture
+def visitor(backend, monkeypatch):
+    """Makes workspaces with the opening plan. Its runs are cut to a tenth, to be quick."""
+    short = replace(runner.EVALUATIONS, default=500)
+    monkeypatch.setattr(runner, "EVALUATIONS", short)
+    monkeypatch.setitem(runner.SPECS, "evaluations", short)
+    monkeypatch.setattr(shared_runs, "_known", WeakKeyDictionary())
+
+    def arrive(rows=60):
+        workspace = Workspace()
+        workspace.controller.choose(ProblemChoice("friedman", rows=rows), Settings(population=40))
+        return workspace
+
+    return arrive
+
+
+def test_the_opening_map_starts_by_itself_and_is_made_once_for_a_class(visitor, backend):
+    students = [visitor() for _ in range(4)]
+    maps = [student.get(SweepMap) for student in students]
+    for card in maps:
+        card.refresh()
+    students[0].get(SweepRunner).task.cancel()
+    for student, card in zip(students, maps, strict=True):
+        settle(student, card.refresh)
+    sweeps = [student.get(SweepRunner) for student in students]
+    assert [each.conclusion is not None for each in sweeps] == [False, True, True, True]
+    assert backend.runs <= sweeps[1].progress.study.total + 1  # The cancel may cut one short.
+    assert maps[1].table() == maps[2].table() == maps[3].table()
+
+    students[1].controller.choose(ProblemChoice("curve", rows=60), Settings(population=40))
+    settle(students[1], maps[1].refresh)
+    assert len(maps[1].table()["error"]) == 9 and maps[1].table() != maps[2].table()
+
+
+def test_no_map_starts_on_heavy_data_in_a_question_or_over_a_sweep(visitor, backend):
+    heavy, asked, busy = visitor(rows=2000), visitor(), visitor()
+    asked.get(Focus).hides_verdicts = True
+    busy.get(Plan).change("mu", "0.01")
+    for workspace in (heavy, asked, busy):
+        settle(workspace, workspace.get(SweepMap).refresh)
+    assert backend.runs == 0
+
+    busy.get(SweepRunner).start()
+    settle(busy)
+    made = backend.runs
+    busy.get(Plan).change("mu", "0 0.002 0.02")
+    busy.controller.choose(ProblemChoice("curve", rows=60))
+    settle(busy, busy.get(SweepMap).refresh)
+    assert backend.runs == made > 0

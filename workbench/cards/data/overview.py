@@ -1,6 +1,7 @@
 """The cards that show a table: its notes, split, first rows and columns."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 
 import numpy as np
 
@@ -102,7 +103,8 @@ class Preview(Card):
     def draw(self, summary: Summary | None) -> None:
         title = short_labels([summary.title], 40)[summary.title] if summary else ""
         self.relabel(f"{title}: {summary.size}" if summary else self.title)
-        self._table.show(_with_short_texts(self.table(), 30))
+        rounded = {name: list(map(_rounded, cells)) for name, cells in self.table().items()}
+        self._table.show(_with_short_texts(rounded, 30))
 
     def table(self) -> Columns:
         return summary.rows if (summary := self._own.summary) else {}
@@ -132,6 +134,13 @@ class ColumnRoles(Card):
 def _drawn_rows(prepared: Prepared) -> dict[str, np.ndarray]:
     data = prepared.data
     return {part: getattr(data, part)[:: 1 + len(data.y) // DOTS] for part in PARTS}
+
+
+def _rounded(cell: object) -> object:
+    """To six digits, but a large number keeps two decimals, to show where its mark was put."""
+    if not isinstance(cell, Decimal):
+        return cell
+    return Decimal(f"{float(cell):.{max(6, min(cell.adjusted() + 3, 10))}g}")
 
 
 def _with_short_texts(columns: Columns, letters: int) -> Columns:

@@ -21,7 +21,7 @@ class FitnessAndDistance(MeasuredCard):
 
     def __init__(self, landscape: Landscape) -> None:
         self._chart = chart = Chart("node edits from the best", "fitness", y_log=True, whole_x=True)
-        self._others = chart.dots(palette.POPULATION, "distinct trees", alpha=0.6)
+        self._others = chart.dots(palette.POPULATION, "distinct trees")
         self._best = chart.dots(palette.BEST, "best known", size=9, alpha=1)
         super().__init__(landscape, chart)
 

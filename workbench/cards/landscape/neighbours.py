@@ -11,7 +11,7 @@ from workbench.plots import palette
 from workbench.plots.chart import Key
 from workbench.state.landscape import BEST, Chosen, NeighbourWalk
 from workbench.state.tasks import Inputs
-from workbench.widgets import Buttons, JobBar, Text, TreeView
+from workbench.widgets import Buttons, JobBar, Stack, Text, TreeView
 
 CLIMB, BACK = "Go to the fittest neighbour", "Back to the best"
 
@@ -65,7 +65,7 @@ class Neighbours(Card):
         self._walk = walk
         self._grid, self._chances = AlleleGrid(walk.move), Text(kind="caption")
         bar = JobBar(walk.task, delay=1.5, resume="Fit the neighbours")
-        super().__init__(self._grid.chart, self._chances, bar)
+        super().__init__(Stack(self._grid.chart, look="wide"), self._chances, bar)
 
     def read(self) -> Inputs:
         return self._walk.task.get(), self._walk.locus

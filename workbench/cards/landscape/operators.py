@@ -24,7 +24,7 @@ OUTCOMES = {
     "unchanged": palette.GREY,
 }
 ENDLESS = 1e6  # A longer correlation length is ρ = 1, but for rounding.
-LONGEST_HEADING = 20  # letters that fit on one line above a curve
+LONGEST_HEADING = 14  # letters that fit on one line above a curve
 COUNTED = Spec("changes", "Count", "", choices={"changes": "Real changes", "attempts": "Attempts"})
 
 

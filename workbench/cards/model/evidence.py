@@ -74,16 +74,16 @@ class Scores(AssessmentCard):
 class Residuals(AssessmentCard):
     title = "Residuals"
     help = (
-        "Residuals should scatter evenly about the dashed line: a bend or a funnel is "
-        "something the model misses. The band is the interval, and rows that the guard "
-        "clipped are ringed.\n\n"
+        "A residual is actual minus predicted. They should scatter evenly about the dashed "
+        "line: a bend or a funnel is something the model misses. The band is the interval, "
+        "and rows that the guard clipped are ringed.\n\n"
         f"Up to {MOST_DOTS:,} rows of each part are drawn. The CSV gives each row's number in your "
         "file."
     )
 
     def __init__(self, shown: ShownModel, what_if: WhatIf) -> None:
         self._what_if = what_if
-        charts = Chart("Predicted", "Actual"), Chart("Predicted", "Actual − predicted")
+        charts = Chart("Predicted", "Actual"), Chart("Predicted", "Residual")
         for chart in charts:  # Side by side, they have no room for four labels like 2.000e-10.
             chart.axis("x", tick_count=2)
         self._band = charts[1].band(palette.GREY)

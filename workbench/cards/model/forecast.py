@@ -16,7 +16,7 @@ from workbench.widgets import Buttons, Form, JobBar, Row, Stack, Table, Text
 SAVE = "Save forecast"
 FIELDS = {name: specs(ForecastSettings)[name] for name in ("horizon", "period")}
 FEWEST_SHOWN, SHOWN_A_STEP = 80, 4  # values of the history: in any case, and for each step ahead
-TICKS = 5
+TICKS = 4  # dates that fit side by side in large type
 
 
 class ForecastCard(Card):

@@ -11,7 +11,7 @@ from workbench.plots.chart import Chart, Key
 from workbench.state.race.player import RacePlayer
 from workbench.state.race.race import LANES, Race
 from workbench.state.race.settings import RaceSettings
-from workbench.widgets import Text
+from workbench.widgets import Stack, Text
 
 SEARCHES = ("coefficient", "semantic")
 ANGLES = np.append(np.linspace(0, 2 * np.pi, 73), np.nan)
@@ -42,7 +42,7 @@ class TreeToOutputs(RaceCard):
             y=[2] * 5 + [0.8] * 4,
             text=["Formula", "C", "G", "O = GC", "Target", *"→" * 4],
         )
-        super().__init__(player, chart)
+        super().__init__(player, Stack(chart, look="wide"))
 
     def show(self, race: Race) -> None:
         problem, (a, b) = race.problem, race.now("semantic").members[0]

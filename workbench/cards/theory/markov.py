@@ -24,7 +24,8 @@ class SpaceChoice(Card):
     help = (
         "A state is a population of n trees, such as AAB. Each new tree is a mutated or plain copy "
         f"of a parent, drawn in proportion to {FITNESS_FORMULA} on the run's data, standardised. "
-        "The mutation is the context-preserving one, at the run's μ."
+        "The mutation is the context-preserving one, at the run's μ: raise it in the sidebar for "
+        "more mixed populations."
     )
 
     def __init__(self, model: MarkovModel, controller: Controller) -> None:
@@ -32,7 +33,7 @@ class SpaceChoice(Card):
         self._form = Form({}, partial(setattr, model))
         self._note, self._trees = Text(kind="caption"), Table()
         bar = JobBar(model.task, resume="Work it out")
-        super().__init__(self._form, bar, self._note, self._trees)
+        super().__init__(self._form, bar, self._trees, self._note)
 
     def read(self) -> Inputs:
         model = self._model
@@ -60,8 +61,8 @@ class SpaceChoice(Card):
         self._form.show({"wanted_space": space, "wanted_size": size})
         self._trees.show(self._columns(on_screen))
         if isinstance(found, Findings):
-            states = f"{len(found.chain.matrix)} populations, or states, of these trees:"
-            self._note.show(f"{_mutation(found.chain.settings.mu)}\n{states}", "caption")
+            states = f"{len(found.chain.matrix)} states."
+            self._note.show(f"{states} {_mutation(found.chain.settings.mu)}", "caption")
         else:
             self._note.show(found or "", "warning")
 
@@ -78,10 +79,6 @@ class SpaceChoice(Card):
 def _mutation(mu: float) -> str:
     """What the run's μ means for the smallest trees, and what else to try."""
     if mu == 0:
-        return f"At the run's μ = 0, selection acts alone. Try μ = {VISIBLE_MU} in the sidebar."
-    share = min(100, 100 * mu * 3**2)
-    other = f"{VISIBLE_MU} for more mixed populations" if mu < VISIBLE_MU / 2 else "0"
-    return (
-        f"At the run's μ = {mu:g}, a tree of size 3 mutates {share:.3g}% of the time. "
-        f"In the sidebar, try μ = {other}."
-    )
+        return f"At μ = 0, selection acts alone. Try μ = {VISIBLE_MU}."
+    share, other = min(100, 100 * mu * 3**2), VISIBLE_MU if mu < VISIBLE_MU / 2 else 0
+    return f"A tree of size 3 mutates {share:.3g}% of the time. Try μ = {other}."

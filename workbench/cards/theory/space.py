@@ -95,7 +95,7 @@ class ErrorByDepth(Card):
         self._chart = chart = Chart(
             "Depth of the random network", "σ² ÷ variance", y_log=True, whole_x=True
         )
-        self._trees = chart.dots(palette.POPULATION, "a random full tree", size=3, alpha=0.35)
+        self._trees = chart.dots(palette.POPULATION, "a random full tree", size=3.5, alpha=0.7)
         self._attained = chart.line(palette.BEST, "reached by the best tenth")
         self._least = chart.marks(palette.PICKED, "least", dash="solid")
         super().__init__(chart, JobBar(study.task, resume="Work it out"))

@@ -69,7 +69,7 @@ class TransitionGraph(Card):
 
     def __init__(self, model: MarkovModel) -> None:
         self._model = model
-        self._chart = chart = Chart(None, None, x_range=(-1.2, 1.2), y_range=(-1.2, 1.2))
+        self._chart = chart = Chart(None, None, x_range=(-1.2, 1.2), y_range=(-1.15, 1.35))
         self._edges = chart.add(
             "Segment",
             "x0 y0 x1 y1 width",

@@ -15,8 +15,8 @@ MEASURES = {
 }
 BEST, TIED, STALLED = "★", "●", "!"
 LEGEND = (
-    f"{BEST} best     {TIED} cannot be told from the best     ▨ nearly all mutate     "
-    f"{STALLED} ran out of new trees"
+    f"{BEST} best     {TIED} cannot be told from the best\n"
+    f"▨ nearly all mutate     {STALLED} ran out of new trees"
 )
 AXES = "Mutation μ", "Crossover κ"
 EMPTY = palette.GREY + "30"

@@ -12,6 +12,7 @@ from workbench.plots import palette
 from workbench.plots.chart import Chart
 from workbench.state.actions import Actions
 from workbench.state.controller import Controller
+from workbench.state.focus import Focus
 from workbench.state.tasks import Inputs
 from workbench.state.tune.plan import Plan
 from workbench.state.tune.progress import Progress
@@ -45,13 +46,16 @@ class SweepMap(StudyCard):
         "Ties with the best allow for all pairs of cells (Tukey's test, 5%). In hatched cells the "
         "chance of mutation, p_m, was 95% or more, so a larger μ does little."
     )
+    _runner: SweepRunner
 
-    def __init__(self, runner: SweepRunner, plan: Plan) -> None:
-        self._runner, self._plan = runner, plan
+    def __init__(self, runner: SweepRunner, plan: Plan, focus: Focus) -> None:
+        self._runner, self._plan, self._focus = runner, plan, focus
         self._map, self._form = HeatMap(), Form({"colour": COLOUR})
         super().__init__(self._form, self._map.chart, Text(LEGEND, "caption"))
 
     def read(self) -> Inputs:
+        if not self._focus.hides_verdicts:  # or it would give a lesson's answer away
+            self._runner.start_unasked()
         progress = self._runner.progress
         axes = (progress.study.mus, progress.study.kappas) if progress else self._plan.axes.values()
         return progress, self._form.values["colour"], *axes

@@ -21,7 +21,7 @@ class Strips:
         """`colours` by the name of the group, from the top down."""
         self.chart = Chart(ERROR_AXIS, "", x_log=True, y_range=(-0.5, len(colours) - 0.5))
         self.chart.ticks("y", dict(enumerate(reversed(list(colours)))))
-        self._dots = [self.chart.dots(colour, size=6, alpha=0.7) for colour in colours.values()]
+        self._dots = [self.chart.dots(colour, size=7, alpha=0.9) for colour in colours.values()]
         self._medians = self.chart.dots(
             None, size=24, marker="dash", angle=np.pi / 2, line_color=palette.GREY, line_width=2
         )

@@ -88,7 +88,8 @@ class Plan(PageState):
 
     def restore(self, link: Link) -> None:
         """It fills in the forms, but orders no work. A plan without axes means the full map."""
-        self.axes, self.arms = dict(FULL_AXES), {}
+        planned = any(key.startswith("tune.") for key in link.values)
+        self.axes, self.arms = dict(FULL_AXES if planned else AXES), {}
         if any(key.startswith(("tune.a.", "tune.b.")) for key in link.values):
             self.arms = {name: link.read(Settings, f"tune.{name.lower()}.") for name in "AB"}
         for name, spec in SPECS.items():

@@ -2,6 +2,7 @@
 
 import time
 from abc import abstractmethod
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Generic
 
@@ -14,20 +15,23 @@ from core.tuning.comparison import Comparison
 from core.tuning.findings import Findings
 from core.tuning.statistics import Difference
 from core.tuning.study import Backend, carry_out, count_done
-from core.tuning.sweep import Results, Sweep
+from core.tuning.sweep import EVALUATIONS, SEEDS, Results, Sweep
 from workbench.state.controller import Controller
 from workbench.state.jobs import WAITING, report
 from workbench.state.links import Query, spell
 from workbench.state.origin import data_origin
 from workbench.state.runs import Source
 from workbench.state.tasks import Background, Inputs, Task
-from workbench.state.tune.plan import SPECS, Plan
+from workbench.state.tune.plan import AXES, SPECS, Plan
 from workbench.state.tune.progress import C, Progress, S, read_results
+from workbench.state.tune.shared_runs import SharedRuns
 from workbench.state.workers import shared_pool
 from workbench.state.workspace import SavedPart
 
 # Between two showings of unfinished studies, all visitors' together: a map is slow to draw.
 SHOWING_SECONDS = 1.0
+# Training rows × size cap, up to which the opening map takes seconds and so starts unasked.
+LIGHT_WORK = 1000 * 63
 
 _under_way: set[object] = set()
 
@@ -125,10 +129,13 @@ class Runner(SavedPart, Generic[S, C]):
         if max(settings.population for settings in arms) > options.population:
             raise Refusal(f"population may be at most {options.population} here")
 
+    def _backend(self, data: Dataset, study: S) -> Backend:
+        options = self._controller.options
+        return shared_pool(options) if options.scheduler is None else Cluster(options.scheduler)
+
     def _carry_out(self, data: Dataset, ordered: Progress[S, C], *_: object) -> Progress[S, C]:
-        study, results, options = ordered.study, dict(ordered.results), self._controller.options
-        address = options.scheduler
-        backend: Backend = shared_pool(options) if address is None else Cluster(address)
+        study, results = ordered.study, dict(ordered.results)
+        backend = self._backend(data, study)
         done, shown_at, conclusion = count_done(study, results), time.monotonic(), None
 
         def poll() -> None:
@@ -151,8 +158,30 @@ class Runner(SavedPart, Generic[S, C]):
         return last
 
 
+def _is_opening(data: Dataset, sweep: Sweep) -> bool:
+    """Whether it has the plan that the page opens with, and takes only seconds."""
+    plan = sweep.mus, sweep.kappas, sweep.seeds, sweep.evaluations
+    light = len(data.train) * sweep.settings.max_size <= LIGHT_WORK
+    return light and plan == (AXES["mu"], AXES["kappa"], SEEDS.default, EVALUATIONS.default)
+
+
 class SweepRunner(Runner[Sweep, Findings]):
     saved_as = "sweep"
+
+    def start_unasked(self) -> None:
+        """Start the opening map for data that has none. Any other sweep is work, and is kept."""
+        last, controller = self._ordered, self._controller
+        if self.progress or controller.options.scheduler:
+            return
+        if last and self._source and not _is_opening(self._source.data, last.study):
+            return
+        with suppress(Refusal):  # Start gives the reason to whoever presses it.
+            if _is_opening(controller.data, self._planned()):
+                self.start()
+
+    def _backend(self, data: Dataset, study: Sweep) -> Backend:
+        backend = super()._backend(data, study)
+        return SharedRuns(backend) if _is_opening(data, study) else backend
 
     def _read(self, saved: Any) -> tuple[Sweep, Inputs]:
         study = Sweep(**saved | {"settings": settings_from_dict(saved["settings"])})

@@ -41,3 +41,7 @@ def test_a_plan_comes_back_from_its_link(name, value):
 
 def test_a_link_of_the_first_release_keeps_the_axes_that_it_left_out():
     assert restored([("tune.seeds", "20")]).axes == {"mu": MUS, "kappa": KAPPAS}
+
+
+def test_a_link_without_a_plan_leaves_the_opening_map():
+    assert restored([("page", "evolve")]).link() == []
