@@ -19,10 +19,11 @@ HEADER_BYTES = 8  # of a frame, as in workbench/widgets/channel.py
 class Visitor:
     def __init__(self, url: str, query: str = "") -> None:
         self._url, self._query = url, query
-        self._channel = self._transport_key = ""
+        self._channel = self._transport_key = self._sliders_key = ""
         self._changed = asyncio.Event()
         self.transport: dict = {}
-        self.frames = 0
+        self.frames = self.bytes = 0
+        self._verdict = ""
 
     async def join(self) -> None:
         """Until the page, with its plots, has arrived."""
@@ -42,6 +43,16 @@ class Visitor:
         started = time.perf_counter()
         await self.order("pause")
         await self.until(lambda: not self.transport["playing"])
+        return time.perf_counter() - started
+
+    async def move_kappa(self, value: float) -> float:
+        """The seconds until its verdict."""
+        started, self._verdict = time.perf_counter(), ""
+        message = _map(name="kappa", value=str(value), held=False)
+        self._event(_map(to=self._sliders_key, message=message))
+        await self.until(
+            lambda: re.search(rf"κ = {re.escape(f'{value:g}')}(?!\.?\d)", self._verdict)
+        )
         return time.perf_counter() - started
 
     async def until(self, holds, patience: float = 120) -> None:
@@ -71,9 +82,13 @@ class Visitor:
         for key, changes in frame["states"].items():
             if "speeds" in changes:
                 self._transport_key = key
+            elif any(field["name"] == "kappa" for field in changes.get("fields", ())):
+                self._sliders_key = key
+            elif "κ = " in changes.get("text", ""):
+                self._verdict = changes["text"]
         self.transport |= frame["states"].get(self._transport_key, {})
         self._has_plots |= any("series" in changes for changes in frame["states"].values())
-        self.frames += 1
+        self.frames, self.bytes = self.frames + 1, self.bytes + len(message)
         asyncio.get_running_loop().call_later(PAINT_SECONDS, self._event, "painted")
         self._changed.set()
 

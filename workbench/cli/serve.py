@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import sys
 import threading
 import webbrowser
 from dataclasses import replace
@@ -15,9 +14,6 @@ from workbench.cli.flags import add_flag
 from workbench.state import options
 
 PORT = Spec(5006, "Port", "The port to listen on; 0 takes a free one.", high=65535)
-PROCESSES = Spec(
-    1, "Processes", "Server processes; with --classroom, one for each core.", low=1, high=64
-)
 PASSWORD_VARIABLE = "PNN_WORKBENCH_PASSWORD"
 LOOPBACK = "http://127.", "http://[::1]"
 
@@ -31,9 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--classroom",
         action="store_true",
-        help="serve a class: listen on the network, use all cores, compile first, cap each visitor",
+        help="serve a class: listen on the network, compile first, cap each visitor",
     )
-    add_flag(parser, "processes", PROCESSES)
     parser.add_argument(
         "--password",
         default=os.environ.get(PASSWORD_VARIABLE),
@@ -72,16 +67,11 @@ def run(arguments: argparse.Namespace) -> int:
     own = tuple(Path(path).expanduser() for path in arguments.lessons)
     if arguments.only_own_lessons and not own:
         raise Refusal("--only-own-lessons needs --lessons PATH")
-    cores = os.cpu_count() or 1
-    processes = arguments.processes or (cores if arguments.classroom else 1)
-    if sys.platform != "linux":  # Windows cannot fork, and macOS not safely once threads run.
-        processes = 1
     options.current = replace(
         limits,
         scheduler=arguments.scheduler,
         lessons=own,
         built_in_lessons=not arguments.only_own_lessons,
-        sweep_workers=max(1, cores // processes),
     )
     if lessons := catalogue(own, False):  # A faulty one is refused now, not in front of the class.
         print("Trying your lessons. The first time takes a minute or two.", flush=True)
@@ -109,5 +99,5 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.show:
             threading.Thread(target=webbrowser.open, args=[first], daemon=True).start()
 
-    serving.serve(address, port, [*hosts, *local_hosts(port)], password, processes, announce)
+    serving.serve(address, port, [*hosts, *local_hosts(port)], password, announce)
     return 0

@@ -6,17 +6,12 @@ import secrets
 import socket
 from collections.abc import Callable, Sequence
 from importlib.resources import files
-from multiprocessing.sharedctypes import RawArray
-from typing import Any
 
 import psutil
 from panel.io.server import get_server
 from threadpoolctl import threadpool_limits
-from tornado.ioloop import PeriodicCallback
-from tornado.process import task_id
 
 from core.support.refusal import Refusal
-from workbench.server.balance import accept_in_turn
 from workbench.server.entrance import fill
 from workbench.server.hosts import Host, HostCheck
 
@@ -58,16 +53,14 @@ def serve(
     port: int,
     hosts: Sequence[Host],
     password: str | None,
-    processes: int,
     on_ready: Callable[[], None],
 ) -> None:
     """Until Ctrl-C. It answers only under numeric addresses and the names of `hosts`."""
-    parent, login = os.getpid(), str(files("workbench.web") / "login.html")
+    login = str(files("workbench.web") / "login.html")
     # The matrices are small, and idle BLAS threads spin on the cores that visitors need.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for libraries that are yet to load
     threadpool_limits(1)
-    gc.freeze()  # Forked processes then share the loaded modules, and collections skip them.
-    loads: Any = RawArray("i", processes)
+    gc.freeze()  # Collections then skip the loaded modules.
     server = get_server(
         {"/": fill},
         port=port,
@@ -77,22 +70,12 @@ def serve(
         cookie_secret=secrets.token_hex(32),
         login_template=login,
         logout_template=login,
-        num_procs=processes,
         check_unused_sessions_milliseconds=SESSION_CHECK_MS,
         unused_session_lifetime_milliseconds=SESSION_LIFETIME_MS,
     )
     # Not through `websocket_origin`, whose parser refuses IPv6 addresses.
     server._tornado.websocket_origins.update(*(host.origins(port) for host in hosts))
     server._http.request_callback = HostCheck(server._tornado, hosts)
-
-    def stop_if_orphaned() -> None:
-        if os.getppid() != parent:
-            server.io_loop.stop()
-
     server.start()
-    if (own := task_id()) is not None:
-        server.io_loop.add_callback(accept_in_turn, server._http, loads, own)
-        PeriodicCallback(stop_if_orphaned, 500).start()
-    if not task_id():
-        on_ready()
+    on_ready()
     server.io_loop.start()

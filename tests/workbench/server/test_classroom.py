@@ -1,7 +1,6 @@
 """A visitor meets each limit that the manual gives for `serve --classroom`."""
 
 import io
-import sys
 import zipfile
 from base64 import b64encode
 from unittest.mock import patch
@@ -121,16 +120,3 @@ def test_a_runs_log_and_cache_are_bounded(limits):
         controller = Student("problem=curve&rows=40&population=1000", **limits).controller
     assert evaluator.call_args.args[-1] == 32
     assert 15 < controller.last_generation * 2 * 1000 / 2**20 < 20  # two bytes for each tree
-
-
-@pytest.mark.parametrize("system", ["darwin", "win32"])
-def test_it_does_not_fork_where_that_is_unsafe(system, monkeypatch):
-    monkeypatch.setattr(options, "current", options.current)
-    with (
-        patch.object(warm, "warm_up"),
-        patch.object(serving, "serve") as serve,
-        patch.object(sys, "platform", system),
-    ):
-        words = "serve --classroom --processes 2 --address 127.0.0.1 --port 0"
-        assert main(words.split()) == 0
-    assert serve.call_args.args[4] == 1

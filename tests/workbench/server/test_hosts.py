@@ -29,10 +29,10 @@ def ask(port, host, path="/", address="127.0.0.1", **headers):
         connection.close()
 
 
-@pytest.fixture(scope="module", params=[1, 2], ids=["one process", "balanced"])
-def port(request):
+@pytest.fixture(scope="module")
+def port():
     names = "--host", "Lab.Example", "--host", "secure.example:443", "--host", "::1"
-    with serving(*names, "--processes", request.param) as process:
+    with serving(*names) as process:
         yield urlsplit(process.url).port
 
 
