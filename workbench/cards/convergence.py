@@ -1,6 +1,8 @@
 """The best network's error over time, beside its rivals and the last slider's repeats."""
 
+import math
 from itertools import zip_longest
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -43,6 +45,8 @@ AXIS = Spec(
 COMPARE = "Did that matter? Repeat both settings"
 INVITATION = "Move μ or κ to see whether it matters."
 
+_rivals: WeakKeyDictionary[Dataset, dict[str, float]] = WeakKeyDictionary()  # for all visitors
+
 
 class Convergence(Card):
     title = "Convergence"
@@ -80,7 +84,9 @@ class Convergence(Card):
     def draw(self) -> None:
         controller, run = self._controller, self._controller.run
         by_generation = self._axis.values["axis"] == "generation"
-        numbers = np.union1d(spread(controller.length, POINTS), [controller.position])
+        numbers = spread(controller.length, POINTS)
+        if controller.position < controller.length:
+            numbers = np.union1d(numbers, [controller.position])
         evaluations = run.history.summaries["evaluations"]
         x = numbers if by_generation else evaluations[numbers]
         now = np.searchsorted(numbers, controller.position)
@@ -130,12 +136,11 @@ class Convergence(Card):
 
     def _decades(self) -> tuple[float, float]:
         """Round ends for the error axis, which then seldom moves."""
-        drawn = [
-            s.columns.get(name, ()) for s in self._chart.series for name in ("y", "low", "high")
-        ]
-        logs = np.log10(np.concatenate([[0.05, 0.5], *drawn]))
-        low, high = np.floor(2 * np.nanmin(logs) - 0.1) / 2, np.ceil(2 * np.nanmax(logs)) / 2
-        return float(10**low), float(1.1 * 10**high)
+        columns = (series.columns for series in self._chart.series)
+        drawn = np.concatenate([c[n] for c in columns for n in ("y", "low", "high") if n in c])
+        least, most = np.fmin.reduce(drawn, initial=0.05), np.fmax.reduce(drawn, initial=0.5)
+        low, high = math.floor(2 * math.log10(least) - 0.1), math.ceil(2 * math.log10(most))
+        return 10 ** (low / 2), 1.1 * 10 ** (high / 2)
 
     def _draw_bands(self, answer: Answer | None, by_generation: bool) -> float:
         """Gives how far they reach."""
@@ -147,8 +152,8 @@ class Convergence(Card):
                 continue
             band = answer.bands[side]
             x = band.generations if by_generation else band.evaluations
-            area.show(x=x, low=band.low, high=band.high)
-            line.show(x=x, y=band.median)
+            area.show(x=x, low=_drawable(band.low), high=np.minimum(band.high, CEILING))
+            line.show(x=x, y=_drawable(band.median))
             ends.append(x[-1])
         # A setting that makes few new trees takes very many generations over its evaluations.
         return min(ends[1:], default=0) if by_generation else max(ends)
@@ -215,7 +220,9 @@ def _curves(run: Run, numbers: np.ndarray, with_fitness: bool = True) -> dict[st
 
 
 def _rival_errors(data: Dataset) -> dict[str, float]:
-    return {"classic GMDH": gmdh(data).error, "straight line": linear_error(data)}
+    if data not in _rivals:
+        _rivals[data] = {"classic GMDH": gmdh(data).error, "straight line": linear_error(data)}
+    return _rivals[data]
 
 
 def _drawable(values: np.ndarray) -> np.ndarray:

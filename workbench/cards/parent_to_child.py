@@ -25,7 +25,7 @@ BINS: dict[str, tuple[Any, list[str]]] = {
 
 
 class ParentToChild(Card):
-    title = "Parent to child"
+    title, period = "Parent to child", 3
     help = (
         f"How far the children of the last {POOLED} generations are from their first parent, in "
         "children per generation. A bar holds those up to its number. Unchanged and rejected "
@@ -92,10 +92,8 @@ class ParentToChild(Card):
 
 
 def _heights(broods: list[Children], measure: str) -> np.ndarray:
-    edges = BINS[measure][0]
-    heights = np.zeros(len(edges) + 1)
-    for brood in broods:
-        if brood.count:
-            counts = np.bincount(np.searchsorted(edges, brood.steps), minlength=len(heights))
-            heights += counts * brood.count / len(brood.steps) / len(broods)
-    return heights
+    edges, made = BINS[measure][0], [brood for brood in broods if brood.count]
+    steps = np.concatenate([[], *(brood.steps for brood in made)])
+    each = [brood.count / len(brood.steps) / len(broods) for brood in made]  # A step is a sample.
+    weights = np.repeat(each, [len(brood.steps) for brood in made]) if made else steps
+    return np.bincount(np.searchsorted(edges, steps), weights, len(edges) + 1)

@@ -22,7 +22,7 @@ from workbench.state.tasks import Background, Inputs, Task
 from workbench.widgets import Form, Text
 
 CELLS, GENERATIONS, TRAIL = 112, 40, 12
-PLAYING_SHARE = 0.02  # of the time, at most, goes to the terrain while the run plays
+PLAYING_SHARE = 0.012  # of the time, at most, goes to the terrain while the run plays
 BY = Spec("tree", "Map by", "", choices={"tree": "by structure", "outputs": "by outputs"})
 
 
@@ -39,7 +39,7 @@ class _Map:
 class LandscapeMap(Card):
     """A click sets `controller.picked`."""
 
-    title = "Fitness landscape"
+    title, period = "Fitness landscape", 2
     help = (
         "Each dot is a tree of the population; click one to see it. Similar trees stand close "
         "together, and larger ones further right. The ground is as high as the better trees that "

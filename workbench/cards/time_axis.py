@@ -1,5 +1,7 @@
 """What every plot against time shares: its reach, changes of settings, and the cursor."""
 
+import math
+
 import numpy as np
 
 from workbench.cards.card import Columns
@@ -51,7 +53,7 @@ def over_generations(controller: Controller, own: Columns, curve: str, heading: 
 
 def reach(end: float) -> float:
     """A round number from `end` on. An axis that moved with every frame could not be read."""
-    decade = 10 ** np.floor(np.log10(end := max(end, 1)))
+    decade = 10 ** math.floor(math.log10(end := max(end, 1)))
     return float(next(leap * decade for leap in LEAPS if leap * decade >= end))
 
 

@@ -1,10 +1,12 @@
 """One glyph and the numbers that it shows. They reach the browser in a frame's one message."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+SHADES = 254  # An image goes as bytes up to this, and its NaN as the next; so too in web/chart.js.
 FLOAT32_SPAN = 1e-4  # Below this share of their size, values would be drawn in steps.
 
 
@@ -30,8 +32,8 @@ class Series:
     def show(self, **columns: Any) -> None:
         """Replace every column; a number stands for a whole one. Equal columns send nothing."""
         arrays = [np.array(values, ndmin=1) for values in columns.values()]
-        if len({array.shape for array in arrays}) > 1:
-            arrays = list(np.broadcast_arrays(*arrays))
+        length = next((len(array) for array in arrays if len(array) != 1), 1)
+        arrays = [a if len(a) == length else a.reshape(1).repeat(length) for a in arrays]
         self._replace(dict(zip(columns, arrays, strict=True)))
 
     def show_image(self, values: np.ndarray, x: float, y: float, dw: float, dh: float) -> None:
@@ -70,9 +72,11 @@ def _compact(array: np.ndarray) -> Any:
     if array.dtype.kind not in "fiub" or not array.size:  # An empty one may stand for colours.
         return array.tolist()
     if array.ndim == 2:  # an image, of which a series holds one
-        return [array if array.dtype == np.uint32 else array.astype(np.float32)]
-    low, high = float(array.min()), float(array.max())
-    if not np.isfinite(high - low):
+        if array.dtype != np.uint32:
+            array = np.fmin(np.rint(SHADES * array.clip(0, 1)), SHADES + 1).astype(np.uint8)
+        return [array]
+    low, high = float(np.minimum.reduce(array)), float(np.maximum.reduce(array))
+    if not math.isfinite(high - low):
         array = np.where(np.isfinite(array), array, np.nan)
         low, high = float(np.fmin.reduce(array)), float(np.fmax.reduce(array))
     size = max(-low, high)

@@ -10,12 +10,11 @@ from panel.io.state import set_curdoc
 from workbench.widgets.channel import Channel
 
 FRAME_SECONDS = 1 / 20  # at least, between two frames that no user asked for
-PAUSE_SECONDS = 0.002  # between two visitors' frames, in which clicks are read
-LONGEST_TURN = 0.1  # A stalled connection holds up the others no longer.
 WATCH_SECONDS = 1.0
 
 _waiting: deque["Frames"] = deque()
-_tasks: set[asyncio.Task[Any]] = set()
+_tasks: set[asyncio.Task[Any]] = set()  # The loop itself holds tasks only weakly.
+_serving = False
 
 
 def crowded() -> bool:
@@ -80,11 +79,11 @@ class Frames:
             _waiting.appendleft(self)
         elif self not in _waiting:
             _waiting.append(self)
-        if not _tasks:
-            _tasks.add(self._loop.create_task(_take_turns()))
+        if not _serving:
+            _serve_next()
 
     async def turn(self) -> None:
-        if self._doc and self._doc.session_context:
+        if self._doc and self._doc.session_context and self._channel.is_ready:
             self._channel.is_ready = False
             await self._doc.session_context.with_locked_document(self._frame)
 
@@ -100,12 +99,14 @@ class Frames:
             self._timer = self._loop.call_at(due, self._want, False)
 
 
-async def _take_turns() -> None:
-    try:
-        while _waiting:
-            await asyncio.wait(
-                [asyncio.create_task(_waiting.popleft().turn())], timeout=LONGEST_TURN
-            )
-            await asyncio.sleep(PAUSE_SECONDS)
-    finally:
-        _tasks.clear()
+def _serve_next() -> None:
+    """One frame in each pass of the event loop, so that clicks are read between any two.
+
+    No frame is waited for, since a stalled connection would hold up the others.
+    """
+    global _serving
+    if _serving := bool(_waiting):
+        loop = asyncio.get_running_loop()
+        _tasks.add(task := loop.create_task(_waiting.popleft().turn()))
+        task.add_done_callback(_tasks.discard)
+        loop.call_soon(_serve_next)

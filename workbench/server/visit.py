@@ -1,5 +1,6 @@
 """One open tab: its workspace, its pages, and the frame in which all are brought up to date."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -26,6 +27,7 @@ from workbench.widgets.channel import Channel
 
 STEP_BUDGET, CROWDED_STEP_BUDGET, THREAD_STEP_BUDGET = 0.03, 0.002, 0.15  # seconds of a frame
 PROGRESS_SECONDS = 0.25
+ADDRESS_SECONDS = 0.25  # while a run plays; browsers rewrite the address no more often
 SLOW_SPEEDS = ("1", "3")  # at which every view follows every step
 
 Start = Callable[[Controller], None]
@@ -54,6 +56,7 @@ class Visit:
         self._all_cards = Stack(Buttons({"Show all cards": self._linked_cards.clear}))
         self._opening = False  # whether a page is on its way
         self._answers_user = True  # whether the next frame does, rather than the clock
+        self._address_due = 0.0
         self._keeper = Keeper(self._workspace)
         self.shell, link = Shell(self._workspace, self._keeper), links.opening(query)
         # Jupyter loads a cell's first address again whenever the cell moves: that is a reload.
@@ -183,8 +186,12 @@ class Visit:
         focus.controls = step.fields if step else None
         focus.hides_verdicts = bool(step and not step.verdict) and course.awaits_reply
         course.overlay_runs()
-        main = self._pages[name].draw(hurried=bool(fast) and not self._answers_user)
+        hurried = bool(fast) and not self._answers_user
+        main = self._pages[name].draw(hurried)
         self.shell.show([*self._pages[name].sidebar, *[self._all_cards] * bool(linked)], main)
+        if hurried and time.monotonic() < self._address_due:
+            return
+        self._address_due = time.monotonic() + ADDRESS_SECONDS
         own = [pair for state in self._states.values() for pair in state.link()]
         own += [("stop", str(player.stop))] if player and player.stop else []
         self.shell.show_address(name, own + ([("cards", ",".join(linked))] if linked else []))

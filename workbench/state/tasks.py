@@ -5,12 +5,16 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
+from weakref import WeakSet
 
 from workbench.state.actions import Actions
 from workbench.state.jobs import BRIEF, Job
 
 T = TypeVar("T")
 Inputs = tuple[Any, ...]
+FULL_SHARES = 4  # Once more visitors play, they divide so many shares among them.
+
+_visitors: WeakSet["Background"] = WeakSet()
 
 
 def same(a: Inputs | None, b: Inputs | None) -> bool:
@@ -32,6 +36,7 @@ class Background:
     def __init__(self, actions: Actions, on_end: Callable[[], None]) -> None:
         self.actions, self._on_end = actions, on_end
         self.jobs: list[Job] = []
+        _visitors.add(self)
 
     def start(self, job: Job, pool: Executor) -> None:
         self.jobs.append(job.start(pool, self._on_end))
@@ -53,7 +58,7 @@ class Task(Generic[T]):
     stays in use while the first n inputs are the same, as a plot does while its run plays on.
 
     While `inline()` holds and the run is light, no thread is used. While the run plays, the work
-    takes at most `share` of the time.
+    takes at most `share` of the time, and less in a crowd.
     """
 
     def __init__(
@@ -152,7 +157,10 @@ class Task(Generic[T]):
     def _start(self, inputs: Inputs) -> None:
         def take(value: T, seconds: float) -> None:
             self.result = Result(inputs, value)
-            self._not_before = time.monotonic() + seconds * (1 / self._share - 1)
+            if self._share < 1:
+                playing = sum(each.actions.controller.playing for each in list(_visitors))
+                share = self._share * FULL_SHARES / max(playing, FULL_SHARES)
+                self._not_before = time.monotonic() + seconds * (1 / share - 1)
             if self._then:
                 self._then(value)
 

@@ -1,4 +1,4 @@
-const MOST_TICKS = 6
+const MOST_TICKS = 6, SHADES = 254, CLEAR = "#00000000"
 const DASHES = {solid: [], dashed: [6], dotted: [2, 4]}
 
 // The finest of ever coarser ladders that puts few enough ticks between the ends.
@@ -64,9 +64,9 @@ function glyphProperties({glyph, names, looks, palette}) {
   const properties = Object.fromEntries(Object.entries(looks).map(([name, look]) => [name, names.includes(look) ? {field: look} : look]))
   if (looks.line_dash) properties.line_dash = DASHES[looks.line_dash]
   if (palette.length) {
-    const mapper = new Bokeh.Models.LinearColorMapper({palette, low: 0, high: 1, nan_color: "#00000000"})
-    if (glyph === "Image") properties.color_mapper = mapper
-    else properties.fill_color.transform = mapper
+    const mapper = (high) => new Bokeh.Models.LinearColorMapper({palette, low: 0, high, nan_color: CLEAR, high_color: glyph === "Image" ? CLEAR : null})
+    if (glyph === "Image") properties.color_mapper = mapper(SHADES)
+    else properties.fill_color.transform = mapper(1)
   }
   return properties
 }

@@ -52,11 +52,10 @@ def places(genes: np.ndarray, like: Generation, by_outputs: bool) -> np.ndarray:
         angles = np.arctan2(*(residuals @ _random_steps()[: residuals.shape[1]]).T)
         radii = np.minimum(np.mean(residuals**2, axis=1), 1) ** 0.25
         return radii[:, None] * np.column_stack((np.cos(angles), np.sin(angles)))
-    wide = genes.astype(np.int64)
-    pairs = 257 * wide
-    pairs[:, 1:] += wide[:, :-1]
-    steps = RANDOM_STEP * _random_steps()[pairs % STEPS] * [0.5, 1] + [SIZE_STEP, 0]
-    return np.einsum("tl,tlk->tk", (genes != 0).astype(float), steps)
+    trees, loci = np.nonzero(genes)
+    before = np.where(loci > 0, genes[trees, loci - 1], 0)
+    pairs = (257 * genes[trees, loci].astype(np.int64) + before) % STEPS
+    return np.column_stack([np.bincount(trees, step[pairs], len(genes)) for step in _gene_steps()])
 
 
 def fidelity(generation: Generation, placed: Placement, by_outputs: bool) -> float:
@@ -101,6 +100,12 @@ def terrain(
 @lru_cache(1)
 def _random_steps() -> np.ndarray:
     return np.random.default_rng(0).standard_normal((STEPS, 2))
+
+
+@lru_cache(1)
+def _gene_steps() -> np.ndarray:
+    """[across or up, pair of genes]"""
+    return (RANDOM_STEP * _random_steps() * [0.5, 1] + [SIZE_STEP, 0]).T.copy()
 
 
 @lru_cache(2)
