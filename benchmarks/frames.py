@@ -1,6 +1,6 @@
 """What one visitor waits for, and what a frame costs: `python -m benchmarks.frames`.
 
-`--beside FOLDER` also measures the frames of another checkout, by that checkout's own benchmark.
+`--beside FOLDER` also measures another checkout, by that checkout's own benchmark.
 """
 
 import argparse
@@ -38,13 +38,15 @@ VERDICT = """([field, text, kappa]) => new Promise((done, fail) => {
   field.value = kappa
   field.dispatchEvent(new Event("change"))
 })"""
-FRAME_COSTS = """
+ANY_CHECKOUT = """
 import asyncio, json, psutil, sys
-from benchmarks.frames import frame_ms, serving
-with serving() as server:
+from benchmarks.frames import browser_seconds, compile_seconds, frame_ms, serving
+with serving() as server:  # This one fills the cache of compiled code.
     process = psutil.Process(server.pid)
     costs = [asyncio.run(frame_ms(server.url, process, name)) for name in sys.argv[1:]]
-print(json.dumps(costs))
+with serving() as server:
+    paints, pauses = browser_seconds(server.url)
+print(json.dumps([costs, paints, pauses, compile_seconds()]))
 """
 PROBLEMS = ["sunspots", "friedman", "surface"]  # which every release has
 
@@ -81,13 +83,22 @@ async def frame_ms(url: str, server: psutil.Process, problem: str) -> float:
     return 1000 * (spent - (time.thread_time() - started)) / min(frames, run.generation)
 
 
-def frame_costs(checkout: str, names: list[str]) -> list[float]:
+def measures(checkout: str, problems: list[str]) -> dict[str, float]:
     words = subprocess.check_output(
-        [sys.executable, "-c", FRAME_COSTS, *names],
+        [sys.executable, "-c", ANY_CHECKOUT, *problems],
         cwd=checkout,
         env=os.environ | {"PYTHONPATH": checkout},
     )
-    return json.loads(words.splitlines()[-1])
+    costs, paints, pauses, compiles = json.loads(words.splitlines()[-1])
+    names = (f"Server CPU a frame besides the engine, {name} (ms)" for name in problems)
+    return dict(zip(names, costs, strict=True)) | {
+        "First paint on a new server (s)": paints[0],
+        "First paint, median of the later (s)": np.median(paints[1:]),
+        "Pause in Chromium, median (s)": np.median(pauses),
+        "Pause in Chromium, worst (s)": max(pauses),
+        "One-off compile until Evolve opens (s)": compiles[0],
+        "One-off compile for all pages (s)": compiles[1],
+    }
 
 
 def verdict_seconds(tab: Tab) -> list[float]:
@@ -127,22 +138,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--beside", metavar="FOLDER")
     beside = parser.parse_args().beside
-    with serving() as server:
-        paints, pauses = browser_seconds(server.url)
-        with chromium() as browser:
-            first, *later = verdict_seconds(Tab(browser, server.url).open())
-    *costs, opener = frame_costs(str(ROOT), [*PROBLEMS, FIRST_PROBLEM])
-    others = frame_costs(os.path.abspath(beside), PROBLEMS) if beside else [0.0] * len(costs)
-    print("| Measure | Result |\n|---|---|")
-    for problem, cost, other in zip(
-        [FIRST_PROBLEM, *PROBLEMS], [opener, *costs], [0, *others], strict=True
-    ):
-        share = f", {cost / other:.0%} of {other:.1f} ms" if other else ""
-        print(f"| Server CPU a frame besides the engine, {problem} | {cost:.1f} ms{share} |")
-    print(f"| Slider to verdict: first, later median | {first:.2f}, {np.median(later):.2f} s |")
-    print(f"| Pause in Chromium: median, worst | {np.median(pauses):.2f}, {max(pauses):.2f} s |")
-    print(f"| First paint: on a new server, later | {paints[0]:.1f}, {max(paints[1:]):.1f} s |")
-    print("| One-off compile: Evolve, all pages | {:.0f}, {:.0f} s |".format(*compile_seconds()))
+    own = measures(str(ROOT), [FIRST_PROBLEM, *PROBLEMS])
+    with serving() as server, chromium() as browser:
+        first, *later = verdict_seconds(Tab(browser, server.url).open())
+    own["Slider to verdict, the first (s)"] = first
+    own["Slider to verdict, median of the later (s)"] = np.median(later)
+    others = measures(os.path.abspath(beside), PROBLEMS) if beside else {}
+    print("| Measure | Here | Beside | Share |\n|---|---|---|---|")
+    for name, value in own.items():
+        compared = f"{others[name]:.3g} | {value / others[name]:.0%}" if name in others else " | "
+        print(f"| {name} | {value:.3g} | {compared} |")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from workbench.state import options
 from workbench.widgets.channel import Channel
 
 POLL_MS = 100
+BLANK_POLLS = 7  # Compiled kernels load in about that time, and an outline would only flash.
 _TEMPLATE = get_env().from_string(web.read("page.html"))
 # Without `dist_url`, a session started by its socket would fetch styles from the internet.
 _VARIABLES = {
@@ -62,16 +63,16 @@ class _Entrance:
             self._greeting, self._channel.is_ready = dict(greeting), True
             self._poll()
 
-    def _poll(self) -> None:
+    def _poll(self, number: int = 0) -> None:
         if engine.done.is_set() and not engine.error:
             query = self._outline.query if self._outline else self._query
             visit = Visit(self._doc, self._channel, query, self._greeting, self._start)
             self._doc.on_session_destroyed(lambda _: visit.close())
             self._outline = None
             return
-        if self._outline is None:
+        if number == BLANK_POLLS:
             self._outline = Outline(self._query)
             self._channel.on_action = lambda action: action and action()
-        if self._channel.is_ready:
+        if self._outline and self._channel.is_ready:
             self._channel.send(self._outline.draw(engine))
-        self._doc.add_timeout_callback(lambda: self._poll(), POLL_MS)
+        self._doc.add_timeout_callback(lambda: self._poll(number + 1), POLL_MS)

@@ -20,7 +20,7 @@ from workbench.state.links import STOP, Link
 from workbench.state.page_state import PageState
 from workbench.state.work.keeper import Keeper
 from workbench.state.work.work_folder import WorkFolder
-from workbench.state.workers import shared_pool
+from workbench.state.workers import WORKERS
 from workbench.state.workspace import Workspace
 from workbench.widgets import Buttons, Stack
 from workbench.widgets.channel import Channel
@@ -71,7 +71,7 @@ class Visit:
         actions.attempt(lambda: self._follow(link))
         self._draw()
         self._frames.request()
-        shared_pool(options.current).keep_warm()  # for the sliders' first verdict
+        WORKERS.keep_warm()  # for the sliders' first verdict
 
     def close(self) -> None:
         if not self._actions.closed:

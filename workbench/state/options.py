@@ -1,6 +1,5 @@
 """What a server allows each of its visitors."""
 
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,7 +17,6 @@ class Options:
     kept_mb: float = 2000  # for those runs, and their tables
     job_seconds: int = 600  # the longest search that may be ordered
     sweep_evaluations: int = 500_000_000
-    sweep_workers: int = os.cpu_count() or 1  # of each server process
     link_seconds: float = 20  # replay on behalf of one link
     scheduler: str | None = None
     shared: bool = False  # whether strangers use the server, and perhaps one browser in turn

@@ -16,7 +16,7 @@ from workbench.state.focus import Focus
 from workbench.state.jobs import WAITING, report
 from workbench.state.runs import SYMBOLS
 from workbench.state.tasks import Background, Inputs, Task
-from workbench.state.workers import shared_pool
+from workbench.state.workers import WORKERS
 
 FEWER_SEEDS = 8
 # Training rows × evaluations of one run. Past the first, fewer seeds; past the second, on request.
@@ -48,7 +48,7 @@ class Answer:
 class SliderTrial:
     def __init__(self, controller: Controller, background: Background, focus: Focus) -> None:
         self._focus = focus
-        self._controller, self._pool = controller, shared_pool(controller.options)
+        self._controller, self._pool = controller, WORKERS
         self._move: tuple[Dataset, str, Settings, Settings] | None = None
         self.task = Task(background, self._compare, self._question, pool=WAITING)
 

@@ -38,7 +38,7 @@ def backend(monkeypatch):
             yield trial, backend.results[trial]
 
     backend = SimpleNamespace(run=run, results={}, runs=0, limit=None)
-    monkeypatch.setattr(runner, "shared_pool", lambda options: backend)
+    monkeypatch.setattr(runner, "WORKERS", backend)
     return backend
 
 

@@ -18,7 +18,7 @@ class Student:
         self._again = {"key": key, **limits}
         with (
             patch.object(frames, "Frames"),
-            patch.object(visit, "shared_pool"),
+            patch.object(visit, "WORKERS"),
             patch.object(options, "current", options.Options(**limits)),
         ):
             greeting = {"key": key, "reloaded": reloaded}

@@ -1,9 +1,12 @@
 from contextlib import suppress
+from types import SimpleNamespace
+from weakref import WeakSet
 
 import numpy as np
 import pytest
 
 from core.support.refusal import Refusal
+from workbench.state import tasks
 from workbench.state.jobs import report
 from workbench.state.tasks import Task, same
 from workbench.state.workspace import Workspace
@@ -147,6 +150,29 @@ def test_work_rests_only_while_the_run_plays():
     assert squares.finished("a", 3) == 4
     squares.workspace.controller.pause()
     assert squares.finished() == 9
+
+
+def test_work_rests_longer_in_a_crowd(monkeypatch):
+    now = [0.0]
+
+    def spend():
+        now[0] += 1
+
+    clock = SimpleNamespace(monotonic=lambda: now[0], thread_time=lambda: now[0])
+    monkeypatch.setattr(tasks, "time", clock)
+    monkeypatch.setattr(tasks, "_visitors", WeakSet())
+    crowd = [Squares(spend, subject=1, share=0.5, inline=lambda: True) for _ in range(8)]
+    for squares in crowd:
+        squares.workspace.controller.step_seconds = 0
+    for playing, rest in ((crowd[:4], 1), (crowd, 3)):
+        for squares in playing:
+            squares.workspace.controller.play()
+        last = playing[-1]
+        assert last.get("a", 2) == 4
+        now[0] += rest - 0.1
+        assert last.get("a", 3) == 4
+        now[0] += 0.2
+        assert last.get() == 9
 
 
 def test_closing_the_workspace_cancels_its_work():

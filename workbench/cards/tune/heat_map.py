@@ -38,7 +38,7 @@ class HeatMap:
             line_color=None,
             hatch_pattern="/",
             hatch_color="ink",
-            hatch_alpha=0.3,
+            hatch_alpha=0.15,
             hatch_scale=10,
         )
         self._labels = chart.words("ink", text_font_size="1em")

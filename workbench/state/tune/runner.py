@@ -25,7 +25,7 @@ from workbench.state.tasks import Background, Inputs, Task
 from workbench.state.tune.plan import AXES, SPECS, Plan
 from workbench.state.tune.progress import C, Progress, S, read_results
 from workbench.state.tune.shared_runs import SharedRuns
-from workbench.state.workers import shared_pool
+from workbench.state.workers import WORKERS
 from workbench.state.workspace import SavedPart
 
 # Between two showings of unfinished studies, all visitors' together: a map is slow to draw.
@@ -131,7 +131,7 @@ class Runner(SavedPart, Generic[S, C]):
 
     def _backend(self, data: Dataset, study: S) -> Backend:
         options = self._controller.options
-        return shared_pool(options) if options.scheduler is None else Cluster(options.scheduler)
+        return WORKERS if options.scheduler is None else Cluster(options.scheduler)
 
     def _carry_out(self, data: Dataset, ordered: Progress[S, C], *_: object) -> Progress[S, C]:
         study, results = ordered.study, dict(ordered.results)
