@@ -109,7 +109,7 @@ class Settings(Checked):
     )
     kappa_cuts: bool = setting(
         False,
-        "Read p_c as cutting",
+        "κ is for cutting",
         "The other reading of eq. 2.4: κ/√|g| is the probability of cutting a parent.",
     )
     polynomials: tuple[int, ...] = setting(

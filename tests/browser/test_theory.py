@@ -71,7 +71,7 @@ def test_the_markov_model_absorbs_only_without_mutation_and_keeps_to_its_limits(
     tab.sees("Without mutation, the end depends on the first population")
 
     tab.choose("Space", "20 trees: p4 on x1 and x2, size ≤ 5")
-    tab.sees("210 populations")
+    tab.sees("210 states")
     tab.type("Population n", 12)
     tab.sees("from 2 to 2")
     tab.page.get_by_role("combobox", name="Problem").select_option("curve")

@@ -6,7 +6,7 @@ from core.analysis.progress import as_error
 from core.evolve.registry import FITNESSES
 from workbench.plots.chart import LOG_FLOOR
 
-AXIS_NAMES = {"mdl": "exp(2·MDL/N)", "unbiased": "fitness"}
+AXIS_NAMES = {"gcv": "fitness", "mdl": "exp(2·MDL/N)", "unbiased": "fitness"}
 
 
 def axis_name(kind: str) -> str:

@@ -197,7 +197,7 @@ def _length(curve: Autocorrelation) -> str:
         "∞" if x > ENDLESS else f"{x:.0f}" if x >= 9.95 else f"{x:.1f}"
         for x in (curve.length, *curve.length_band)
     )
-    return f"{length} ({low}–{high})"
+    return f"{length} ({low}–\N{WORD JOINER}{high})"  # A narrow card must not break the range.
 
 
 def _percentages(found: Measurements, counted: str) -> dict[str, np.ndarray]:
