@@ -99,7 +99,8 @@ def test_a_workbook_becomes_a_formula_whose_downloads_predict_a_second_file(tab,
 
 def test_a_row_far_beyond_a_network_gets_a_number_only_without_the_guard(tab):
     tab.open("page=data")
-    give(tab, "curved.csv", pd.DataFrame({"a": A, "b": B, "y": np.abs(A - 3) + B + 0.05 * NOISE}))
+    creased = np.abs(A + B - 6) + np.abs(A - B)  # No closed formula imitates it.
+    give(tab, "curved.csv", pd.DataFrame({"a": A, "b": B, "y": creased + 0.05 * NOISE}))
     find_formula(tab)
     tab.card("Network").locator("g.node").first.click()
     expect(tab.card("Network")).to_contain_text("y = ")
