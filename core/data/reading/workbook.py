@@ -78,7 +78,9 @@ class Workbook:
         if sheet != self.sheet:
             self.sheet = sheet
             self.durations: dict[int, int] = {}  # the columns that have any, with the last row
-            self._cells = _load(lambda: self._book.get_sheet_by_name(sheet), self._tick)
+            self._cells = _load(
+                lambda: self._book.get_sheet_by_name(sheet, load_merged_cells=True), self._tick
+            )
 
     def _named(self, sheet: str) -> str:
         for name in self.sheets:
