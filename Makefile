@@ -2,23 +2,33 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PORT ?= 5006
+PYTEST := $(BIN)/pytest -q -n 2 --dist worksteal
+HAS_CHROMIUM := for name in chromium-headless-shell chromium chromium-browser google-chrome; \
+	do command -v $$name && exit; done
+CAN_APT := [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release
+APT_INSTALL := apt-get update -qq && apt-get install -y -qq --no-install-recommends fonts-dejavu-core
 
-.PHONY: run test quick firefox check compiled browser
+# The test install leaves each module to be byte-compiled when it is first imported.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run test quick firefox check compiled browser debian-chromium
 
 run: .venv/run.ready
 	$(BIN)/pnn-workbench serve --port $(PORT) --show
 
 test:
-	$(MAKE) --jobs=2 check compiled browser
-	$(BIN)/pytest -q -n 2 --dist worksteal
-
-firefox: compiled
-	$(BIN)/pytest -q tests/firefox
+	$(MAKE) --jobs=2 browser compiled check
+	$(PYTEST)
 
 # No browser, and none of the tests that are marked slow.
 quick:
-	$(MAKE) --jobs=2 check compiled
-	$(BIN)/pytest -q -n 2 --dist worksteal --ignore tests/browser -m "not slow"
+	$(MAKE) --jobs=2 compiled check
+	$(PYTEST) --ignore tests/browser -m "not slow"
+
+firefox: compiled
+	@command -v firefox || command -v firefox-esr || { $(CAN_APT) && $(APT_INSTALL) firefox-esr; } \
+		|| { echo "Put Firefox on the PATH first."; exit 1; }
+	$(BIN)/pytest -q tests/firefox
 
 # Or else every test process would compile the kernels for itself.
 compiled: .venv/test.ready
@@ -31,11 +41,11 @@ check: .venv/test.ready
 	$(BIN)/lint-imports
 
 # The tests use a Chromium on the PATH, or else Playwright's own.
-browser: .venv/test.ready
-	@if command -v chromium || command -v chromium-browser || command -v google-chrome; then :; \
-	elif [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then \
-		apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core; \
-	else $(BIN)/playwright install chromium; fi
+browser: debian-chromium .venv/test.ready
+	@$(HAS_CHROMIUM); $(BIN)/playwright install --only-shell chromium
+
+debian-chromium:
+	@$(HAS_CHROMIUM); if $(CAN_APT); then $(APT_INSTALL) chromium-headless-shell; fi
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -45,5 +55,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/test.ready: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[test]'
+	$(BIN)/python -m pip install --quiet --no-compile --editable '.[test]'
 	touch $@ .venv/run.ready
