@@ -54,7 +54,9 @@ def serving(
 @contextmanager
 def chromium():
     """The one on the PATH, or else Playwright's own. Without either, this fails."""
-    paths = map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"))
+    paths = map(
+        shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    )
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(

@@ -83,6 +83,7 @@ def test_figure_2_1s_target_is_a_network_of_that_tree():
     assert least_squares(residuals, np.ones(14)).cost < 1e-12
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "worse", "better"),
     [

@@ -17,11 +17,13 @@ from core.fitting.grow import LocalSearch
 X, Y = make_friedman1(200, 5, noise=0.5, random_state=0)
 
 
+@pytest.mark.slow
 @parametrize_with_checks([PNNRegressor(generations=1)])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
 
+@pytest.mark.slow
 def test_a_pipeline_can_be_searched_and_pickled():
     pipeline = make_pipeline(StandardScaler(), PNNRegressor(random_state=0))
     search = GridSearchCV(pipeline, {"pnnregressor__generations": np.array([1, 5])}, cv=2).fit(X, Y)
@@ -30,6 +32,7 @@ def test_a_pipeline_can_be_searched_and_pickled():
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(search)).predict(X), search.predict(X))
 
 
+@pytest.mark.slow
 def test_generations_and_a_seed_fix_the_model_whatever_the_threads():
     def predictions(seed, threads):
         with threadpool_limits(threads):
@@ -58,6 +61,7 @@ def test_a_line_is_followed_beyond_its_data_without_a_warning():
     np.testing.assert_allclose(model.predict(100 * X), 2 + 300 * X[:, 1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("named", [False, True])
 def test_a_saved_estimator_predicts_and_exports_the_same(tmp_path, named):
     wide = np.column_stack((np.ones(len(X)), X))

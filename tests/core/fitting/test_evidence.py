@@ -19,6 +19,7 @@ def noisy(f, share, random):
     return f + share * f.std() * random.normal(size=len(f))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("law", [lambda a, b: 2 + 3 * a, lambda a, b: a * b, lambda a, b: a**3])
 def test_a_noisy_law_is_followed_beyond_its_data(law, seed):
@@ -31,6 +32,7 @@ def test_a_noisy_law_is_followed_beyond_its_data(law, seed):
     assert not readable(model).validity
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("shape", [np.log, np.tanh])
 def test_no_network_of_a_heavy_tail_is_followed_beyond_its_data(shape, seed):
@@ -45,6 +47,7 @@ def test_no_network_of_a_heavy_tail_is_followed_beyond_its_data(shape, seed):
     assert not model.law or model.predict([[100]]) == pytest.approx([shape(100)], rel=0.25)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scale", [1e-170, 1e-300, 1e148])
 def test_the_targets_unit_changes_nothing(scale):
     random = np.random.default_rng(0)
@@ -134,6 +137,7 @@ def test_a_real_effect_is_seldom_taken_for_a_typo(case):
     assert sum(len(rows) > 0 for rows in found) <= 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_copies_of_noise_are_not_learnt(seed):
     rows = np.repeat(np.random.default_rng(seed).normal(size=(25, 4)), 8, axis=0)

@@ -55,6 +55,7 @@ def test_a_law_is_found_among_many_inputs():
     assert expanded(model, digits=9).written(TYPED) == "y = -x8 + x41*x52"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_pure_noise_is_no_better_than_the_mean(seed):
     table = np.random.default_rng(seed).normal(size=(200, 6))
@@ -87,6 +88,7 @@ def test_a_model_that_validation_rejects_is_not_kept():
     assert front_of(Run(data)).model.n_weights == 1
 
 
+@pytest.mark.slow
 def test_a_small_noisy_table_does_as_well_as_the_ridge_on_its_own_ground():
     random = np.random.default_rng(0)
     X = random.normal(size=(2150, 5))
@@ -96,6 +98,7 @@ def test_a_small_noisy_table_does_as_well_as_the_ridge_on_its_own_ground():
     assert r2_on_test(model, data) > r2_on_test(model, data, "quadratic") - 0.02
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_log_normal_inputs_cause_no_blow_up(seed):
     random = np.random.default_rng(seed)
@@ -112,6 +115,7 @@ def test_rows_outside_a_large_tables_sample_do_not_widen_the_guard(monkeypatch):
     assert r2_on_test(fit(data, generations=6).model, data) > 0.7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("X", "y"),
     [
@@ -131,6 +135,7 @@ def test_odd_tables_give_a_finite_model_no_worse_than_the_mean(X, y):
     assert np.mean(errors**2) <= data.y.var() * (1 + 1e-9)
 
 
+@pytest.mark.slow
 def test_the_time_limit_ends_the_search(monkeypatch):
     fitting.warm_up()
     ticks = count()
@@ -142,6 +147,7 @@ def test_the_time_limit_ends_the_search(monkeypatch):
     assert not found.interrupted
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("steps", [1, 12, 60])
 def test_an_interruption_keeps_the_best_so_far(steps):
     data, seen = split(*FRIEDMAN), []

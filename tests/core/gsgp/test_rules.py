@@ -4,6 +4,7 @@ import pytest
 from core.gsgp import Problem, Search, sphere_rate
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("r", [10, 20])
 def test_adapting_at_every_mutation_comes_near_the_bound(r):
     searches = [Search(Problem.builtin(k=r, m=r), seed=seed, rule="each") for seed in range(51)]

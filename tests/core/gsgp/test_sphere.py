@@ -61,6 +61,7 @@ def test_the_mean_over_seeds_respects_the_bound_and_stays_near_it(k, m):
     assert (mean < 0.3 * bound).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("k", "m"), [(10, 10), (200, 6)])
 def test_semantic_search_has_the_rate_of_the_true_sphere(k, m):
     problem = Problem.builtin(k=k, m=m, noise=0.1)

@@ -33,6 +33,7 @@ def command(tmp_path, data, capsys, monkeypatch, pool):
     return command
 
 
+@pytest.mark.slow
 def test_json_is_the_same_for_any_number_of_workers(command, tmp_path):
     code, out, err = command(*MAP, "--jobs", "2", "--json", "--csv", "runs.csv")
     assert code == 0 and "60 of 60 runs" in err
@@ -50,6 +51,7 @@ def test_json_is_the_same_for_any_number_of_workers(command, tmp_path):
     assert errors == [error for arm in arms for error in arm["errors"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("words", [[], ["--journal", "runs.jsonl"]])
 def test_the_same_command_resumes_after_ctrl_c(command, monkeypatch, words):
     whole, add = command(*MAP)[1], journal.Journal.add
@@ -69,6 +71,7 @@ def test_the_same_command_resumes_after_ctrl_c(command, monkeypatch, words):
     assert out.splitlines()[-1].startswith("  pnn-workbench fit ")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "words", "reused"),
     [("map", "--mu 0.01 --kappa 1", "16 of 36"), ("against", "--against max-size=9", "6 of 12")],
@@ -83,6 +86,7 @@ def test_a_journal_of_the_first_release_resumes_and_is_only_added_to(command, na
     assert path.read_bytes().startswith(released)
 
 
+@pytest.mark.slow
 def test_against_compares_any_settings(command):
     frozen = "max-size=3", "mu=0", "kappa=2"
     code, out, _ = command(*SMALL, "--mu", "0.01", "--against", *frozen, "--json")

@@ -20,6 +20,7 @@ def test_the_paired_test_is_wilcoxons_and_its_interval_agrees(pairs):
         assert excludes_1 == found.significant
 
 
+@pytest.mark.slow
 def test_equal_settings_on_fresh_seeds_are_called_different_at_most_1_time_in_10():
     data, settings = Dataset.builtin("waves"), Settings(population=40)
     errors = [run_trial(data, Trial(settings, seed, 250)).error for seed in range(1920)]

@@ -36,6 +36,7 @@ def test_what_is_no_error_is_refused(errors):
         difference(errors, [1, 2])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("runs", [4, 5, 6, 7, 8, 9])
 def test_the_interval_leaves_out_1_exactly_when_p_is_small(runs):
     second = np.arange(1.0, runs + 1)
@@ -53,6 +54,7 @@ def test_with_tied_errors_the_interval_can_only_touch_1_against_p():
         assert not low < 1 < high if found.significant else low <= 1 <= high
 
 
+@pytest.mark.slow
 def test_the_test_and_its_interval_keep_their_stated_rates():
     samples = np.random.default_rng(0).lognormal(size=(300, 2, 10))
     assert sum(difference(a, b).significant for a, b in samples) <= by_chance(300)

@@ -127,6 +127,7 @@ def test_a_setting_on_the_same_seeds_never_differs_from_itself(finish, settings)
     assert study.difference(finish(study)).p_value == 1
 
 
+@pytest.mark.slow
 def test_on_too_few_seeds_to_pair_it_differs_no_more_than_the_stated_rate(finish, settings):
     studies = [Comparison(settings, settings, 5, 60, seed=5 * n) for n in range(60)]
     found = [study.difference(finish(study)) for study in studies]

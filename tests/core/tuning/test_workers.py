@@ -20,6 +20,8 @@ from core.tuning import pool as pools
 from core.tuning.study import carry_out
 from core.tuning.trial import Trial, run_trial
 
+pytestmark = pytest.mark.slow
+
 PLUGIN = """
 import os
 from core import plugins

@@ -77,6 +77,7 @@ def visitor():
     return visitor
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name, flags, table, search",
     [
@@ -165,6 +166,7 @@ def test_choices_stay_while_their_columns_exist(visitor):
     assert chosen() == ("r", ("p", "q"), 40)
 
 
+@pytest.mark.slow
 def test_new_rows_can_be_told_how_dates_are_written_and_are_shown_page_by_page():
     visitor, days = Visitor(), pd.date_range("2020-01-01", periods=80)
     wave = pd.DataFrame({"date": days, "y": np.sin(0.7 * np.arange(80))})

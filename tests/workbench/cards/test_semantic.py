@@ -22,6 +22,7 @@ def tables(workspace):
     return {card.title: card.table() for card in cards}
 
 
+@pytest.mark.slow
 def test_the_cards_hold_the_searches_numbers_and_follow_the_problem():
     workspace = Workspace()
     page = opened(workspace, "semantic")

@@ -76,6 +76,7 @@ def test_a_target_that_was_not_asked_for_is_named(command):
     assert "The target" not in command("fit clean.csv --generations 1 --target a")[2]
 
 
+@pytest.mark.slow
 def test_the_test_rows_change_nothing_but_their_own_score(fit, folder):
     for name, last in (("one.csv", 0), ("two.csv", 500)):
         y = Y + NOISE + last * (np.arange(120) >= 96)
@@ -90,6 +91,7 @@ def test_a_smaller_model_can_be_asked_for_and_the_test_part_left_out(fit):
     assert (result["n_weights"], result["test_r2"]) == (1, None)
 
 
+@pytest.mark.slow
 def test_the_report_names_baselines_noise_and_guarded_rows(command, folder):
     (folder / "noise.csv").write_text(text(a=A, b=B, y=NOISE))
     out = command("fit noise.csv --generations 5")[1]
@@ -103,6 +105,7 @@ def test_the_report_names_baselines_noise_and_guarded_rows(command, folder):
     assert "guard" not in command(f"{line} --no-guard")[2]
 
 
+@pytest.mark.slow
 def test_a_saved_model_and_its_exports_predict_another_file(fit, command, folder):
     exports = " ".join(f"--export out{language.suffix}" for language in LANGUAGES.values())
     (folder / "curved.csv").write_text(text(a=A, b=B, y=CURVED))
@@ -135,6 +138,7 @@ def test_a_tiny_table_gives_its_law_and_no_claim(fit, name, law):
     assert "nothing can be said about new rows" in result["verdict"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_a_typo_is_named_and_does_not_bend_the_formula(command, seed):
     err = command(f"fit {INPUTS}/one-typo.csv --generations 20 --seed {seed} --save model.json")[2]
@@ -181,6 +185,7 @@ def test_bad_input_gets_one_line_and_loses_nothing(line, cause, fit, command, fo
     assert (folder / "clean.csv").read_text() == text(a=A, b=B, y=Y)
 
 
+@pytest.mark.slow
 def test_ctrl_c_keeps_the_best_so_far_whatever_the_locale(folder):
     (folder / "names.csv").write_bytes(text(λ=A, b=B, y=Y + NOISE).encode())
     line = "fit names.csv --max-time 600 --save model.json"

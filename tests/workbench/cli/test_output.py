@@ -70,6 +70,7 @@ def test_the_same_commands_run_again_whatever_the_model(here, law):
         assert main(line.split()) == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [

@@ -36,6 +36,7 @@ def port():
         yield urlsplit(process.url).port
 
 
+@pytest.mark.slow
 def test_an_unknown_name_gets_a_page_that_says_why_on_every_route(port):
     for host in (f"other.example:{port}", "lab.example.other.example", "127.0.0.1.other.example"):
         for path in ("/", "/login", "/static/js/bokeh.min.js"):
@@ -44,6 +45,7 @@ def test_an_unknown_name_gets_a_page_that_says_why_on_every_route(port):
         assert ask(port, host, "/ws", Origin=f"http://{host}", **WEBSOCKET)[0] == 403
 
 
+@pytest.mark.slow
 def test_given_names_and_numeric_addresses_get_the_page_and_the_websocket(port):
     given = f"LAB.example:{port}", "lab.example", "lab.example.:443", "Secure.Example"
     own = f"localhost:{port}", socket.gethostname(), f"127.0.0.2:{port}", f"[::1]:{port}"
@@ -52,6 +54,7 @@ def test_given_names_and_numeric_addresses_get_the_page_and_the_websocket(port):
         assert ask(port, host, "/ws", Origin=f"http://{host}", **WEBSOCKET)[0] == 101, host
 
 
+@pytest.mark.slow
 def test_behind_a_proxy_that_rewrites_the_host_only_given_origins_connect(port):
     given = "http://lab.example", "https://lab.example", "https://secure.example", "http://[::1]"
     for origin in (*given, "https://other.example", "http://lab.example:1", "http://localhost"):
@@ -59,6 +62,7 @@ def test_behind_a_proxy_that_rewrites_the_host_only_given_origins_connect(port):
         assert status == (101 if origin in given else 403), origin
 
 
+@pytest.mark.slow
 def test_it_serves_on_ipv6():
     try:
         server.free_port("::1", 0)

@@ -22,6 +22,7 @@ def answered(workspace, trial):
     return trial.answer()
 
 
+@pytest.mark.slow
 def test_a_move_gets_the_engines_bands_and_a_verdict_that_goes_with_its_settings():
     workspace, trial = visitor()
     assert trial.answer() is None
@@ -37,6 +38,7 @@ def test_a_move_gets_the_engines_bands_and_a_verdict_that_goes_with_its_settings
     assert trial.answer() is None
 
 
+@pytest.mark.slow
 def test_the_newest_move_cancels_the_last_and_another_visitor_gets_its_runs(monkeypatch):
     workspace, trial = visitor()
     trial.move("mu", 0.5)

@@ -73,6 +73,7 @@ def test_trials_that_agree_by_chance_are_no_copies():
     assert prepare(table(a=a, b=b, y=y)).data.groups is None
 
 
+@pytest.mark.slow
 @SEEDS
 @pytest.mark.parametrize("name", ["n", "Rank", "plot"])
 def test_a_counter_in_a_table_sorted_by_its_target_is_no_input(seed, name):
@@ -91,6 +92,7 @@ def test_an_input_that_goes_1_2_3_is_kept(seed):
         assert prepare(table(n=n, a=a, y=y)).data.names == ("n", "a")
 
 
+@pytest.mark.slow
 @SEEDS
 @pytest.mark.parametrize("name", ["number", "Index", "run"])
 def test_a_name_makes_no_counter_of_an_input_that_the_target_follows(seed, name):

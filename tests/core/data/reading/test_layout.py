@@ -145,6 +145,7 @@ def test_another_currency_is_not_a_number():
     np.testing.assert_array_equal(read("p\n$3\n€4\n$5\n").columns[0].values, [3, np.nan, 5])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("separator", "mark"), [",.", ";,", ";.", "\t,", " .", "|."])
 def test_cells_far_down_a_long_file_read_as_they_do_at_its_top(separator, mark):
     cells = ["1.5", "-2e3", "error", "n/a", "TRUE", "1_0", "inf", "0x1A", "(2)", "7", "1\0", "+.5"]

@@ -39,6 +39,7 @@ def keeps_up(race, lane):
     return race.now(lane).needed == pytest.approx(race.now("sphere").needed, rel=0.15) != inf
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("basis", specs(RaceSettings)["basis"].choices)
 def test_semantic_mutation_keeps_up_in_every_basis_and_the_other_only_with_waves(basis):
     def claim(race):
@@ -68,6 +69,7 @@ def the_error_stops_at_a_floor(race):
     return keeps_up(race, "semantic") and error == pytest.approx(race.floor) and error > 0.01
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scenario", "claim"),
     [

@@ -22,6 +22,7 @@ def finished(settings, data=None):
     return race
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scenario", "broken", "reaching"),
     [
@@ -104,6 +105,7 @@ EXTREMES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("changes", EXTREMES, ids=str)
 def test_every_extreme_of_every_control_ends_in_finite_pictures_and_at_epsilon_or_a_reason(changes):
     settings = replace(RaceSettings(seeds=3, surrogate="sobol", population=2), **changes)
@@ -130,6 +132,7 @@ def test_a_race_too_short_for_its_start_says_so():
     assert "ran out before ε" in ending(race)
 
 
+@pytest.mark.slow
 def test_the_largest_settings_order_bounded_work():
     race = Race(
         RaceSettings(

@@ -52,6 +52,7 @@ def test_a_run_saved_alone_opens_within_the_servers_cache_limit_and_keeps_what_w
     assert tab.controller.generation.evaluator.__reduce__()[1][-1] == 0.01
 
 
+@pytest.mark.slow
 def test_a_damaged_file_is_refused_or_opens_and_never_faults():
     content, rng = busy_tab().keeper.save(), random.Random(0)
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -211,6 +212,7 @@ def test_a_change_during_the_end_of_a_write_needs_no_later_frame(monkeypatch):
     assert Tab(reloaded=True).controller.length == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hidden", [False, True])
 def test_a_study_is_kept_if_it_ends_while_the_run_plays_or_the_page_is_hidden(hidden):
     tab = Tab()
