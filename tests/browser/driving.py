@@ -15,6 +15,8 @@ from playwright.sync_api import expect, sync_playwright
 ROOT = Path(__file__).parents[2]
 PATIENCE_MS = 60_000
 COMPILE_MS = 400_000
+# The headless shell loads a page in half the time.
+CHROMIUMS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
 
 
@@ -54,9 +56,7 @@ def serving(
 @contextmanager
 def chromium():
     """The one on the PATH, or else Playwright's own. Without either, this fails."""
-    paths = map(
-        shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-    )
+    paths = map(shutil.which, CHROMIUMS)
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
@@ -114,6 +114,11 @@ class Tab:
 
     def sees(self, text):
         expect(self.page.get_by_text(text).first).to_be_visible()
+
+    def painted(self):
+        """Two frames, since what a resize sets off is drawn in the next one."""
+        for _ in range(2):
+            self.page.evaluate("new Promise(requestAnimationFrame)")
 
     def download(self, button):
         """The bytes of the file that a click on the locator `button` saves."""

@@ -35,11 +35,13 @@ def test_six_cards_fit_one_screen_in_both_type_sizes_with_a_large_tree_and_a_ver
     expect(tab.page.locator(".board button").nth(50)).to_be_visible()
     tab.type("Mutation μ", 0)
     tab.sees(re.compile(r"μ = 0: about \d+ times more error than μ = 0.002, in \d+ of 12 runs"))
-    for _ in range(2):
+    for type_size in (13, 17):
+        expect(tab.page.locator("body")).to_have_css("font-size", f"{type_size}px")
+        tab.painted()
         expect(tab.page.get_by_role("region")).to_have_count(len(REGIONS))
         for title in REGIONS:
             expect(region(tab, title)).to_be_in_viewport(ratio=0.999)
-        tab.page.wait_for_function(f"({UNREADABLE})().length === 0", timeout=5000)
+        tab.page.wait_for_function(f"({UNREADABLE})().length === 0")
         boxes = tab.page.locator(".board button").evaluate_all(
             "all => all.map(each => each.getBoundingClientRect().toJSON())"
         )
@@ -47,7 +49,6 @@ def test_six_cards_fit_one_screen_in_both_type_sizes_with_a_large_tree_and_a_ver
             across = min(a["right"], b["right"]) - max(a["left"], b["left"])
             assert min(across, min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])) < 1
         tab.click("Presentation mode")
-        tab.page.wait_for_timeout(500)
     region(tab, "Sizes").evaluate("card => { card.style.height = '20px' }")
     assert any(text.startswith("clipped") for text in tab.page.evaluate(UNREADABLE))
 

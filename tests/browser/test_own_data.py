@@ -98,7 +98,10 @@ def test_a_workbook_becomes_a_formula_whose_downloads_predict_a_second_file(tab,
 
 
 def test_a_row_far_beyond_a_network_gets_a_number_only_without_the_guard(tab):
-    tab.open("page=data")
+    tab.open("page=model&problem=curve")
+    tab.click("More about the search")
+    tab.type("Generations", 10)  # In a time limit, a busy machine may get no further than a law.
+    tab.go("Data")
     creased = np.abs(A + B - 6) + np.abs(A - B)  # No closed formula imitates it.
     give(tab, "curved.csv", pd.DataFrame({"a": A, "b": B, "y": creased + 0.05 * NOISE}))
     find_formula(tab)

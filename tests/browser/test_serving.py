@@ -16,11 +16,14 @@ look = "Sizes."
 preset = "problem=curve&generation=2"
 controls = ["kappa"]
 """
+# Windows cannot fork, and macOS not safely once threads run.
+WITHOUT_FORK = "import os, workbench.cli; os.fork = None; workbench.cli.main()"
 
 
 def test_a_classroom_has_a_password_caps_and_the_lecturers_lessons(browser, tmp_path):
     (tmp_path / "mine.toml").write_text(LESSON, encoding="utf-8")
-    with serving("--classroom", "--password", "open sesame", "--lessons", tmp_path) as server:
+    flags = "--classroom", "--password", "open sesame", "--lessons", tmp_path
+    with serving(*flags, command=(sys.executable, "-c", WITHOUT_FORK, "serve")) as server:
         tab = Tab(browser, server.url)
         tab.page.goto(f"{server.url}?population=5000&seed=3")
         for word in ("wrong", "open sesame"):

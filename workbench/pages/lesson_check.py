@@ -38,7 +38,7 @@ class _Watched(UserDict[str, list[str]]):
 
 
 def check_lessons(lessons: Iterable[Lesson], options: Options) -> None:
-    """Each preset is opened as a visitor's would be. No thread is started, so a fork may follow."""
+    """Each preset is opened as a visitor's would be."""
     workspace = Workspace(options)
     for lesson in lessons:
         for index, step in enumerate(lesson.steps):

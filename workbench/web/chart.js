@@ -63,6 +63,7 @@ function axisModels(first, fitted) {
 function glyphProperties({glyph, names, looks, palette}) {
   const properties = Object.fromEntries(Object.entries(looks).map(([name, look]) => [name, names.includes(look) ? {field: look} : look]))
   if (looks.line_dash) properties.line_dash = DASHES[looks.line_dash]
+  if (glyph === "Text") properties.text_font = "helvetica, sans-serif"  // or else Firefox may take a serif
   if (palette.length) {
     const mapper = (high) => new Bokeh.Models.LinearColorMapper({palette, low: 0, high, nan_color: CLEAR, high_color: glyph === "Image" ? CLEAR : null})
     if (glyph === "Image") properties.color_mapper = mapper(SHADES)
