@@ -19,14 +19,36 @@ from threadpoolctl import threadpool_limits
 
 from core import Dataset, Run, Settings
 from core.evolve.evaluator import Evaluator
-from core.kernels.node_fit import fit_node, write_output
+from core.kernels.node_fit import cross_sums, fit_node, write_output
 
-ROWS, INPUTS, POPULATION, MAX_SIZE = 1000, 10, 200, 31
-SETTINGS = Settings(population=POPULATION, max_size=MAX_SIZE)
-BUDGET = 10_000  # evaluations in one run
+ROWS, INPUTS, POPULATION = 1000, 10, 200
 RUNS_A_ROUND = 20  # of the engine, for each one of pyoperon
 X, y = make_friedman1(ROWS, INPUTS, noise=1, random_state=0)
 TEST_X, TEST_Y = make_friedman1(10 * ROWS, INPUTS, noise=1, random_state=1)
+
+
+@dataclass(frozen=True)
+class Case:
+    """Both programs get the same population and size cap, and stop by the same rule."""
+
+    settings: Settings
+    target: int  # times pyoperon
+    evaluations: int = 0
+    generations: int = 0
+
+    def __str__(self) -> str:
+        length = (
+            f"{self.evaluations:,} evaluations"
+            if self.evaluations
+            else f"{self.generations} generations"
+        )
+        return f"{length} a run, at μ = {self.settings.mu} and size cap {self.settings.max_size}"
+
+
+CASES = {
+    "short": Case(Settings(population=POPULATION, max_size=31), 100, evaluations=10_000),
+    "long": Case(Settings(population=POPULATION, mu=0.01), 70, generations=200),
+}
 
 
 @dataclass
@@ -35,31 +57,34 @@ class Tally:
     evaluations: int = 0
     distinct: int = 0
     node_fits: int = 0
+    node_outputs: int = 0
 
 
-def engine_round(seeds: range, scores: list[float]) -> Tally:
+def engine_round(case: Case, seeds: range, scores: list[float]) -> Tally:
     tally = Tally()
     for seed in seeds:
         start = time.process_time()
-        run = Run(Dataset.from_arrays(X, y), SETTINGS, seed)
-        while run.evaluations < BUDGET:
+        run = Run(Dataset.from_arrays(X, y), case.settings, seed)
+        run.step(case.generations)
+        while run.evaluations < case.evaluations:
             run.step(10)
         tally.seconds += time.process_time() - start
         tally.evaluations += run.evaluations
         tally.node_fits += run.current.evaluator.node_fits
+        tally.node_outputs += run.current.evaluator.node_outputs
         generations = map(run.at, range(run.generation + 1))
         tally.distinct += len({row.tobytes() for each in generations for row in each.genes})
         scores.append(r2_score(TEST_Y, run.best.predict(TEST_X)))
     return tally
 
 
-def operon_round(seed: int, scores: list[float]) -> Tally:
+def operon_round(case: Case, seed: int, scores: list[float]) -> Tally:
     model = SymbolicRegressor(
         allowed_symbols="add,sub,mul,constant,variable",
         population_size=POPULATION,
         pool_size=POPULATION,
-        generations=BUDGET // POPULATION,
-        max_length=MAX_SIZE,
+        generations=case.generations or case.evaluations // POPULATION,
+        max_length=case.settings.max_size,
         optimizer_iterations=3,
         max_evaluations=10**9,
         n_threads=1,
@@ -82,10 +107,11 @@ def bare_seconds(calls: int = 50_000) -> tuple[float, float]:
         y, a, b, node = columns[0], columns[1], columns[2], nodes[INPUTS + 1]
         for call in range(calls):
             if write:
-                node.summed = False
-                write_output(columns[INPUTS + 1], node, a, b, y)
+                write_output(columns[INPUTS + 1], node, a, b, y, True)
             else:
-                fit_node(node, nodes[1], nodes[2], nodes[0], a, b, y, 1 + call % 16, 1e-5, state[0])
+                crossed, polynomial = cross_sums(a, b, y), 1 + call % 16
+                left, right, target = nodes[1], nodes[2], nodes[0]
+                fit_node(node, left, right, target, crossed, a, b, y, polynomial, 1e-5)
 
     def timed(write: bool) -> float:
         start = time.process_time()
@@ -95,22 +121,15 @@ def bare_seconds(calls: int = 50_000) -> tuple[float, float]:
     return median(timed(False) for _ in range(5)), median(timed(True) for _ in range(5))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5)
-    rounds = parser.parse_args().rounds
-
-    Run(Dataset.from_arrays(X, y)).step()  # compiles
+def compare(case: Case, rounds: int) -> None:
     ours, theirs, our_scores, their_scores = [], [], [], []
     for turn in range(rounds):
-        ours.append(engine_round(range(turn * RUNS_A_ROUND, (turn + 1) * RUNS_A_ROUND), our_scores))
-        theirs.append(operon_round(turn, their_scores))
+        seeds = range(turn * RUNS_A_ROUND, (turn + 1) * RUNS_A_ROUND)
+        ours.append(engine_round(case, seeds, our_scores))
+        theirs.append(operon_round(case, turn, their_scores))
     peer = median(tally.evaluations / tally.seconds for tally in theirs)
 
-    print(
-        f"Friedman-1, {ROWS} × {INPUTS}, population {POPULATION}, size cap {MAX_SIZE}, "
-        f"{BUDGET:,} evaluations a run. Medians of {rounds} rounds, in CPU time.\n"
-    )
+    print(f"\n{case}. The target is {case.target} times pyoperon.\n")
     print("| | Evaluations a second | Times pyoperon | Test R² |")
     print("|---" * 4 + "|")
     print(f"| pyoperon, 3 optimiser iterations | {peer:,.0f} | 1 | {median(their_scores):.3f} |")
@@ -124,12 +143,30 @@ def main() -> None:
     fit, write = bare_seconds()
     spent = median(tally.seconds / tally.evaluations for tally in ours)
     fits = median(tally.node_fits / tally.evaluations for tally in ours)
+    outputs = median(tally.node_outputs / tally.evaluations for tally in ours)
     bare = fits * fit + (fits - 1) * write  # A root's output is not written.
     print(
-        f"\nAn evaluation takes {spent * 1e6:.2f} µs and fits {fits:.2f} nodes. The bare kernels "
-        f"take {fit * 1e6:.2f} µs for a fit and {write * 1e6:.2f} µs for an output, so "
-        f"{bare * 1e6:.2f} µs for those nodes: the engine takes {spent / bare:.2f} times as long."
+        f"\nAn evaluation takes {spent * 1e6:.2f} µs, fits {fits:.2f} nodes and writes "
+        f"{outputs:.2f} outputs. The bare kernels take {fit * 1e6:.2f} µs for a fit and "
+        f"{write * 1e6:.2f} µs for an output, so {bare * 1e6:.2f} µs for those nodes: the engine "
+        f"takes {spent / bare:.2f} times as long.",
+        flush=True,
     )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--case", choices=CASES, help="only this one")
+    arguments = parser.parse_args()
+
+    Run(Dataset.from_arrays(X, y)).step()  # compiles
+    print(
+        f"Friedman-1, {ROWS} × {INPUTS}, population {POPULATION}. "
+        f"Medians of {arguments.rounds} rounds, in CPU time."
+    )
+    for name in [arguments.case] if arguments.case else CASES:
+        compare(CASES[name], arguments.rounds)
 
 
 if __name__ == "__main__":

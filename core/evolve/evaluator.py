@@ -1,7 +1,8 @@
 """Fits trees to one dataset, and owns the cache of fitted subtrees."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -18,15 +19,21 @@ from core.support.fields import Spec
 from core.support.refusal import Refusal
 
 MB = 2**20
-# Measured: with more, the misses in the processor's cache cost more than the saved fits.
+# Measured: with more, the misses in the processor's cache cost more than the saved fits. A cache
+# gets up to GENEROUS times as many while its nodes, or its columns, fit in SMALL_BYTES.
 NODES_PER_TREE, COLUMNS_PER_TREE = 16, 1
-FEWEST_TREES = 100  # that a cache is sized for
+GENEROUS, SMALL_BYTES = 3, 4 * MB
+FEWEST_TREES, MOST_TREES = 100, 50_000  # that a cache is sized for: see `evaluation.NODE_BITS`
 FEWEST_COLUMNS = 8
-SCRATCH_COLUMNS = 2 * MAX_DEPTH
+PASSING_COLUMNS = MAX_DEPTH + 2
 SAMPLED_TREES = 64  # whose weights are held at a time
-SLICE_WORK = 5 * 10**7  # rows × loci in one call of the kernel: some 50 ms if nothing is cached
+# Longer columns go through the kernels in blocks. That changes the order of the sums, so the limit
+# lies above every built-in problem, whose links must replay to the bit.
+UNBLOCKED_ROWS, BLOCK_ROWS = 2**14, 192
+SLICE_WORK = 5 * 10**7  # rows × passes over them between two checks for cancelling: some 20 ms
+PASS_OVERHEAD = 300  # in rows
 _CACHE_MB = Spec(0.0, "Cache", "", low=0, high=10**6)
-_NOTHING = np.zeros((0, 0, 0))
+NO_WEIGHTS = np.zeros((0, 0, 0))
 
 
 def unscored(genes: np.ndarray) -> np.ndarray:
@@ -54,22 +61,26 @@ class Evaluator:
         if cache_mb is None:
             cache_mb = min(1600, max(400, 200 * 8 * stride / MB))
         affordable = int(_CACHE_MB.check("cache_mb", cache_mb) * MB) // (8 * stride)
-        trees = max(population, FEWEST_TREES)
-        kept = first_free + max(FEWEST_COLUMNS, min(COLUMNS_PER_TREE * trees, affordable))
-        slots = first_free + NODES_PER_TREE * trees
-        self._columns = _aligned(kept + SCRATCH_COLUMNS, stride)
+        trees = min(max(population, FEWEST_TREES), MOST_TREES)
+        kept = first_free + max(
+            FEWEST_COLUMNS, min(_count(COLUMNS_PER_TREE * trees, 8 * stride), affordable)
+        )
+        slots = first_free + _count(NODES_PER_TREE * trees, records.NODE.itemsize)
+        self._columns = _aligned(kept + PASSING_COLUMNS, stride)
         self._nodes = np.zeros(slots, records.NODE)
         self._load_columns()
         self._state = np.zeros(1, records.CACHE)
         self._state["rows"], self._state["first_free"] = rows, first_free
+        self._state["block"] = rows if rows <= UNBLOCKED_ROWS else BLOCK_ROWS
         self._state["node_hand"] = self._state["column_hand"] = first_free - 1
         self._cache = (
             self._columns,
-            np.zeros(kept, np.int32),
+            np.zeros(kept, np.uint32),
             self._nodes,
-            np.zeros(2 << slots.bit_length(), np.int32),
+            np.zeros((1 << slots.bit_length() - 1, evaluation.WAYS), np.uint32),
             self._state,
-            np.zeros((5, MAX_TREE_SIZE + 1), np.int64),
+            np.empty((6, MAX_TREE_SIZE + 1), np.int64),
+            np.empty(MAX_TREE_SIZE // 2, records.WRITE),
         )
         self._lock = threading.Lock()
 
@@ -82,24 +93,37 @@ class Evaluator:
         """How many nodes have been fitted so far."""
         return int(self._state["fits"][0])
 
+    @property
+    def node_outputs(self) -> int:
+        """How many times a node's output has been computed on the rows."""
+        return int(self._state["outputs"][0])
+
+    @property
+    def slice_passes(self) -> int:
+        """The passes over the rows that a kernel may make between two checks for cancelling."""
+        return max(1, SLICE_WORK // (len(self.data.train) + PASS_OVERHEAD))
+
+    def run_slice(self, kernel: Callable[..., Any], *arguments: object) -> Any:
+        """Call a kernel whose last two parameters are `slice_passes` and the cache."""
+        check_cancelled()
+        with self._lock:
+            return kernel(*arguments, self.slice_passes, self._cache)
+
     def evaluate(
         self,
         genes: np.ndarray,
         members: np.ndarray,
         settings: Settings,
-        weights: np.ndarray = _NOTHING,
+        weights: np.ndarray = NO_WEIGHTS,
     ) -> int:
         """Score, in place and unchecked, the members with a NaN fitness; return their number."""
         code = FITNESSES.entries[settings.fitness].code
-        trees = max(1, SLICE_WORK // (len(self.data.train) * genes.shape[1]))
-        evaluated = 0
-        for first in range(0, len(members), trees):
-            check_cancelled()
-            part = slice(first, first + trees)
-            with self._lock:
-                evaluated += evaluation.evaluate(
-                    genes[part], members[part], code, settings.ridge, weights[part], *self._cache
-                )
+        scored = evaluated = 0
+        while scored < len(members):
+            scored, count, _ = self.run_slice(
+                evaluation.evaluate, genes, members, weights, scored, code, settings.ridge
+            )
+            evaluated += count
         return evaluated
 
     def score(self, trees: Sequence[Tree], settings: Settings) -> np.ndarray:
@@ -150,7 +174,11 @@ class Evaluator:
         self._nodes["weights"][: len(transforms), 1] = 1  # Each is a node that copies its column.
         for slot, raw in enumerate([y, *X.T]):
             columns[slot] = transforms[slot].apply(raw)
-            write_output(spare, self._nodes[slot], columns[slot], columns[slot], columns[0])
+            write_output(spare, self._nodes[slot], columns[slot], columns[slot], columns[0], True)
+
+
+def _count(least: int, size: int) -> int:
+    return max(least, min(GENEROUS * least, SMALL_BYTES // size))
 
 
 def _aligned(count: int, stride: int) -> np.ndarray:

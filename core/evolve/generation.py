@@ -1,7 +1,8 @@
 """A generation as a frozen value, and the views of its members and births."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -115,6 +116,17 @@ class Generation:
     @property
     def nbytes(self) -> int:
         return self.genes.nbytes + self.members.nbytes + self.birth_records.nbytes
+
+    def detached(self) -> "Generation":
+        """With arrays of its own, so that it does not keep its whole batch in memory."""
+        names = "genes", "members", "birth_records", "order"
+        copies: dict[str, Any] = {name: _copy(getattr(self, name)) for name in names}
+        return replace(self, **copies)
+
+
+def _copy(array: np.ndarray) -> np.ndarray:
+    """As bytes: NumPy copies records field by field, which is several times slower."""
+    return array.view(np.uint8).copy().view(array.dtype)
 
 
 def _birth(slot: int, child: int, record: np.void) -> Birth:

@@ -2,25 +2,29 @@
 
 import copy
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from core.evolve.generation import Generation
-from core.evolve.loop import ORDER
+from core.evolve.loop import ORDER, Batch
 from core.kernels import records
-from core.kernels.generation import summarise
 from core.model.tree import Tree, unpack
 
 KEYFRAME_BYTES = 24 * 2**20
 
 
-@dataclass
+@dataclass(eq=False)
 class BestSoFar:
     """The best tree from `generation` on. Its validation error is measured when first wanted."""
 
     generation: int
-    tree: Tree
+    genes: np.ndarray
     validation_mse: float | None = None
+
+    @cached_property
+    def tree(self) -> Tree:
+        return unpack(self.genes)
 
 
 class History:
@@ -55,32 +59,36 @@ class History:
     def orders(self) -> np.ndarray:
         return self._orders[: self._length]
 
-    def record(self, new: Generation, rescored: bool) -> None:
-        number = new.number
-        self._reserve(number + 1, new.settings.max_size // 2 + 1)
-        summarise(
-            self._summaries,
-            self._size_counts,
-            number,
-            new.members,
-            new.birth_records,
-            new.evaluations,
-        )
-        self._orders[number] = new.order
-        if number == 0 or new.order[0] != 0 or rescored:
-            self.best_trees.append(BestSoFar(number, unpack(new.genes[0])))
-        self._length = number + 1
-        self.keep(new)
+    def record(self, batch: Batch, rescored: bool) -> None:
+        """Append `batch`. If `rescored`, its first best tree has new weights."""
+        first, width = batch.generations[0].number, batch.size_counts.shape[1]
+        end = first + len(batch.generations)
+        self._reserve(end, width)
+        self._summaries[first:end] = batch.summaries
+        self._orders[first:end] = batch.orders
+        self._size_counts[first:end, :width] = batch.size_counts
+        for new in batch.generations:
+            if new.order[0] != 0 or (rescored and new.number == first):
+                self.best_trees.append(BestSoFar(new.number, new.genes[0].copy()))
+        self._length = end
+        for new in batch.generations:
+            self.keep(new)
 
     def keep(self, generation: Generation) -> None:
         """Offer a whole generation as a keyframe."""
-        if generation.number % self._stride == 0:
-            self.keyframes[generation.number] = generation
+        if generation.number % self._stride:
+            return
+        # Until the first thinning whole batches are kept, so nothing needs to be copied.
+        self.keyframes[generation.number] = (
+            generation if self._stride == 1 else generation.detached()
+        )
         while len(self.keyframes) > max(4, KEYFRAME_BYTES // generation.nbytes):
-            self._stride *= 2
             self.keyframes = {
-                n: kept for n, kept in self.keyframes.items() if n % self._stride == 0
+                n: kept.detached() if self._stride == 1 else kept
+                for n, kept in self.keyframes.items()
+                if n % (2 * self._stride) == 0
             }
+            self._stride *= 2
 
     def until(self, number: int) -> "History":
         """An independent history that ends at generation `number`."""
@@ -93,7 +101,7 @@ class History:
 
     def _reserve(self, rows: int, columns: int) -> None:
         if rows > len(self._summaries):
-            extra = max(64, rows // 2)
+            extra = rows - len(self._summaries) + max(64, rows // 2)
             self._summaries, self._size_counts, self._orders = (
                 _lengthened(log, extra)
                 for log in (self._summaries, self._size_counts, self._orders)

@@ -2,19 +2,23 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from core.evolve import operators
-from core.evolve.evaluator import Evaluator, unscored
+from core.evolve.evaluator import NO_WEIGHTS, Evaluator, unscored
 from core.evolve.generation import Generation
-from core.evolve.settings import Settings
-from core.kernels import generation as kernels
+from core.evolve.settings import Settings, kernel_rules
 from core.kernels import records
+from core.kernels.loop import evolve
+from core.kernels.streams import new_stream
 from core.model.tree import Tree
 from core.support.refusal import Refusal
 
 ORDER = np.uint16
+BATCH_BYTES = 2**20
+Line = tuple[np.ndarray, np.ndarray]  # genes and member records, not yet ranked
 
 
 @dataclass(frozen=True)
@@ -35,68 +39,117 @@ def change_at(changes: list[Change], generation: int) -> Change:
     return changes[bisect_right(changes, generation, key=lambda change: change.generation) - 1]
 
 
-def first_generation(evaluator: Evaluator, settings: Settings, seed: int) -> Generation:
+class Batch(NamedTuple):
+    """Consecutive generations with the same settings, and a row of each log for each."""
+
+    generations: list[Generation]
+    summaries: np.ndarray
+    size_counts: np.ndarray
+    orders: np.ndarray
+
+
+def first_batch(evaluator: Evaluator, settings: Settings, seed: int) -> Batch:
     """Step 1: create, evaluate and rank."""
     genes = operators.create(settings.population, settings, evaluator.data.n_inputs, seed)
-    members, births = unscored(genes), np.zeros(0, records.BIRTH)
-    evaluations = evaluator.evaluate(genes, members, settings)
-    genes, members, order = _replace_worst(genes, members, genes, members, None)
-    return Generation(0, evaluations, settings, genes, members, births, order, evaluator)
+    line, births = (genes, unscored(genes)), np.zeros((1, 0), records.BIRTH)
+    return _evolve(evaluator, Change(0, settings, seed), 0, 0, line, line, births, None)
 
 
-def next_generation(
-    before: Generation, change: Change, order: np.ndarray | None = None
-) -> Generation:
-    """Step 2. A replay passes the recorded `order`, so rounding cannot lead it elsewhere."""
-    settings, seed, number = change.settings, change.seed, before.number + 1
-    n_inputs, count = before.evaluator.data.n_inputs, len(before.members)
-    genes = _with_width(before.genes, settings.max_size)
+def first_generation(evaluator: Evaluator, settings: Settings, seed: int) -> Generation:
+    return first_batch(evaluator, settings, seed).generations[0]
 
-    parents = operators.select(before.members, count // 2, settings, n_inputs, seed, number)
+
+def next_batch(
+    before: Generation, change: Change, most: int, orders: np.ndarray | None = None
+) -> Batch:
+    """Step 2, from once to `most` times. A replay passes the recorded `orders` from here on, so
+    that rounding cannot lead it elsewhere."""
+    settings, number, evaluator = change.settings, before.number + 1, before.evaluator
+    ranked, children = (
+        (_with_width(before.genes, settings.max_size), before.members),
+        len(before.members) // 2,
+    )
+    injected = change.injected if number == change.generation else ()
+    rescored = (settings.fitness, settings.ridge) != (
+        before.settings.fitness,
+        before.settings.ridge,
+    )
+    if injected or rescored or operators.uses_plugins(settings):
+        line, births = _line_up(ranked, change, number, evaluator.data.n_inputs, injected)
+        if rescored:
+            line[1]["fitness"] = np.nan
+    else:
+        # A batch is made whole or not at all, so it is kept to about one slice of work.
+        count = min(most, BATCH_BYTES // before.nbytes, evaluator.slice_passes // (10 * children))
+        line, births = None, np.zeros((max(1, count), children), records.BIRTH)
+    return _evolve(evaluator, change, number, before.evaluations, ranked, line, births, orders)
+
+
+def _line_up(
+    ranked: Line, change: Change, number: int, n_inputs: int, injected: tuple[Tree, ...]
+) -> tuple[Line, np.ndarray]:
+    """The survivors and children of a generation that Python has a hand in, and its births."""
+    (genes, members), settings, seed = ranked, change.settings, change.seed
+    count = len(members)
+    parents = operators.select(members, count // 2, settings, n_inputs, seed, number)
     offspring = operators.breed(
-        genes, before.members, parents, count // 4, settings, n_inputs, seed, number
+        genes, members, parents, count // 4, settings, n_inputs, seed, number
     )
     children, child_members, births = offspring
-    if number == change.generation:
-        for slot, tree in zip(range(len(births) - 1, -1, -1), change.injected, strict=False):
-            births[slot] = 1, 0, 0, 0, parents[slot], -1, -1, -1, records.INJECTION, 0, 0
-            operators.place(offspring, slot, tree, number)
-
-    evaluator, members = before.evaluator, before.members
-    evaluations = before.evaluations
-    if (settings.fitness, settings.ridge) != (before.settings.fitness, before.settings.ridge):
-        members = members[: count - len(births)].copy()
-        members["fitness"] = child_members["fitness"] = np.nan
-        evaluations += evaluator.evaluate(genes, members, settings)
-    evaluations += evaluator.evaluate(children, child_members, settings)
-
-    genes, members, order = _replace_worst(genes, members, children, child_members, order)
-    return Generation(number, evaluations, settings, genes, members, births, order, evaluator)
+    for slot, tree in zip(range(len(births) - 1, -1, -1), injected, strict=False):
+        births[slot] = 1, 0, 0, 0, parents[slot], -1, -1, -1, records.INJECTION, 0, 0
+        operators.place(offspring, slot, tree, number)
+    line_genes, line_members = genes.copy(), members.copy()
+    line_genes[-len(births) :], line_members[-len(births) :] = children, child_members
+    return (line_genes, line_members), births[None]
 
 
-def _replace_worst(
-    old_genes: np.ndarray,
-    old_members: np.ndarray,
-    children: np.ndarray,
-    child_members: np.ndarray,
+def _evolve(
+    evaluator: Evaluator,
+    change: Change,
+    number: int,
+    evaluations: int,
+    ranked: Line,
+    line: Line | None,
+    births: np.ndarray,
     recorded: np.ndarray | None,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The ranked genes and members, and their order."""
-    count = len(old_genes)
-    genes, members = np.empty_like(old_genes), np.empty(count, records.MEMBER)
-    order = np.empty(count, ORDER) if recorded is None else recorded
-    kernels.replace_worst(
-        genes,
-        members,
-        order,
+) -> Batch:
+    """A generation from `number` on for each row of `births`. A given `line` is the first one's."""
+    settings, count, (population, width) = change.settings, len(births), ranked[0].shape
+    progress = np.array([(0, evaluations, 0, line is not None)], records.PROGRESS)
+    genes = np.empty((count, population, width), records.GENE)
+    members = np.empty((count, population), records.MEMBER)
+    orders = np.empty((count, population), ORDER) if recorded is None else recorded[:count].copy()
+    summaries = np.zeros(count, records.SUMMARY)
+    size_counts = np.zeros((count, width // 2 + 1), np.uint16)
+    stack = operators.new_stack(settings)
+    arguments = (
+        progress,
+        number,
+        kernel_rules(settings, evaluator.data.n_inputs, change.seed),
         recorded is not None,
-        old_genes,
-        old_members,
-        children,
-        child_members,
-        np.empty(count, ORDER),
+        (genes, members, births, orders, summaries, size_counts),
+        ranked,
+        line or (np.empty_like(ranked[0]), np.empty_like(ranked[1])),
+        (
+            np.empty(population // 2, np.int64),
+            np.empty(population),
+            np.empty(len(stack), records.GENE),
+            stack,
+            new_stream(),
+            np.empty(population, ORDER),
+        ),
+        NO_WEIGHTS,
     )
-    return genes, members, order
+    while not evaluator.run_slice(evolve, *arguments):
+        pass
+    generations = [
+        Generation(
+            number + k, spent, settings, genes[k], members[k], births[k], orders[k], evaluator
+        )
+        for k, spent in enumerate(summaries["evaluations"].tolist())
+    ]
+    return Batch(generations, summaries, size_counts, orders)
 
 
 def _with_width(genes: np.ndarray, width: int) -> np.ndarray:

@@ -18,7 +18,7 @@ Offspring = tuple[np.ndarray, np.ndarray, np.ndarray]  # genes, member records, 
 MOST_ATTEMPTS = 1000
 
 
-def _stack(settings: Settings) -> np.ndarray:
+def new_stack(settings: Settings) -> np.ndarray:
     return np.empty(2 * settings.max_size + 16, np.int64)
 
 
@@ -37,7 +37,7 @@ def create(count: int, settings: Settings, n_inputs: int, seed: int) -> np.ndarr
     genes = np.zeros((count, settings.max_size), records.GENE)
     shapes = shape_counts(settings.max_depth, settings.max_size // 2)
     rules = kernel_rules(settings, n_inputs, seed)
-    creation.create(genes, rules, shapes, _stack(settings), new_stream())
+    creation.create(genes, rules, shapes, new_stack(settings), new_stream())
     return genes
 
 
@@ -75,7 +75,7 @@ def breed(
     The first `crossovers` are crossed, slot k with slot k ^ 1; the rest go to mutation. New
     children have a NaN fitness; copies and rejected ones keep their parent's record.
     """
-    count, stack = len(parents), _stack(settings)
+    count, stack = len(parents), new_stack(settings)
     children = np.zeros((count, genes.shape[1]), records.GENE)
     child_members, births = np.empty(count, records.MEMBER), np.zeros(count, records.BIRTH)
     generation.breed(
@@ -108,6 +108,11 @@ def breed(
             elif child != parent:
                 place(offspring, slot, child, number)
     return offspring
+
+
+def uses_plugins(settings: Settings) -> bool:
+    chosen = SELECTIONS.entries[settings.selection], MUTATIONS.entries[settings.mutation]
+    return any(operator.function for operator in chosen)
 
 
 def child_of(parents: Sequence[Tree], settings: Settings, n_inputs: int, seed: int) -> Tree:

@@ -1,6 +1,7 @@
 """A run of IGP that can be stepped, steered, revisited, forked and saved."""
 
 import os
+from bisect import bisect_right
 from copy import deepcopy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -12,7 +13,7 @@ from core.evolve import run_file
 from core.evolve.evaluator import Evaluator
 from core.evolve.generation import Generation, Individual
 from core.evolve.history import History
-from core.evolve.loop import Change, change_at, first_generation, next_generation
+from core.evolve.loop import Change, change_at, first_batch, next_batch
 from core.evolve.operators import check_caps, child_of
 from core.evolve.settings import Settings, differing
 from core.model.tree import Tree, unpack
@@ -44,12 +45,10 @@ class Run:
             raise TypeError("data must be a Dataset: build one with Dataset.from_arrays(X, y)")
         settings = Settings() if settings is None else _checked(settings)
         start = Change(0, settings, SEED.check("seed", seed))
-        first = first_generation(
-            Evaluator(data, settings.population, cache_mb), settings, start.seed
-        )
+        first = first_batch(Evaluator(data, settings.population, cache_mb), settings, start.seed)
         history = History.empty(settings.population)
-        history.record(first, rescored=False)
-        self._adopt(first, history, [start], {})
+        history.record(first, rescored=True)
+        self._adopt(first.generations[0], history, [start], {})
 
     def _adopt(
         self, current: Generation, history: History, changes: list[Change], notes: dict[str, Any]
@@ -95,15 +94,15 @@ class Run:
         return self.change_at(self.generation + 1).seed
 
     def step(self, generations: int = 1) -> None:
-        for _ in range(_STEPS.check("generations", generations)):
-            before = self.current
-            change = self.change_at(before.number + 1)
+        last = self.generation + _STEPS.check("generations", generations)
+        while (before := self.current).number < last:
+            change, count = self._stretch(before.number + 1, last)
             if change.generation == before.number + 1:
                 self._check(change)
-            new = next_generation(before, change)
+            batch = next_batch(before, change, count)
             try:
-                self.history.record(new, rescored=new.settings.ridge != before.settings.ridge)
-                self.current = new
+                self.history.record(batch, change.settings.ridge != before.settings.ridge)
+                self.current = batch.generations[-1]
             except BaseException:  # Ctrl-C must not leave half a record.
                 self.history = self.history.until(self.generation)
                 raise
@@ -132,9 +131,9 @@ class Run:
         if found.number < (visited := self._visited).number <= wanted:
             found = visited
         while found.number < wanted:
-            number = found.number + 1
-            order = self.history.orders[number].copy()
-            self._visited = found = next_generation(found, self.change_at(number), order)
+            change, count = self._stretch(found.number + 1, wanted)
+            orders = self.history.orders[found.number + 1 :]
+            self._visited = found = next_batch(found, change, count, orders).generations[-1]
         return found
 
     def fork(
@@ -248,6 +247,13 @@ class Run:
     ) -> "Run":
         """`load` from an open file, of at most `most_bytes` unpacked. `data` replaces its own."""
         return cls.__new__(cls)._adopt(*run_file.read(file, most_bytes, cache_mb, data))
+
+    def _stretch(self, first: int, last: int) -> tuple[Change, int]:
+        """The change that breeds generation `first`, and how many up to `last` it breeds."""
+        changes = self.changes
+        later = bisect_right(changes, first, key=lambda change: change.generation)
+        end = min(last + 1, changes[later].generation) if later < len(changes) else last + 1
+        return changes[later - 1], end - first
 
     def _tree(self, tree: Tree | str) -> Tree:
         return self.current.evaluator.checked(Tree.parse(tree) if isinstance(tree, str) else tree)

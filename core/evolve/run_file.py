@@ -17,7 +17,7 @@ from core.evolve.registry import MUTATIONS, SELECTIONS
 from core.evolve.settings import Settings
 from core.evolve.soundness import check_generation, check_orders, require, within
 from core.kernels import records
-from core.model.tree import Tree
+from core.model.tree import Tree, pack
 from core.support import archive
 from core.support.archive import Archive
 from core.support.fields import SEED
@@ -208,7 +208,7 @@ def _run(
     check_orders(history.orders)
     require(np.all(history.size_counts.sum(axis=1) == population), "its size counts do not add up")
     history.best_trees = [
-        BestSoFar(number, evaluator.checked(Tree.parse(text)))
+        BestSoFar(number, pack([evaluator.checked(Tree.parse(text))])[0])
         for number, text in manifest["champions"]
     ]
     _check_timeline([*(best.generation for best in history.best_trees), length], "champions")

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from core.kernels import records as r
-from core.kernels.jit import kernel
+from core.kernels.jit import inner, kernel
 from core.kernels.prefix import START, depth_of, random_leaf, random_polynomial
 from core.kernels.streams import CREATING, below, open_stream, uniform
 
 BIJECTION_TRIES = 8
 
 
-@kernel
+@inner
 def grow(
     out: np.ndarray, stack: np.ndarray, stream: np.ndarray, rules: Any, depth: int, branch: float
 ) -> int:
@@ -33,7 +33,7 @@ def grow(
     return size
 
 
-@kernel
+@inner
 def _bijection(
     out: np.ndarray, stack: np.ndarray, stream: np.ndarray, rules: Any, nodes: int
 ) -> int:
@@ -52,7 +52,7 @@ def _bijection(
     return size
 
 
-@kernel
+@inner
 def _derive(
     out: np.ndarray,
     stack: np.ndarray,
@@ -84,7 +84,7 @@ def _derive(
     return size
 
 
-@kernel
+@inner
 def _uniform_tree(
     out: np.ndarray, stack: np.ndarray, stream: np.ndarray, rules: Any, shapes: np.ndarray
 ) -> int:
@@ -102,7 +102,7 @@ def _uniform_tree(
     return _derive(out, stack, stream, rules, nodes, shapes)
 
 
-@kernel
+@inner
 def _grown_tree(
     out: np.ndarray, stack: np.ndarray, stream: np.ndarray, rules: Any, slot: int
 ) -> int:

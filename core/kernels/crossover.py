@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from core.kernels import records as r
-from core.kernels.jit import kernel
+from core.kernels.jit import inner
 from core.kernels.prefix import START, append, random_polynomial, subtree_end
 from core.kernels.streams import below, uniform
 
 
-@kernel
+@inner
 def _cut(size: int, stream: np.ndarray, rules: Any) -> tuple[float, float, int]:
     """Eq. 2.4: p_c = min(1, κ/√|g|), its draw, and the cut (−1 if the tree is kept whole)."""
     probability = min(1.0, rules.kappa / np.sqrt(size))
@@ -19,7 +19,7 @@ def _cut(size: int, stream: np.ndarray, rules: Any) -> tuple[float, float, int]:
     return probability, draw, locus if (draw < probability) == rules.kappa_cuts else -1
 
 
-@kernel
+@inner
 def cross(
     out: np.ndarray,
     own: np.ndarray,

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from core.kernels.jit import kernel
+from core.kernels.jit import inner, kernel
 from core.kernels.prefix import START, same_genes, subtree_end
 
 LABEL, SIZE, PREFIX_SIZE, LEVEL = range(4)  # rows of a tree's table
@@ -17,7 +17,7 @@ NODE, BEFORE, RESULT = range(3)  # rows of a strip
 STEP = 4096  # more than any saving
 
 
-@kernel
+@inner
 def _measure(genes: np.ndarray, table: np.ndarray) -> tuple[int, int]:
     """Fill in sizes and levels; return the work of the plain and of the mirrored postorder."""
     sizes, levels = table[PREFIX_SIZE], table[LEVEL]
@@ -37,7 +37,7 @@ def _measure(genes: np.ndarray, table: np.ndarray) -> tuple[int, int]:
     return plain, mirrored
 
 
-@kernel
+@inner
 def _postorder(genes: np.ndarray, table: np.ndarray, mirrored: bool) -> None:
     for locus in range(len(genes)):
         size = table[PREFIX_SIZE, locus]
@@ -45,12 +45,12 @@ def _postorder(genes: np.ndarray, table: np.ndarray, mirrored: bool) -> None:
         table[LABEL, place], table[SIZE, place] = genes[locus], size
 
 
-@kernel
+@inner
 def _larger(a: Any, b: Any) -> Any:
     return a if a > b else b
 
 
-@kernel
+@inner
 def _leaf_savings(a: np.ndarray, n: int, b: np.ndarray, m: int, trees: np.ndarray) -> None:
     """A leaf saves 2 against a subtree that holds its label, else 1."""
     for i in range(n):
@@ -68,7 +68,7 @@ def _leaf_savings(a: np.ndarray, n: int, b: np.ndarray, m: int, trees: np.ndarra
         row[m] = 0
 
 
-@kernel
+@inner
 def _lay_out(
     b: np.ndarray, j: int, m: int, strip: np.ndarray, start: int, empty: np.ndarray
 ) -> int:
@@ -89,7 +89,7 @@ def _lay_out(
     return start + size + 1
 
 
-@kernel
+@inner
 def _forests(
     a: np.ndarray,
     i: int,
@@ -119,13 +119,13 @@ def _forests(
                 known[result] = best - empty
 
 
-@kernel
+@inner
 def _is_key_root(table: np.ndarray, place: int, count: int) -> bool:
     """The root, or a last child that is no leaf: in postorder its parent follows it."""
     return table[SIZE, place] > 1 and (place == count - 1 or table[SIZE, place + 1] > 1)
 
 
-@kernel
+@inner
 def _distance(
     one: np.ndarray,
     two: np.ndarray,

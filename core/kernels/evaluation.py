@@ -7,7 +7,8 @@ cache changes no result: what it has dropped is computed again, to the same bits
 Weights are small and outputs are not, and most new subtrees are never seen again. So a new
 subtree's output goes to a passing column, and only one that is asked for again gets a kept column.
 
-Node and column 0 hold the target, and j input x_j. Kept columns follow, then the passing ones.
+Node and column 0 hold the target, and j input x_j. Kept columns follow, then the passing ones. Of
+those, the one freed last is used first, since the processor's cache still holds it.
 """
 
 from typing import Any
@@ -15,26 +16,31 @@ from typing import Any
 import numpy as np
 
 from core.kernels import records as r
-from core.kernels.jit import kernel
-from core.kernels.node_fit import fit_node, write_output
+from core.kernels.jit import inner, kernel
+from core.kernels.node_fit import cross_sums, fit_node, write_output
 from core.kernels.streams import GOLDEN, mix
 
-KEY, END, WAITING, LEFT, LEFT_COLUMN = range(5)  # rows of the scratch table
+KEY, END, WAITING, LEFT, LEFT_COLUMN, FREE = range(6)  # rows of the scratch table
 SMALLEST_MSE = 1e-24  # Exact fits tie here, so that the smaller one wins.
 AS_LEFT, AS_RIGHT = np.uint64(0xD1342543DE82EF95), np.uint64(0xAF251AF3B0F025B5)
+# A bucket lists the nodes last entered in it, newest first, each with some more bits of its key.
+WAYS, NODE_BITS, KEY_BITS = 4, 2**21 - 1, 2**32 - 2**21
 
 
-@kernel
+@inner
 def _find(nodes: np.ndarray, buckets: np.ndarray, key: int) -> int:
     """The node holding `key`, marked as used, or 0."""
-    slot = np.int64(buckets[key & (len(buckets) - 1)])
-    while slot and nodes[slot].key != key:
-        slot = np.int64(nodes[slot].next)
+    bucket, slot = (key >> 32) & (len(buckets) - 1), 0
+    for way in range(WAYS - 1, -1, -1):  # No branch: which way it is cannot be predicted.
+        entry = buckets[np.uint64(bucket), way]
+        slot = entry & NODE_BITS if (entry ^ key) & KEY_BITS == 0 else slot
+    if nodes[slot].key != key:
+        return 0
     nodes[slot].used = nodes[slot].column_used = True
     return int(slot)
 
 
-@kernel
+@inner
 def _claim_node(
     nodes: np.ndarray, buckets: np.ndarray, owners: np.ndarray, cache: Any, key: int
 ) -> int:
@@ -46,23 +52,16 @@ def _claim_node(
             break
         nodes[slot].used = False
     cache.node_hand = slot
-    node, mask = nodes[slot], len(buckets) - 1
-    if node.n_weights:
-        bucket = node.key & mask
-        if buckets[bucket] == slot:
-            buckets[bucket] = node.next
-        else:
-            before = buckets[bucket]
-            while nodes[before].next != slot:
-                before = nodes[before].next
-            nodes[before].next = node.next
+    node, bucket = nodes[slot], np.uint64((key >> 32) & (len(buckets) - 1))
     owners[node.column] = node.column = 0
-    node.key, node.next = key, buckets[key & mask]
-    buckets[key & mask] = slot
+    node.key = key
+    for way in range(WAYS - 1, 0, -1):
+        buckets[bucket, way] = buckets[bucket, way - 1]
+    buckets[bucket, 0] = key & KEY_BITS | slot
     return slot
 
 
-@kernel
+@inner
 def _claim_column(nodes: np.ndarray, owners: np.ndarray, cache: Any, slot: int) -> int:
     """Likewise for a kept column, but give up, with 0, at one that is being read."""
     column = cache.column_hand
@@ -79,7 +78,7 @@ def _claim_column(nodes: np.ndarray, owners: np.ndarray, cache: Any, slot: int) 
     return column
 
 
-@kernel
+@inner
 def _hash_subtrees(genes: np.ndarray, salt: Any, scratch: np.ndarray) -> None:
     for locus in range(len(genes) - 1, -1, -1):
         word, end = salt + np.uint64(np.int64(genes[locus])) * GOLDEN, locus + 1
@@ -91,7 +90,32 @@ def _hash_subtrees(genes: np.ndarray, salt: Any, scratch: np.ndarray) -> None:
         scratch[KEY, locus], scratch[END, locus] = np.int64(mix(word)), end
 
 
-@kernel
+@inner
+def _pass_over_rows(
+    writes: np.ndarray, a: int, b: int, columns: np.ndarray, nodes: np.ndarray, cache: Any
+) -> tuple[float, ...]:
+    """Write the waiting outputs, and take the cross sums of columns `a` and `b`.
+
+    Each block of rows goes through all of that while it is in the processor's nearest cache.
+    """
+    s0 = s1 = s2 = s3 = s4 = s5 = s6 = 0.0
+    for first in range(0, cache.rows, cache.block):
+        rows = slice(first, min(first + cache.block, cache.rows))
+        y = columns[0, rows]
+        for index in range(len(writes)):
+            write = writes[index]
+            left, right = columns[write.left, rows], columns[write.right, rows]
+            write_output(
+                columns[write.column, rows], nodes[write.node], left, right, y, write.with_sums
+            )
+        s = cross_sums(columns[a, rows], columns[b, rows], y)
+        s0, s1, s2, s3 = s0 + s[0], s1 + s[1], s2 + s[2], s3 + s[3]
+        s4, s5, s6 = s4 + s[4], s5 + s[5], s6 + s[6]
+    cache.outputs += len(writes)
+    return s0, s1, s2, s3, s4, s5, s6
+
+
+@inner
 def _fit_subtree(
     genes: np.ndarray,
     locus: int,
@@ -102,10 +126,15 @@ def _fit_subtree(
     buckets: np.ndarray,
     cache: Any,
     scratch: np.ndarray,
+    writes: np.ndarray,
 ) -> int:
-    """Descend to the kept outputs and compute what lies above them; return the node at `locus`."""
-    rows, top = cache.rows, 0
+    """Descend to the kept outputs and compute what lies above them; return the node at `locus`.
+
+    Outputs wait in `writes` until a fit needs them.
+    """
+    rows, top, waiting = cache.rows, 0, 0
     y = columns[0, :rows]
+    unused, freed = len(owners), 0
     while True:
         slot = column = -np.int64(genes[locus])
         if slot < 0:
@@ -123,27 +152,50 @@ def _fit_subtree(
         while scratch[LEFT, top - 1]:
             top -= 1
             parent, left, right = scratch[WAITING, top], nodes[scratch[LEFT, top]], nodes[slot]
-            a, b = columns[scratch[LEFT_COLUMN, top], :rows], columns[column, :rows]
+            a, b = scratch[LEFT_COLUMN, top], int(column)
             slot, column = np.int64(_find(nodes, buckets, scratch[KEY, parent])), np.int64(0)
             if slot:
                 column = np.int64(_claim_column(nodes, owners, cache, int(slot)))
             else:
+                crossed = _pass_over_rows(writes[:waiting], a, b, columns, nodes, cache)
                 slot = np.int64(_claim_node(nodes, buckets, owners, cache, scratch[KEY, parent]))
-                polynomial = int(np.int64(genes[parent]))
-                fit_node(nodes[slot], left, right, nodes[0], a, b, y, polynomial, ridge, cache)
+                polynomial, waiting = int(np.int64(genes[parent])), 0
+                fit_node(
+                    nodes[slot],
+                    left,
+                    right,
+                    nodes[0],
+                    crossed,
+                    columns[a, :rows],
+                    columns[b, :rows],
+                    y,
+                    polynomial,
+                    ridge,
+                )
                 cache.fits += 1
             left.pins -= 1
             right.pins -= 1
             if top == 0:  # Nothing reads a root's output.
                 return int(slot)
-            if column == 0:  # Each level has a passing column for either side.
-                column = len(owners) + 2 * top + (scratch[LEFT, top - 1] > 0)
-            write_output(columns[column, :rows], nodes[slot], a, b, y)
-            nodes[slot].pins += 1
+            if column == 0 and freed:  # It gets a passing column.
+                freed -= 1
+                column = scratch[FREE, freed]
+            elif column == 0:
+                column = np.int64(unused)
+                unused += 1
+            for read in (a, b):
+                if read >= len(owners):
+                    scratch[FREE, freed] = read
+                    freed += 1
+            node, write = nodes[slot], writes[waiting]
+            write.node, write.column, write.left, write.right = slot, column, a, b
+            write.with_sums, node.summed = not node.summed, True
+            node.pins += 1
+            waiting += 1
         scratch[LEFT, top - 1], scratch[LEFT_COLUMN, top - 1] = slot, column
 
 
-@kernel
+@inner
 def _fitness(kind: int, mse: float, node: Any, rows: int, ridge: float) -> float:
     """Lower is better. W is the number of weights, N of rows."""
     weights = node.n_weights
@@ -162,31 +214,35 @@ def _fitness(kind: int, mse: float, node: Any, rows: int, ridge: float) -> float
 def evaluate(
     genes: np.ndarray,
     members: np.ndarray,
+    weights: np.ndarray,
+    first: int,
     fitness: int,
     ridge: float,
-    weights: np.ndarray,
-    columns: np.ndarray,
-    owners: np.ndarray,
-    nodes: np.ndarray,
-    buckets: np.ndarray,
-    caches: np.ndarray,
-    scratch: np.ndarray,
-) -> int:
-    """Score the members whose fitness is NaN, and count them.
+    passes: int,
+    arrays: tuple[np.ndarray, ...],
+) -> tuple[int, int, int]:
+    """Score the members from `first` on whose fitness is NaN, until the `passes` are used up.
 
-    Unless `weights` is empty, weights[member, locus] gets those of each node.
+    Returns the place reached, the number scored and the passes over the rows that are left. Unless
+    `weights` is empty, weights[member, locus] gets those of each node.
     """
+    columns, owners, nodes, buckets, caches, scratch, writes = arrays
     cache, salt, evaluated = caches[0], mix(np.float64(ridge).view(np.uint64)), 0
-    for index in range(len(members)):
+    limit = cache.fits + cache.outputs + passes
+    for index in range(first, len(members)):
         member = members[index]
         if not np.isnan(member.fitness):
             continue
+        if cache.fits + cache.outputs >= limit:
+            return index, evaluated, 0
         tree = genes[index, : member.size]
         _hash_subtrees(tree, salt, scratch)
         for locus in range(len(tree) if len(weights) else 1):
             if tree[locus] < 0:
                 continue
-            slot = _fit_subtree(tree, locus, ridge, columns, owners, nodes, buckets, cache, scratch)
+            slot = _fit_subtree(
+                tree, locus, ridge, columns, owners, nodes, buckets, cache, scratch, writes
+            )
             node = nodes[slot]
             if locus == 0:
                 member.mse = max(node.sse / cache.rows, SMALLEST_MSE)
@@ -195,4 +251,4 @@ def evaluate(
             for term in range(weights.shape[2]):
                 weights[index, locus, term] = node.weights[term]
         evaluated += 1
-    return evaluated
+    return len(members), evaluated, limit - cache.fits - cache.outputs

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from core.kernels.jit import kernel
+from core.kernels.jit import inner, kernel
 
 BLOCK = 512  # rows at a time, so that the stack stays in the processor's cache
 SLACK = 1e-9  # A constant node's rounding error does not count as touching the guard.
 
 
-@kernel
+@inner
 def _apply(left: np.ndarray, right: np.ndarray, w: np.ndarray, count: int) -> None:
     """Put a node's output in the place of its right child's."""
     w0, wa, wb, wab, waa, wbb = w[0], w[1], w[2], w[3], w[4], w[5]

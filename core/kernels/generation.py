@@ -6,13 +6,14 @@ import numpy as np
 
 from core.kernels import records as r
 from core.kernels.crossover import cross
-from core.kernels.jit import kernel
+from core.kernels.intrinsics import copy
+from core.kernels.jit import inner, kernel
 from core.kernels.mutation import mutate, replace_alleles
-from core.kernels.prefix import START, append, depth_of, same_genes
+from core.kernels.prefix import START, depth_of, same_genes
 from core.kernels.streams import CROSSING, MUTATING, REPLACING, open_stream
 
 
-@kernel
+@inner
 def _outcome(child: np.ndarray, parent: np.ndarray, stack: np.ndarray, rules: Any) -> int:
     size = len(child)
     if size < 3 or size > rules.max_size:
@@ -64,17 +65,16 @@ def breed(
         if birth.outcome == r.NEW:
             child = newborn[slot]
             child.fitness, child.size, child.born, child.slot = np.nan, size, generation, slot
-            append(children[slot], START, draft, START, size)
-        else:
-            append(children[slot], START, own, START, len(own))
+            own = draft[:size]
+        copy(children, slot * children.shape[1], own, 0, len(own))
 
 
-@kernel
+@inner
 def _is_ahead(a: Any, b: Any) -> bool:
     return (a.fitness < b.fitness) | ((a.fitness == b.fitness) & (a.size < b.size))
 
 
-@kernel
+@inner
 def _merge(
     order: np.ndarray, members: np.ndarray, spare: np.ndarray, start: int, middle: int, end: int
 ) -> None:
@@ -108,49 +108,19 @@ def rank(order: np.ndarray, members: np.ndarray, spare: np.ndarray) -> None:
     _merge(order, members, spare, START, ranked, count)
 
 
-@kernel
-def replace_worst(
-    genes: np.ndarray,
-    members: np.ndarray,
-    order: np.ndarray,
-    replaying: bool,
-    old_genes: np.ndarray,
-    old_members: np.ndarray,
-    children: np.ndarray,
-    newborn: np.ndarray,
-    spare: np.ndarray,
-) -> None:
-    """Line the children up behind the survivors, rank the line, and write it out in that order."""
-    survivors = len(members) - len(newborn)
-    if not replaying:
-        for place in range(len(members)):
-            members[place] = old_members[place] if place < survivors else newborn[place - survivors]
-        rank(order, members, spare)
-    for new in range(len(members)):
-        place = int(np.int64(order[new]))
-        members[new] = old_members[place] if place < survivors else newborn[place - survivors]
-        row = old_genes[place] if place < survivors else children[place - survivors]
-        append(genes[new], START, row, START, len(row))
-
-
-@kernel
+@inner
 def summarise(
-    summaries: np.ndarray,
-    size_counts: np.ndarray,
-    generation: int,
-    members: np.ndarray,
-    births: np.ndarray,
-    evaluations: int,
+    row: Any, size_counts: np.ndarray, members: np.ndarray, births: np.ndarray, evaluations: int
 ) -> None:
-    """Fill the zeroed row `generation` of both logs. Size s counts in column s // 2."""
-    row, count = summaries[generation], len(members)
+    """Fill a zeroed summary `row`, and count each size s in size_counts[s // 2]."""
+    count = len(members)
     row.best_fitness, row.best_mse = members[0].fitness, members[0].mse
     row.median_fitness = (members[(count - 1) // 2].fitness + members[count // 2].fitness) / 2
     row.best_size, row.evaluations = members[0].size, evaluations
     total = 0
     for place in range(count):
         total += members[place].size
-        size_counts[generation, members[place].size // 2] += 1
+        size_counts[members[place].size // 2] += 1
     row.mean_size = total / count
     for slot in range(len(births)):
         birth = births[slot]

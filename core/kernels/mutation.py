@@ -6,7 +6,7 @@ import numpy as np
 
 from core.kernels import records as r
 from core.kernels.creation import grow
-from core.kernels.jit import kernel
+from core.kernels.jit import inner
 from core.kernels.prefix import (
     START,
     append,
@@ -19,14 +19,14 @@ from core.kernels.prefix import (
 from core.kernels.streams import below, uniform
 
 
-@kernel
+@inner
 def _can_delete(genes: np.ndarray, locus: int, hierarchical: bool) -> bool:
     if genes[locus] < 0 or (locus == 0 and len(genes) == 3):
         return False
     return hierarchical or genes[locus + 1] < 0 or genes[subtree_end(genes, locus + 1)] < 0
 
 
-@kernel
+@inner
 def _delete(out: np.ndarray, genes: np.ndarray, locus: int) -> int:
     """M_D: promote the larger child, or the left of two equal ones."""
     start, middle = locus + 1, subtree_end(genes, locus + 1)
@@ -39,7 +39,7 @@ def _delete(out: np.ndarray, genes: np.ndarray, locus: int) -> int:
     return append(out, size, genes, end, len(genes))
 
 
-@kernel
+@inner
 def _edit_one_locus(
     out: np.ndarray,
     genes: np.ndarray,
@@ -74,7 +74,7 @@ def _edit_one_locus(
     return size
 
 
-@kernel
+@inner
 def replace_alleles(genes: np.ndarray, stream: np.ndarray, rules: Any) -> None:
     """RM, in place: each allele becomes a different one at the replacement rate."""
     for locus in range(len(genes)):
@@ -82,7 +82,7 @@ def replace_alleles(genes: np.ndarray, stream: np.ndarray, rules: Any) -> None:
             genes[locus] = other_allele(stream, rules, int(genes[locus]))
 
 
-@kernel
+@inner
 def mutate(
     out: np.ndarray,
     genes: np.ndarray,

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from core.kernels.jit import fused_kernel, kernel, vector_kernel
+from core.kernels.intrinsics import local_system
+from core.kernels.jit import fused_inner, inner, vector_inner, vector_kernel
 from core.kernels.records import TERMS
 
 # A term is left out if what the earlier ones do not explain of it is rounding error.
@@ -14,8 +15,8 @@ ABSOLUTE_PIVOT = 1e-22
 CANCELLATION = 1e-5
 
 
-@vector_kernel
-def _cross_sums(a: np.ndarray, b: np.ndarray, y: np.ndarray) -> tuple[float, ...]:
+@vector_inner
+def cross_sums(a: np.ndarray, b: np.ndarray, y: np.ndarray) -> tuple[float, ...]:
     """The 7 of the 19 sums that the children's own do not give."""
     ab = a2b = ab2 = a2b2 = a3b = ab3 = aby = 0.0
     for row in range(len(y)):
@@ -31,19 +32,19 @@ def _cross_sums(a: np.ndarray, b: np.ndarray, y: np.ndarray) -> tuple[float, ...
     return ab, a2b, ab2, a2b2, a3b, ab3, aby
 
 
-@fused_kernel
+@fused_inner
 def _value(a: float, b: float, w: tuple[float, ...]) -> float:
     """Never reordered, so that an output written again has the same bits."""
     return w[0] + a * (w[1] + w[4] * a + w[3] * b) + b * (w[2] + w[5] * b)
 
 
-@kernel
+@inner
 def _weights(node: Any) -> tuple[float, ...]:
     w = node.weights
     return w[0], w[1], w[2], w[3], w[4], w[5]
 
 
-@vector_kernel
+@vector_inner
 def _squared_errors(node: Any, a: np.ndarray, b: np.ndarray, y: np.ndarray) -> float:
     w, sse = _weights(node), 0.0
     for row in range(len(y)):
@@ -53,10 +54,12 @@ def _squared_errors(node: Any, a: np.ndarray, b: np.ndarray, y: np.ndarray) -> f
 
 
 @vector_kernel
-def write_output(out: np.ndarray, node: Any, a: np.ndarray, b: np.ndarray, y: np.ndarray) -> None:
-    """Write a fitted node's output, and the first time also its sums."""
+def write_output(
+    out: np.ndarray, node: Any, a: np.ndarray, b: np.ndarray, y: np.ndarray, with_sums: bool
+) -> None:
+    """Write a fitted node's output on some rows, and add these rows to its sums if asked."""
     w = _weights(node)
-    if node.summed:
+    if not with_sums:
         for row in range(len(y)):
             out[row] = _value(a[row], b[row], w)
         return
@@ -72,15 +75,23 @@ def write_output(out: np.ndarray, node: Any, a: np.ndarray, b: np.ndarray, y: np
         zy += z * target
         z2y += square * target
     sums = node.sums
-    sums[0], sums[1], sums[2], sums[3], sums[4], sums[5] = z1, z2, z3, z4, zy, z2y
-    node.summed = True
+    sums[0] += z1
+    sums[1] += z2
+    sums[2] += z3
+    sums[3] += z4
+    sums[4] += zy
+    sums[5] += z2y
 
 
-@fused_kernel
-def _solve(weights: np.ndarray, system: np.ndarray, polynomial: int, ridge: float) -> None:
+@fused_inner
+def _solve(result: np.ndarray, given: np.ndarray, polynomial: int, ridge: float) -> None:
     """Eliminate on the upper triangle of [HᵀH | Hᵀy]; absent and dependent terms get weight 0."""
-    rows = system[0, 0]
+    room = local_system()
+    system, weights = room.matrix, room.weights
+    rows = given[0, 0]
     for term in range(6):
+        for column in range(7):
+            system[term, column] = given[term, column]
         weights[term] = RELATIVE_PIVOT * system[term, term] + ABSOLUTE_PIVOT * rows
         if term:
             system[term, term] += ridge * rows
@@ -96,25 +107,25 @@ def _solve(weights: np.ndarray, system: np.ndarray, polynomial: int, ridge: floa
         rest = system[term, 6]
         for later in range(term + 1, 6):
             rest -= system[term, later] * weights[later]
-        weights[term] = rest * system[term, term] + 0.0  # Adding 0 turns −0 into 0.
+        result[term] = weights[term] = rest * system[term, term] + 0.0  # Adding 0 turns −0 into 0.
 
 
-@fused_kernel
+@fused_inner
 def fit_node(
     node: Any,
     left: Any,
     right: Any,
     target: Any,
+    crossed: tuple[float, ...],
     a: np.ndarray,
     b: np.ndarray,
     y: np.ndarray,
     polynomial: int,
     ridge: float,
-    cache: Any,
 ) -> None:
-    """Fit `node` to `y` on the outputs `a` and `b` of its children, whose sums are known."""
-    ab, a2b, ab2, a2b2, a3b, ab3, aby = _cross_sums(a, b, y)
-    sa, sb, s, w = left.sums, right.sums, cache.matrix, node.weights
+    """Fit `node` to `y` on its children's outputs `a` and `b`, given all their sums."""
+    ab, a2b, ab2, a2b2, a3b, ab3, aby = crossed
+    sa, sb, s, w = left.sums, right.sums, local_system().matrix, node.weights
     s[0, 0], s[0, 1], s[0, 2], s[0, 3], s[0, 4], s[0, 5] = len(y), sa[0], sb[0], ab, sa[1], sb[1]
     s[1, 1], s[1, 2], s[1, 3], s[1, 4], s[1, 5] = sa[1], ab, a2b, sa[2], ab2
     s[2, 2], s[2, 3], s[2, 4], s[2, 5] = sb[1], ab2, a2b, sb[2]
@@ -122,10 +133,7 @@ def fit_node(
     s[4, 4], s[4, 5], s[5, 5] = sa[3], a2b2, sb[3]
     s[0, 6], s[1, 6], s[2, 6] = target.sums[0], sa[4], sb[4]
     s[3, 6], s[4, 6], s[5, 6] = aby, sa[5], sb[5]
-    for term in range(6):
-        for column in range(7):
-            cache.eliminated[term, column] = s[term, column]
-    _solve(w, cache.eliminated, polynomial, ridge)
+    _solve(w, s, polynomial, ridge)
 
     # Σe² = yᵀy − 2wᵀHᵀy + wᵀHᵀHw, so that scoring a root takes no second pass over the rows.
     sse = magnitude = target.sums[1]
@@ -142,3 +150,5 @@ def fit_node(
     node.sse = sse if sse > CANCELLATION * magnitude else _squared_errors(node, a, b, y)
     node.weight_squares = left.weight_squares + right.weight_squares + squares
     node.n_weights, node.summed = n_weights, False
+    for term in range(6):
+        node.sums[term] = 0

@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from core.kernels.jit import kernel
+from core.kernels.intrinsics import copy
+from core.kernels.jit import inner, kernel
 from core.kernels.streams import below
 
 START: Any = np.int64(0)  # Not a literal, for which numba would compile each callee again.
 
 
-@kernel
+@inner
 def subtree_end(genes: np.ndarray, locus: int) -> int:
     missing = 1
     while missing:
@@ -32,16 +33,14 @@ def depth_of(genes: np.ndarray, size: int, stack: np.ndarray) -> int:
     return stack[0]
 
 
-@kernel
+@inner
 def append(out: np.ndarray, filled: int, genes: np.ndarray, start: int, end: int) -> int:
     """Copy genes[start:end] behind the `filled` genes of `out`; return the new count."""
-    source, destination = genes[start:end], out[filled:]
-    for offset in range(len(source)):
-        destination[offset] = source[offset]
+    copy(out, filled, genes, start, end - start)
     return filled + end - start
 
 
-@kernel
+@inner
 def same_genes(a: np.ndarray, b: np.ndarray) -> bool:
     if len(a) != len(b):
         return False
@@ -51,24 +50,24 @@ def same_genes(a: np.ndarray, b: np.ndarray) -> bool:
     return True
 
 
-@kernel
+@inner
 def random_leaf(stream: np.ndarray, rules: Any) -> int:
     return -1 - below(stream, rules.n_inputs)
 
 
-@kernel
+@inner
 def random_polynomial(stream: np.ndarray, rules: Any) -> int:
     return int(rules.polynomials[below(stream, rules.n_polynomials)])
 
 
-@kernel
+@inner
 def has_other_allele(rules: Any, gene: int) -> bool:
     if gene < 0:
         return rules.n_inputs > 1
     return rules.n_polynomials > 1 or rules.polynomials[0] != gene
 
 
-@kernel
+@inner
 def other_allele(stream: np.ndarray, rules: Any, gene: int) -> int:
     """A different allele of the same arity, or `gene` itself if there is none."""
     while has_other_allele(rules, gene):

@@ -96,8 +96,7 @@ SUMMARY = _record(
 # One fitted subtree. `sums` are Σz, Σz², Σz³, Σz⁴, Σzy and Σz²y of its output z, once `summed`.
 NODE = _record(
     key="i8",
-    next="i4",
-    column="i4",
+    column="u4",
     n_weights="i4",
     pins="u1",
     used="?",
@@ -109,16 +108,25 @@ NODE = _record(
     sums=("f8", (6,)),
 )
 
-# A cache's sizes, clock hands and count of fits, and room for one node's [HᵀH | Hᵀy].
+# An output that waits to be written: its node, its column, and the columns of its children.
+WRITE = _record(node="u4", column="u4", left="u4", right="u4", with_sums="?")
+
+# A cache's sizes, clock hands and counts.
 CACHE = _record(
     rows="i8",
+    block="i8",
     first_free="i8",
     node_hand="i8",
     column_hand="i8",
     fits="i8",
-    matrix=("f8", (6, 7)),
-    eliminated=("f8", (6, 7)),
+    outputs="i8",
 )
+
+# Room for one node's [HᵀH | Hᵀy] and its solution.
+SYSTEM = _record(matrix=("f8", (6, 7)), weights=("f8", (6,)))
+
+# How far the loop has come. Once `bred`, the next generation is scored up to the place `scored`.
+PROGRESS = _record(finished="i8", evaluations="i8", scored="i8", bred="?")
 
 # Table 2.1: which of 1, a, b, ab, a², b² each polynomial has. Row 0 is unused.
 TERMS = np.array(

@@ -3,12 +3,12 @@
 import numpy as np
 
 from core.kernels import records as r
-from core.kernels.jit import kernel
+from core.kernels.jit import inner, kernel
 from core.kernels.prefix import START
 from core.kernels.streams import SELECTING, below, open_stream, uniform
 
 
-@kernel
+@inner
 def _fill_wheel(wheel: np.ndarray, members: np.ndarray, by_rank: bool) -> None:
     """Cumulative shares: n − rank, or the margin over the worst finite fitness."""
     count = len(members)
@@ -26,7 +26,7 @@ def _fill_wheel(wheel: np.ndarray, members: np.ndarray, by_rank: bool) -> None:
         wheel[rank] = total
 
 
-@kernel
+@inner
 def _spin(wheel: np.ndarray, stream: np.ndarray) -> int:
     mark = uniform(stream) * wheel[-1]
     low, high = 0, len(wheel) - 1

@@ -10,7 +10,7 @@ from core.analysis.landscape.autocorrelation import correlation_length
 from core.data.dataset import Dataset
 from core.evolve.evaluator import Evaluator
 from core.evolve.generation import Generation
-from core.evolve.loop import Change, first_generation, next_generation
+from core.evolve.loop import Change, first_generation, next_batch
 from core.evolve.settings import Settings
 from core.kernels import records
 from core.model.tree import Tree
@@ -112,9 +112,13 @@ def warm_up(walks: bool = True) -> None:
 def _bred(generation: Generation, trial: Trial) -> Iterator[Generation]:
     change = Change(0, trial.settings, trial.seed)
     yield generation
-    for _ in range(PATIENCE * trial.evaluations // (trial.settings.population // 2) + 1):
-        generation = next_generation(generation, change)
-        yield generation
+    children = trial.settings.population // 2
+    last = PATIENCE * trial.evaluations // children + 1
+    while generation.number < last:
+        surely_needed = max(1, (trial.evaluations - generation.evaluations) // children)
+        batch = next_batch(generation, change, min(surely_needed, last - generation.number))
+        yield from batch.generations
+        generation = batch.generations[-1]
 
 
 def _drawn(first: Generation, trial: Trial) -> Iterator[Generation]:

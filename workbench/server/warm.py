@@ -1,34 +1,50 @@
 """The one-off compile, done once for the process while the first visitors watch its progress."""
 
+import atexit
 import logging
+import os
+import subprocess
+import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 
-import numpy as np
-
-from core.data.dataset import Dataset
-from core.evolve import operators
-from core.evolve.evaluator import Evaluator
-from core.evolve.run import Run
-from core.evolve.settings import Settings
-from core.model.distance import tree_distance
-from core.model.tree import FIGURE_2_1, pack
+from core.evolve import warm
 from workbench.pages.catalogue import PAGES, load_page
 
+_STAGES: dict[str, Callable[[], object]] = {
+    "node fits": warm.node_fits,
+    "predictions": warm.predictions,
+    "the first page": lambda: load_page("evolve"),
+    "selection, crossover and mutation": warm.breeding,
+    "the loop": warm.loop,
+    "tree distance": warm.distance,
+}
+_AHEAD = """
+import core.evolve.warm as engine
+engine.breeding()
+engine.distance()
+import core.gsgp.warm as semantic
+semantic.warm_up()
+"""
 
-def _engine_stages() -> list[tuple[str, Callable[[], object]]]:
-    rng, settings = np.random.default_rng(0), Settings(population=8)
-    data = Dataset.from_arrays(rng.random((20, 7)), rng.random(20))
-    return [
-        ("node fits", lambda: Evaluator(data).score([FIGURE_2_1], settings)),
-        ("predictions", lambda: Evaluator(data).model(FIGURE_2_1, settings).predict(data.X)),
-        ("outputs", lambda: Evaluator(data).outputs(pack([FIGURE_2_1]), settings)),
-        ("random trees", lambda: operators.create(8, settings, 7, 0)),
-        ("ranking", lambda: Run(data, settings)),
-        ("selection, crossover and mutation", lambda: Run(data, settings).step()),
-        ("tree distance", lambda: tree_distance(FIGURE_2_1, FIGURE_2_1)),
-        ("the first page", lambda: load_page("evolve")),
-    ]
+
+def _compile_ahead() -> None:
+    """Have another core put the later stages into the disk cache: numba uses one in a process.
+
+    Nothing waits for it. A stage that is not there in time is compiled here as well.
+    """
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    with suppress(OSError):
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _AHEAD],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env=environment,
+        )
+        atexit.register(process.kill)
+        threading.Thread(target=process.wait, daemon=True).start()
 
 
 class Warming:
@@ -44,9 +60,10 @@ class Warming:
 
     def _run(self) -> None:
         try:
-            stages = _engine_stages()
-            for number, (self.stage, compile_stage) in enumerate(stages):
-                self.share = number / len(stages)
+            if (os.cpu_count() or 1) > 1 and not warm.was_compiled():
+                _compile_ahead()
+            for number, (self.stage, compile_stage) in enumerate(_STAGES.items()):
+                self.share = number / len(_STAGES)
                 compile_stage()
         except Exception as error:
             logging.getLogger(__name__).exception("The engine did not compile")

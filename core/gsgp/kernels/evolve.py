@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.kernels.jit import allocating_kernel, kernel, vector_kernel
+from core.kernels.jit import allocating_kernel, inner, kernel, vector_inner
 
 NOT_YET = -1
 STATE = np.dtype(
@@ -30,7 +30,7 @@ class Rule(NamedTuple):
     unit: float  # distances are counted in this, so that no square overflows or vanishes
 
 
-@vector_kernel
+@vector_inner
 def _distance(
     columns: np.ndarray, child: np.ndarray, optimum: np.ndarray, unit: float, outputs: np.ndarray
 ) -> float:
@@ -47,7 +47,7 @@ def _distance(
     return np.sqrt(total)
 
 
-@kernel
+@inner
 def _adapt(state: np.void, rule: Rule) -> None:
     """The 1/5 rule: σ/c if more than a fifth of the period's children improved, σ·c if fewer."""
     if 5 * state["recent_successes"] > rule.period:
@@ -57,7 +57,7 @@ def _adapt(state: np.void, rule: Rule) -> None:
     state["recent_successes"] = 0
 
 
-@kernel
+@inner
 def _admit(members: np.ndarray, distances: np.ndarray, child: np.ndarray, distance: float) -> None:
     """Put the child in the worst member's place, and keep the members ranked."""
     place = len(members) - 1

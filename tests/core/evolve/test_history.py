@@ -83,5 +83,9 @@ def test_whole_generations_stay_within_their_budget_and_evenly_spread(monkeypatc
         run.step(37)
         kept = run.history.keyframes
         assert 40_000 < sum(generation.nbytes for generation in kept.values()) <= 100_000
+        owners = [
+            each.genes if each.genes.base is None else each.genes.base for each in kept.values()
+        ]
+        assert sum({id(owner): owner.nbytes for owner in owners}.values()) <= 100_000
         [stride] = set(np.diff(sorted(kept)))
         assert min(kept) == 0 and run.generation - max(kept) < stride

@@ -127,6 +127,25 @@ def test_the_same_bits_singly_or_in_bulk_whatever_the_cache_or_is_looked_at(cach
     assert_same_run(run, stepped(30))
 
 
+@pytest.mark.parametrize("work", [1, 5000, 10**5])
+def test_the_same_bits_however_the_work_is_sliced(monkeypatch, work):
+    expected = stepped(30)
+    monkeypatch.setattr(evaluator, "SLICE_WORK", work)
+    assert_same_run(stepped(30), expected)
+
+
+def test_planned_changes_come_on_time_in_one_long_step():
+    singly = stepped(0)
+    for number in range(30):
+        singly.update(**{5: {"mu": 0.1}, 6: {"ridge": 0.1}, 19: {"max_size": 41}}.get(number, {}))
+        if number == 12:
+            singly.inject(FIGURE_2_1)
+        singly.step()
+    at_once = singly.fork(0)
+    at_once.step(30)
+    assert_same_run(at_once, singly)
+
+
 def test_forks_that_share_a_cache_can_step_in_threads():
     start = stepped(0)
     forks = [start.fork() for _ in range(3)]
@@ -144,7 +163,7 @@ class CancelledWhen(CancelToken):
         return self.condition()
 
 
-@pytest.mark.parametrize("patience", [0, 1, 9, 19])
+@pytest.mark.parametrize("patience", [0, 1, 5, 10])
 def test_an_abandoned_generation_leaves_the_run_as_it_was(monkeypatch, patience):
     expected, run = stepped(6), stepped(3)
     before, asked = bits(run.current), itertools.count()
@@ -157,7 +176,7 @@ def test_an_abandoned_generation_leaves_the_run_as_it_was(monkeypatch, patience)
     assert_same_run(run, expected)
 
 
-@pytest.mark.parametrize("moment", ["unpack", "History.keep"])
+@pytest.mark.parametrize("moment", ["History._reserve", "History.keep"])
 def test_ctrl_c_while_a_generation_is_recorded_loses_nothing(monkeypatch, moment):
     def interrupt(*arguments):
         raise KeyboardInterrupt
@@ -180,7 +199,8 @@ def test_a_copy_of_a_run_goes_on_like_the_original(clone):
     assert_same_run(other, stepped(10))
 
 
-def test_stopping_keeps_the_finished_generations_and_spares_other_threads():
+def test_stopping_keeps_the_finished_generations_and_spares_other_threads(monkeypatch):
+    monkeypatch.setattr(evaluator, "SLICE_WORK", 1)
     run, other = stepped(0), stepped(0)
     with CancelledWhen(lambda: run.generation == 4):
         run.step(100)

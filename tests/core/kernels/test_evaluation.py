@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 
 from core import Dataset, Settings, Tree
-from core.evolve.evaluator import SAMPLED_TREES, Evaluator
+from core.data.problems import ProblemChoice
+from core.evolve.evaluator import SAMPLED_TREES, UNBLOCKED_ROWS, Evaluator
 from core.evolve.settings import FITNESSES, MAX_DEPTH
 from core.model.polynomials import POLYNOMIALS, describe
 from core.model.tree import FIGURE_2_1, pack
+from core.support.fields import specs
 from tests.reference.network import Network
 from tests.reference.trees import random_tree
 
@@ -54,6 +56,11 @@ def test_every_row_counts_whatever_their_number(rows):
     outputs = evaluator.outputs(pack([FIGURE_2_1]), settings, most=rows)[0]
     np.testing.assert_allclose(outputs, expected.outputs, atol=1e-9)
     assert evaluator.score([FIGURE_2_1], settings)["mse"][0] == pytest.approx(expected.sse / rows)
+
+
+def test_built_in_problems_are_summed_in_one_block_so_that_their_links_replay():
+    largest = Dataset.builtin(ProblemChoice(rows=int(specs(ProblemChoice)["rows"].high)))
+    assert len(largest.train) <= UNBLOCKED_ROWS
 
 
 def test_outputs_are_sampled_evenly():
@@ -139,12 +146,15 @@ def test_a_child_is_fitted_only_on_the_path_from_its_edit_to_the_root():
     assert evaluator.node_fits == 4 + 2
 
 
-@pytest.mark.parametrize("rows", [20, 203, 1037])
+@pytest.mark.parametrize("rows", [20, 203, 1037, UNBLOCKED_ROWS + 5])
 def test_a_score_does_not_depend_on_what_was_fitted_before(rows):
     rng, settings = np.random.default_rng(4), Settings(fitness="mse")
     data = Dataset.from_arrays(*table(rows))
-    trees = [random_tree(rng, size, 2, polynomials=2) for size in rng.integers(3, 60, 300)]
-    trees += [tree.subtree(locus) for tree in trees[:20] for locus in tree.nodes]
+    trees = [
+        random_tree(rng, size, 2, polynomials=2)
+        for size in rng.integers(3, 60, 300 if rows < 2000 else 12)
+    ]
+    trees += [tree.subtree(locus) for tree in trees[: len(trees) // 12] for locus in tree.nodes]
     alone = [Evaluator(data, 4).score([tree], settings)["fitness"][0] for tree in trees]
     for population, cache_mb in ((4, 0), (4, None), (2000, None)):
         evaluator = Evaluator(data, population, cache_mb)
