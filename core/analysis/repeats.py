@@ -8,7 +8,6 @@ import numpy as np
 from core.data.dataset import Dataset
 from core.evolve.loop import Change
 from core.evolve.run import Run
-from core.support.cancelling import check_cancelled
 
 MEASURES = {"validation": "Validation error", "training": "Training error"}
 PATIENCE = 20  # A run that breeds so many children for each evaluation has stalled on copies.
@@ -24,11 +23,11 @@ def repeated(
     first = changes[0].settings
     run, budget = Run(data, first, seed), checkpoints[-1]
     run.changes = [replace(change, seed=seed) for change in changes]
-    while run.evaluations < budget and run.generation < PATIENCE * budget // (
-        first.population // 2
-    ):
-        check_cancelled()
-        run.step()
+    children = first.population // 2
+    last = PATIENCE * budget // children
+    while run.evaluations < budget and run.generation < last:
+        surely_needed = max(1, (budget - run.evaluations) // children)
+        run.step(min(surely_needed, last - run.generation))
     summaries = run.history.summaries
     reached = np.maximum(np.searchsorted(summaries["evaluations"], checkpoints, "right") - 1, 0)
     return np.array([run.validation_errors()[reached], summaries["best_mse"][reached]])

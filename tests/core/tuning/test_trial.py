@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core import Dataset, Run
-from core.evolve.evaluator import Evaluator
+from core.evolve import loop
 from core.tuning.trial import Trial, checkpoints, nth_seed, run_trial
 
 
@@ -21,15 +21,16 @@ def test_a_trial_is_the_run_of_the_same_seed(data, settings):
 @pytest.mark.parametrize("random", [False, True])
 def test_the_budget_holds_to_the_single_evaluation(data, settings, random, monkeypatch):
     """The winner is the fittest of the first trees scored, even from mid-generation."""
-    scored, evaluate = [], Evaluator.evaluate
+    scored, evolve = [], loop._evolve
 
-    def spy(self, genes, members, settings, *more, **named):
-        new = np.isnan(members["fitness"])
-        count = evaluate(self, genes, members, settings, *more, **named)
-        scored.extend([] if more or named else members[new][["fitness", "size"]].tolist())
-        return count
+    def spy(*arguments):
+        batch = evolve(*arguments)
+        for generation in batch.generations:
+            new = generation.members[generation.members["born"] == generation.number]
+            scored.extend(np.sort(new, order="slot")[["fitness", "size"]].tolist())
+        return batch
 
-    monkeypatch.setattr(Evaluator, "evaluate", spy)
+    monkeypatch.setattr(loop, "_evolve", spy)
     winners = set()
     for budget in range(41, 400, 7):
         scored.clear()
