@@ -27,7 +27,7 @@ from workbench.state.model.assessment import ShownModel
 from workbench.state.model.found import Found
 from workbench.state.model.new_rows import NewRows
 from workbench.state.model.search import Search
-from workbench.state.model.what_if import WhatIf
+from workbench.state.model.what_if import WhatIf, controls_of
 from workbench.state.options import Options
 from workbench.state.workspace import Workspace
 
@@ -188,6 +188,16 @@ def test_new_rows_can_be_told_how_dates_are_written_and_are_shown_page_by_page()
     card._pager.receive({"name": "page", "value": "2", "held": False})
     card.refresh()
     assert [int(row[0]) for row in card._rows.state["rows"]] == list(range(52, 82))
+
+
+@pytest.mark.slow
+def test_the_sliders_for_a_trending_series_span_its_training_rows():
+    visitor, sales = Visitor(), pd.read_csv(INPUTS / "rising-sales.csv").iloc[:, -1]
+    visitor.give(visitor.own, "sales.csv", (INPUTS / "rising-sales.csv").read_bytes())
+    visitor.change(visitor.own, lags=2)
+    visitor.open("model")
+    controls = controls_of(visitor.shown.assessment)
+    assert controls and all(sales.min() <= c.low < c.high <= sales.max() for c in controls)
 
 
 @pytest.mark.slow

@@ -92,8 +92,10 @@ def _table_of(found: Assessment) -> tuple[str, str]:
 def controls_of(found: Assessment) -> list[Control]:
     """For the inputs in use, the most important first. Each starts at a usual value."""
     model, recipe, controls = found.model, found.recipe, {}
-    means, ranges = found.choice.fit.data.x_transform.mean, model.input_ranges()
-    for column in dict.fromkeys([*(item.column for item in found.importances), *ranges]):
+    data = found.choice.fit.data  # The model's own ranges are wider if it follows a trend.
+    means, ranges = data.x_transform.mean, data.ranges.tolist()
+    used = [*(item.column for item in found.importances), *model.input_ranges()]
+    for column in dict.fromkeys(used):
         item = recipe.inputs[column] if recipe else None
         if recipe and item and item.level is not None:
             own = {i.level: at for at, i in enumerate(recipe.inputs) if i.column == item.column}
