@@ -1,6 +1,9 @@
 """How much of a fit's time or generations has been spent."""
 
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from math import inf
 
 from core.support.fields import Spec
@@ -12,7 +15,21 @@ _GENERATIONS = Spec(1, "", "", low=1, high=10**9)
 _USUAL_GENERATIONS = 50  # about as much work as SECONDS; it only sizes a large table's samples
 _MOST_FORMULA_EFFORT = 2  # More finds little more.
 
-clock = time.perf_counter
+_clock: ContextVar[Callable[[], float]] = ContextVar("clock", default=time.perf_counter)
+
+
+def clock() -> float:
+    return _clock.get()()
+
+
+@contextmanager
+def timed_by(other: Callable[[], float]) -> Iterator[None]:
+    """Within it, this thread's budgets count the seconds of an `other` clock."""
+    token = _clock.set(other)
+    try:
+        yield
+    finally:
+        _clock.reset(token)
 
 
 class Budget:

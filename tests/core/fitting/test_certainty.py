@@ -10,6 +10,7 @@ from scipy.optimize import curve_fit
 from core import Dataset
 from core.fitting import cross_validation, fit, report, starvation
 from core.fitting.baselines import DEGREES, baseline, baseline_model
+from core.fitting.budget import Budget, timed_by
 from core.fitting.choice import choose
 from core.fitting.cross_validation import cross_validate
 from core.fitting.standard_errors import standard_errors
@@ -145,3 +146,18 @@ def test_a_starved_search_says_so(monkeypatch, wall, cpu, limit, told):
 
     monkeypatch.setattr(starvation, "time", Clocks)
     assert ("0.5 s of processor time out of 2 s" in starvation.Stopwatch().note(limit)) == told
+
+
+@pytest.mark.parametrize("share, seconds, told", [(1, 2, False), (0.4, 5, False), (0.1, 6, True)])
+def test_a_patient_search_makes_up_for_its_waits(monkeypatch, share, seconds, told):
+    class Clocks:
+        now = 0.0
+        perf_counter, thread_time = (lambda: Clocks.now), (lambda: share * Clocks.now)
+
+    monkeypatch.setattr(starvation, "time", Clocks)
+    stopwatch = starvation.Stopwatch(patience=3)
+    with timed_by(stopwatch.elapsed):
+        budget = Budget(2, None)
+        while not budget.late():
+            Clocks.now += 0.25
+    assert (Clocks.now, bool(stopwatch.note(2))) == (seconds, told)

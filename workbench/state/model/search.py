@@ -13,6 +13,7 @@ from core.data.reading.cells import counted
 from core.evolve.run import Run
 from core.fitting import Fit, Progress, front_of, warm_up
 from core.fitting.baselines import offered
+from core.fitting.budget import timed_by
 from core.fitting.choice import Pick
 from core.fitting.cross_validation import CrossValidation, cross_validate, is_small
 from core.fitting.starvation import Stopwatch
@@ -30,6 +31,8 @@ from workbench.state.runs import Source
 from workbench.state.tasks import Background, Inputs, Task
 from workbench.state.words import PARTS
 from workbench.state.workspace import SavedPart
+
+_PATIENCE = 3  # times the limit: so long a search may take to get its processor time
 
 
 @dataclass(frozen=True)
@@ -183,9 +186,11 @@ def _find(
     earlier: Found | None,
 ) -> Found:
     warm_up()
-    stopwatch = Stopwatch()
+    # A page's search shares the processor with the browser that draws it, and with other jobs.
+    stopwatch = Stopwatch(float(np.clip(most_seconds / 2 / settings.seconds, 1, _PATIENCE)))
     search = search_for(data, source.table.recipe if source.table else None)
-    found, origin = _fit(search, data, settings, run, most_seconds)
+    with timed_by(stopwatch.elapsed):
+        found, origin = _fit(search, data, settings, run, most_seconds)
     warning = stopwatch.note(np.inf if settings.generations else settings.seconds)
     if found.interrupted and earlier and _is_better(earlier.fit, found):
         stay = " A later search was stopped before it found better ones."
@@ -199,7 +204,8 @@ def _find(
         else {"max_time": settings.seconds}
     )
     flags = limit | {"seed": settings.seed, "keep_outliers": settings.keep_outliers}
-    folds = _folds(search, found, settings, most_seconds) if is_small(data) else None
+    with timed_by(stopwatch.elapsed):
+        folds = _folds(search, found, settings, most_seconds) if is_small(data) else None
     return Found(found, origin, source, folds, flags, warning)
 
 
