@@ -47,7 +47,7 @@ def source(model: Model) -> str:
         target=_commented(target),
         inputs="".join(f'\n *   x[{at}]  "{_commented(names[at])}"' for at in ranges) or " none.",
         in_range="\n        && ".join(tests) or "(void)x, 1",
-        include="#include <math.h>\n" if model.expression else "",
+        include="#include <math.h>\n" if model.expression or model.derived else "",
         clip=_CLIP if model.clips else "",
         count=len(names),
         body="\n".join(body),

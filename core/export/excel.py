@@ -25,6 +25,7 @@ _INSTRUCTIONS = (
     "For more rows, fill the shaded column and all to its right downwards.",
     "The column “in range” says whether every input lies within the range of the training data.",
     "The grey columns are steps: u is an input (standardised, in a network), z a sum of terms.",
+    "Where a network reads a function t of inputs, v is an input in its own units.",
     "A column headed “(not used)” only keeps the inputs in the order of the fitted table.",
 )
 
@@ -93,7 +94,7 @@ def _results(model: Model, X: np.ndarray) -> list[np.ndarray]:
             for weight, factors in step.terms:
                 value += weight * math.prod(values[name] ** power for name, power in factors)
             value = FUNCTIONS[step.function][0](value)
-        elif model.expression:
+        elif step.own_units:
             value = X[:, step.column]
         else:
             value = model.x_transform.column(step.column).apply(X[:, step.column])

@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 import networkx as nx
 
+from core.model.formula import leaf_labels
 from core.model.formula.notation import shown_names
 from core.model.layout import tree_graph
 from core.model.model import Model
@@ -42,7 +43,7 @@ def _operations(root: Vertex) -> nx.DiGraph:
 def _network(model: Model) -> nx.DiGraph:
     """Edges lead from a node to its operands a and b. Weights and bounds are standardised."""
     network, tree = model.network, model.tree
-    graph = tree_graph(tree, shown_names(model)[0])
+    graph = tree_graph(tree, leaf_labels(model))
     graph.graph.update(asdict(model.y_transform))
     for locus, gene in enumerate(tree.genes):
         vertex = graph.nodes[locus]
@@ -52,5 +53,5 @@ def _network(model: Model) -> nx.DiGraph:
             for operand, child in zip("ab", tree.children(locus), strict=True):
                 graph.edges[locus, child]["operand"] = operand
         else:
-            vertex.update(asdict(model.x_transform.column(-1 - gene)))
+            vertex.update(asdict(model.given_derived.x_transform.column(-1 - gene)))
     return graph

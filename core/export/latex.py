@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from core.model.formula import nested, readable
+from core.model.formula import Formula, nested, readable
 from core.model.formula.notation import (
     Notation,
     node_letter,
@@ -11,6 +11,7 @@ from core.model.formula.notation import (
     spell_exponent,
     spell_number,
 )
+from core.model.formula.rounding import input_names
 from core.model.model import Model
 
 _DOCUMENT = r"""%% A formula from PNN Workbench.
@@ -77,20 +78,21 @@ def source(model: Model) -> str:
     ]
     parts = [_aligned(rows), _escaped(formula.note), model.guard_note * (not model.law)]
     if model.clips:
-        parts.append(_aligned(_guard_rows(model, {line.node for line in formula.equations})))
+        parts.append(_aligned(_guard_rows(formula)))
     body = "\n".join(parts)
     foreign = sorted({c for c in body if (c > "\u017f" and c not in _KNOWN) or c in _LACKING})
     fonts = _UNICODE_ENGINE % " ".join(foreign) if foreign else _ANY_ENGINE
     return _DOCUMENT % fonts + body + "\n\\end{document}\n"
 
 
-def _guard_rows(model: Model, shown: set[int]) -> list[str]:
-    names, target = shown_names(model)
-    letter = node_letter((*names, target))
-    rows = []
-    for step in model.steps:
+def _guard_rows(formula: Formula) -> list[str]:
+    model, (names, target) = formula.model.given_derived, shown_names(formula.model)
+    letter, inputs = node_letter((*names, target)), input_names(formula.model, _NOTATION)
+    shown, rows = {line.node for line in formula.equations}, []
+    direct = {step.column for step in model.steps}
+    for step in (*(s for s in formula.model.steps if s.column not in direct), *model.steps):
         if step.column is not None:
-            name, bounds = _name(names[step.column]), model.bounds_in_units(step)
+            name, bounds = inputs[step.column], model.bounds_in_units(step)
         elif step.node == 0:
             name, bounds = _name(target), model.bounds_in_units(step)
         elif step.node in shown:
@@ -99,7 +101,7 @@ def _guard_rows(model: Model, shown: set[int]) -> list[str]:
             continue
         low_text, high_text = (_number(float(f"{bound:.6g}")) for bound in bounds)
         rows.append(rf"{name} &\in [{low_text},\ {high_text}]")
-    return rows
+    return list(dict.fromkeys(rows))
 
 
 def _aligned(rows: list[str]) -> str:

@@ -19,9 +19,9 @@ def expression_of(model: Model) -> Any:
         known[word := f"v{len(known)}"] = sympy.Symbol(name)
         return word
 
-    is_short = len(readable(model).lines(TYPED)) == 1
+    is_short = len(readable(model).equations) <= 1
     formula = (expanded(model, DIGITS) if is_short else None) or nested(model, DIGITS)
-    notation = replace(TYPED, name=stand_in, node=lambda _, number: f"node{number}")
+    notation = replace(TYPED, name=stand_in, node=lambda letter, number: f"node{letter}{number}")
     for left, terms in reversed(formula.lines(notation)):
         known[left] = sympy.sympify(" ".join(terms), locals=dict(known))
     return known[left]

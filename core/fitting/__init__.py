@@ -2,8 +2,8 @@
 
 `pipeline` drops `outliers`, standardises samples of the `rows` once, and runs the plan in `search`:
 `start` → `grow` (with `refine` and `prune`) → `law` → `average` → `front`. The stages work on those
-rows and a `network`; `closed_forms` looks for a formula to rival them. `front` makes the Models,
-and `scores` sets one beside the `baselines`.
+rows, the inputs `derived` from them and a `network`; `closed_forms` looks for a formula to rival
+them. `front` makes the Models, and `scores` sets one beside the `baselines`.
 """
 
 from core.fitting.front import Entry

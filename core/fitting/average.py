@@ -1,4 +1,4 @@
-"""Average: stack the folds' networks and two ridges, and distil the result into one network.
+"""Average: stack the folds' networks, ridges and a smoother, and distil that into one network.
 
 On a small noisy table any one search follows the noise, but an average of several does not. A
 network fitted to the average's predictions keeps most of that gain.
@@ -14,11 +14,14 @@ from core.fitting.folds import FOLDS, Fold, best_stage
 from core.fitting.grow import LocalSearch
 from core.fitting.network import Network
 from core.fitting.rows import Rows
+from core.fitting.smoother import MOST_ROWS, Smoother
 from core.model.guard import bounds_of
 
 SYNTHETIC_ROWS = 800
 _STUDENT_CHARGE = 0.04  # for each weight: small, since the ensemble's predictions hold little noise
 _STUDENT_PATIENCE = 60  # steps without a gain, before the next student starts
+_ANCHORS, _ANCHOR_WEIGHT = 400, 0.3  # synthetic rows beside the real ones, and each one's weight
+_AS_WELL, _LEAST_NOISE = 1.1, 1e-3  # of a network's MSE; below this MSE, no smoother keeps up
 _DEGREES = (1, 2)
 _SIGNIFICANT = 5.0  # Chance seldom gives a larger N·ln(variance/MSE) on the held-out rows.
 _MOST_VARIANCE = 3.0  # variance among the networks, as a multiple of the noise
@@ -30,7 +33,8 @@ _JITTER = 0.35  # of each input's own position
 class Ensemble:
     """The held-out rows choose how far the networks grew, and each member's share.
 
-    `shares` weigh the networks, the linear ridge and the degree-2 ridge; the mean has the rest.
+    `shares` weigh the networks, the linear ridge, the degree-2 ridge and, unless the rows are too
+    many, the smoother; the mean has the rest.
     `noise` is the mean squared error on the held-out rows.
     """
 
@@ -40,7 +44,12 @@ class Ensemble:
         best, last = best_stage(folds), len(folds[0].stages) - 1
         stages = np.unique(np.linspace(best, min(2 * best, last), 3).astype(int))
         self.members = [fold.stages[at] for fold in folds for at in stages]
-        self._ridges = [cheap_ridge(rows, degree) for degree in _DEGREES]
+        self._ridges = [cheap_ridge(rows.plain, degree) for degree in _DEGREES]
+        self._smoother = None
+        if len(rows) <= MOST_ROWS:
+            noise = float(np.mean([fold.errors[best] for fold in folds]))
+            networks = [fold.stages[stages[-1]].network for fold in folds[:FOLDS]]
+            self._smoother = Smoother(rows, networks, noise)
         held, members = self._held_out(folds, stages)
         predictions, y = held.weighted(members.T).T, held.weighted(held.y - rows.mean)
         self.shares = _shares(predictions, y)
@@ -51,8 +60,9 @@ class Ensemble:
     def predict(self, columns: np.ndarray) -> np.ndarray:
         rows, mean = self._rows, self._rows.mean
         networks = np.mean([member.predict(columns) for member in self.members], axis=0)
-        ridges = [rows.clipped(ridge(columns.T)) for ridge in self._ridges]
-        return mean + self.shares @ (np.array([networks, *ridges]) - mean)
+        ridges = [rows.clipped(ridge(columns[: len(ridge.linear)].T)) for ridge in self._ridges]
+        smooth = [self._smoother.predict(columns)] if self._smoother else []
+        return mean + self.shares @ (np.array([networks, *ridges, *smooth]) - mean)
 
     def distillation_rows(self, count: int, random: np.random.Generator) -> Rows:
         """The real rows and then up to `count` synthetic ones, with the ensemble's predictions.
@@ -60,12 +70,12 @@ class Ensemble:
         Where the networks disagree far beyond the noise, the data say nothing, and a student
         would waste weights on fitting them.
         """
-        synthetic = _synthetic(self._rows.columns, count, random)
+        synthetic = _near(self._rows, count, random)
         spread = np.var([member.predict(synthetic) for member in self.members], axis=0)
         columns = np.hstack(
             (self._rows.columns, synthetic[:, spread < _MOST_VARIANCE * self.noise])
         )
-        return Rows(columns, self.predict(columns))
+        return Rows(columns, self.predict(columns), derived=self._rows.derived)
 
     def distil(
         self, random: np.random.Generator, late: Callable[[], bool]
@@ -92,7 +102,7 @@ class Ensemble:
             while idle < _STUDENT_PATIENCE:
                 # Scored under the real rows' guard, since clipping breaks nodes that cancel.
                 network, bounds = search.current.network, bounds_of(search.current.values[:, :real])
-                if (score := search.score(mse(network, bounds), network.n_weights)) < lowest:
+                if (score := search.score(mse(network, bounds), network)) < lowest:
                     best, lowest = network, score
                 yield network, best
                 search.step()
@@ -101,17 +111,43 @@ class Ensemble:
     def _held_out(self, folds: Sequence[Fold], stages: np.ndarray) -> tuple[Rows, np.ndarray]:
         """Those rows, and rows × members: predictions made without that row, less the mean."""
         rows = self._rows
-        total, count = np.zeros((2, len(rows), 1 + len(_DEGREES)))
+        total, count = np.zeros((2, len(rows), 1 + len(_DEGREES) + bool(self._smoother)))
         for fold in folds:
             total[fold.held, 0] += np.mean([fold.stages[at].predictions for at in stages], axis=0)
             count[fold.held, 0] += 1
         for fold in folds[:FOLDS]:
             for degree in _DEGREES:
-                ridge = cheap_ridge(fold.training, degree)
-                total[fold.held, degree] = rows.clipped(ridge(fold.validation.columns.T))
+                ridge = cheap_ridge(fold.training.plain, degree)
+                total[fold.held, degree] = rows.clipped(ridge(fold.validation.plain.columns.T))
                 count[fold.held, degree] = 1
+            if self._smoother:
+                total[fold.held, -1], count[fold.held, -1] = self._smoother.left_out(fold.held), 1
         seen = count.all(axis=1)
         return rows[np.flatnonzero(seen)], total[seen] / count[seen] - rows.mean
+
+
+def anchored(fold: Fold, rows: Rows, network: Network, random: np.random.Generator) -> Rows | None:
+    """With synthetic rows that hold a network to a smoother where it could swing unseen.
+
+    None unless the smoother predicts the fold's held-out rows about as well as the networks do.
+    """
+    if len(rows) > MOST_ROWS or (noise := min(fold.errors)) < _LEAST_NOISE:
+        return None
+    smoother = Smoother(rows, [network], noise)
+    if not fold.validation.mse(smoother.left_out(fold.held)) < _AS_WELL * noise:
+        return None
+    synthetic = _near(rows, _ANCHORS, random)
+    weights = np.append(rows.weighted(np.ones(len(rows))) ** 2, np.full(_ANCHORS, _ANCHOR_WEIGHT))
+    y = np.append(rows.y, smoother.predict(synthetic))
+    return Rows(
+        np.hstack((rows.columns, synthetic)), y, None, weights / weights.mean(), rows.derived
+    )
+
+
+def _near(rows: Rows, count: int, random: np.random.Generator) -> np.ndarray:
+    """Synthetic inputs, and those derived from them."""
+    synthetic = _synthetic(rows.plain.columns, count, random)
+    return rows.derived.extended(synthetic) if rows.derived else synthetic
 
 
 def _shares(predictions: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -27,6 +27,9 @@ def is_law(network: Network, rows: Rows, law: Law | None = None) -> bool:
     And a curve must keep its weights, which one that only imitates another function does not.
     """
     columns = np.unique(network.inputs[network.inputs != NODE])
+    rows = rows.plain
+    if columns[-1] >= len(rows.columns):  # Laws of ln x and the like are closed formulas.
+        return False
     degree, *degrees = _degrees(network, columns)
     mse = rows.mse(network.values(rows.columns)[0])
     small = degree == 1 or (degree == 2 and network.n_weights <= MOST_WEIGHTS)

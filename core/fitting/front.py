@@ -1,5 +1,6 @@
 """Front: of the networks that a search has met, those with the least error for their size."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import log
@@ -8,22 +9,27 @@ import numpy as np
 
 from core.data.dataset import Dataset
 from core.fitting.budget import Budget
+from core.fitting.derived import DerivedInputs
 from core.fitting.extrapolation import is_law
+from core.fitting.grow import LocalSearch
 from core.fitting.law import Law
+from core.fitting.models import Models
 from core.fitting.network import Network
 from core.fitting.prune import pruned
 from core.fitting.refine import EXACT, refine
 from core.fitting.rows import Rows, categories_of, spaced, stratified
 from core.fitting.scores import clearly_lower, r_squared
+from core.fitting.search import CHARGE
 from core.model.expression import Sum
 from core.model.formula import Formula, readable
-from core.model.guard import bounds_of
 from core.model.model import Model
 
 MOST_SCORED_ROWS = 20_000  # of each part
 TOLERANCE = 0.01  # A smaller model is preferred if its error is larger by less than this share.
-_PRUNING_ROWS = 1_000
+_PRUNING_ROWS, _GROWING_STEPS = 1_000, 10
 _SIZE_RATIO = 1.1  # Sizes closer than this share one place on the front.
+_STEP, _HANDFUL = 2.2, 4  # Beyond a handful of constants, a size about doubles at the most.
+_CUTS = 8  # Pruning for the front cuts one weight in so many at once.
 _CLEAR_WIN = 2.5  # standard errors: a high bar, since the best of many models may be lucky
 _RARE_LOSS = 2.0  # A model with so many times the error on the rare levels' rows has lost one.
 
@@ -62,6 +68,7 @@ class Candidates:
     def __init__(self, data: Dataset, rows: Rows, rare: np.ndarray, guard: bool) -> None:
         self._data, self._rows, self._guard = data, rows, guard
         self._kept: dict[int, tuple[float, Network]] = {}
+        self._ends_in_formula = False
         self._evolved: list[Network] = []
         self._formula: Model | None = None
         self._other_formulas: list[Sum] = []
@@ -71,11 +78,16 @@ class Candidates:
         self._train, self._held, self._rare = ((data.X[n], data.y[n]) for n in (train, held, rare))
         self._weights = data.weights_of(train), data.weights_of(held)
         self._categories = categories_of(data)
+        self._models = Models(data, self._train[0], guard)
         self._mean = self._entry(Network.constant(0))
+
+    def extend(self, derived: DerivedInputs | None, ends_in_formula: bool = False) -> None:
+        """Networks may read these too. If the last is a rough formula, some are grown on it."""
+        self._rows, self._ends_in_formula = self._rows.extended(derived), ends_in_formula
 
     def add(self, network: Network) -> None:
         mse = self._rows.mse(network.values(self._rows.columns)[0])
-        place = int(log(network.n_weights, _SIZE_RATIO))
+        place = int(log(self._rows.size_of(network), _SIZE_RATIO))
         if place and mse < self._kept.get(place, (np.inf,))[0]:
             self._kept[place] = mse, network
 
@@ -101,21 +113,13 @@ class Candidates:
         entries = [self._mean, preferred]
         if self._formula:
             entries.append(preferred := self._scored(self._formula))
-        for expression in self._other_formulas:
-            if budget.left > 0 and expression.columns and expression.n_weights > 1:
-                model = Model.from_expression(expression, self._data, self._guard)
-                entries.append(self._scored(model))
+        entries += self._best_formulas(budget)
         if self._kept and budget.left > 0:
+            self._add_grown(preferred.n_weights / _STEP, budget)
             self._add_pruned(self._kept[min(self._kept)][1], budget)
             self._add_pruned(chosen, budget)
         others = [network for _, (_, network) in sorted(self._kept.items())]
-        cost = 0.0
-        for network in self._evolved + _coarse_to_fine(others):
-            if (left := budget.left) < 2 * cost:
-                break
-            entries.append(self._entry(network))
-            _ = entries[-1].formula  # It takes time too.
-            cost = max(cost, left - budget.left) if left < np.inf else 0.0
+        self._add_entries(entries, others, preferred.n_weights, budget)
         if not self._validated or preferred.train_error < EXACT:
             simpler = [
                 entry
@@ -124,13 +128,38 @@ class Candidates:
                 and entry.validation_error > preferred.validation_error
             ]
             front = _undominated([*simpler, preferred])
-            return front, len(front) - 1
-        front = _undominated([entry for entry in entries if self._is_eligible(entry, preferred)])
+            return without_gaps(front, len(front) - 1, simpler)
+        entries = [entry for entry in entries if self._is_eligible(entry, preferred)]
+        front = _undominated(entries)
         if self._clearly_beats(front[-1], preferred):
             preferred = front[-1]
         best = [entry for entry in front if entry.n_weights <= preferred.n_weights][-1]
         enough = (1 + TOLERANCE) * best.validation_error
-        return front, next(at for at, entry in enumerate(front) if entry.validation_error <= enough)
+        pick = next(at for at, entry in enumerate(front) if entry.validation_error <= enough)
+        return without_gaps(front, pick, entries)
+
+    def _add_entries(
+        self, entries: list[Entry], others: list[Network], chosen: int, budget: Budget
+    ) -> None:
+        """While there is time: the evolved networks, then always the one furthest in size from all
+        entries. Beyond the `chosen` size, gaps matter less."""
+        cost, evolved = 0.0, self._evolved.copy()
+        while (evolved or others) and (left := budget.left) >= 2 * cost:
+            own = np.array([*map(self._rows.size_of, others)])
+            distances = np.abs(np.log(own[:, None] / [e.n_weights for e in entries])).min(axis=1)
+            needs = distances * np.where(own < chosen, 1, 0.25)
+            entries.append(self._entry(evolved.pop(0) if evolved else others.pop(needs.argmax())))
+            _ = entries[-1].formula  # It takes time too.
+            cost = max(cost / 2, left - budget.left) if left < np.inf else 0.0
+
+    def _best_formulas(self, budget: Budget) -> list[Entry]:
+        """One of each size, in up to a third of the time left."""
+        best, reserve = dict[int, Entry](), budget.left * 2 / 3
+        for expression in dict.fromkeys(self._other_formulas):
+            if budget.left >= reserve and expression.columns and (size := expression.n_weights) > 1:
+                entry = self._scored(Model.from_expression(expression, self._data, self._guard))
+                best[size] = min(best.get(size, entry), entry, key=_error)
+        return list(best.values())
 
     def _is_eligible(self, entry: Entry, preferred: Entry) -> bool:
         """A model that gives up a law or a rare level must win clearly on the validation rows."""
@@ -148,18 +177,38 @@ class Candidates:
         weights = 1 if self._weights[1] is None else self._weights[1]
         return clearly_lower(weights * own, weights * other, _CLEAR_WIN)
 
+    @cached_property
+    def _few_rows(self) -> Rows:
+        rows = self._rows
+        return rows[stratified(rows.plain.columns.T, np.arange(len(rows)), _PRUNING_ROWS)]
+
+    def _add_grown(self, most: float, budget: Budget) -> None:
+        """A short formula often beats all networks of several times its size, but not its own."""
+        if not self._ends_in_formula:
+            return
+        rows, reserve = self._few_rows, budget.left * 3 / 4
+        leaf = Network.leaf(len(rows.columns) - 1)
+        start, random = Network.node([0, 1, 0, 0, 0, 0], leaf, leaf), np.random.default_rng(0)
+        search = LocalSearch(start, rows, random, lambda: budget.left < reserve, charge=CHARGE)
+        for _ in range(_GROWING_STEPS):
+            if budget.left < reserve or rows.size_of(search.current.network) > most:
+                return
+            search.step()
+            self.add(search.current.network)
+
     def _add_pruned(self, network: Network, budget: Budget) -> None:
-        """Ever smaller versions of `network`, in up to a third of the time left."""
-        rows = self._rows[
-            stratified(self._rows.columns.T, np.arange(len(self._rows)), _PRUNING_ROWS)
-        ]
-        reserve, refined = budget.left * 2 / 3, refine(network, rows, 0)
-        while budget.left >= reserve and (smaller := pruned(refined, refined.mse)):
+        """Ever smaller versions of `network`, in up to a quarter of the time left."""
+        rows, reserve = self._few_rows, budget.left * 3 / 4
+        refined = refine(network, rows, 0)
+        while budget.left >= reserve:
+            cuts = 1 + refined.network.n_weights // _CUTS
+            if not (smaller := pruned(refined, refined.mse, cuts=cuts)):
+                return
             refined = refine(smaller.network, rows, 1)
             self.add(refined.network)
 
     def _entry(self, network: Network, law: Law | None = None) -> Entry:
-        model = self._model(network)
+        model = self._models.of(network, self._rows)
         if is_law(network, self._rows, law):
             # A large table's sample may lack the far rows on which it fails.
             unclipped = replace(model, law=True)
@@ -178,24 +227,35 @@ class Candidates:
         r2 = r_squared(held, self._held[1] / model.y_transform.scale, self._weights[1])
         return Entry(model, train, held, r2)
 
-    def _model(self, network: Network) -> Model:
-        """If it blows up on training rows outside the sample, those must not widen its guard."""
-        tree, weights = network.in_table_form()
-        model = Model.from_weights(tree, weights, self._data, self._guard)
-        y = self._data.part("train")[1]
-        span = model.y_transform.apply(np.array([y.min(), y.max()]))
-        if np.abs(model.network.bounds[0] - span).max() <= np.ptp(span):
-            return model
-        values = Network.of(model).values(self._rows.columns)
-        in_range = self._rows.in_range(values[0])
-        if not in_range.any():
-            return model
-        return replace(model, body=replace(model.network, bounds=bounds_of(values[:, in_range])))
+
+def is_gap(smaller: float, larger: int) -> bool:
+    return larger > max(_STEP * smaller, _HANDFUL)
 
 
-def _coarse_to_fine(networks: list[Network]) -> list[Network]:
-    """In an order whose every beginning spans the sizes."""
-    return [networks[at] for at in sorted(range(len(networks)), key=lambda at: f"{at:06b}"[::-1])]
+def without_gaps(
+    front: Sequence[Entry], pick: int, others: Sequence[Entry]
+) -> tuple[tuple[Entry, ...], int]:
+    """With the best of `others` in each gap below the pick, though a smaller model does better."""
+    filled, upper = list(front), front[pick]
+    others = [entry for entry in others if entry.validation_error < front[0].validation_error]
+    at = 0
+    while filled[at] is not upper:
+        low, high = filled[at].n_weights, filled[at + 1].n_weights
+        if is_gap(low, high) and (inside := [e for e in others if low < e.n_weights < high]):
+            # One that leaves the fewest doublings on its two sides
+            steps = {e: _steps(low, e.n_weights) + _steps(e.n_weights, high) for e in inside}
+            filled.insert(at + 1, min(inside, key=lambda e: (steps[e], e.validation_error)))
+        else:
+            at += 1
+    return tuple(filled), at
+
+
+def _steps(smaller: float, larger: int) -> int:
+    return 1 + (is_gap(smaller, larger) and _steps(max(_STEP * smaller, _HANDFUL), larger))
+
+
+def _error(entry: Entry) -> float:
+    return entry.validation_error
 
 
 def _undominated(entries: list[Entry]) -> tuple[Entry, ...]:

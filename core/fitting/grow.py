@@ -74,12 +74,13 @@ class LocalSearch:
             self.current = trial
             self.best = min(self.best, trial, key=self._score)
 
-    def score(self, mse: float, n_weights: int) -> float:
-        return len(self._rows) * float(np.log(mse + self._noise + EXACT)) + self._charge * n_weights
+    def score(self, mse: float, network: Network) -> float:
+        if (size := self._rows.size_of(network)) > self._most:
+            return np.inf
+        return len(self._rows) * float(np.log(mse + self._noise + EXACT)) + self._charge * size
 
     def _score(self, refined: Refined) -> float:
-        n_weights = refined.network.n_weights
-        return self.score(refined.mse, n_weights) if n_weights <= self._most else np.inf
+        return self.score(refined.mse, refined.network)
 
     def _refined_and_pruned(self, network: Network, mse: float) -> Refined:
         """With the ridge that suits an error of `mse`."""
@@ -91,7 +92,7 @@ class LocalSearch:
             refined = refine(refined.network, self._rows, STEPS, noise)
         while not self._late():
             worth = self._charge * (refined.mse + self._noise + EXACT)
-            too_large = refined.network.n_weights > self._most
+            too_large = self._rows.size_of(refined.network) > self._most
             if (smaller := pruned(refined, noise, np.inf if too_large else worth)) is None:
                 break
             refined = smaller
@@ -117,6 +118,10 @@ def grown(refined: Refined, noise: float, random: np.random.Generator) -> Networ
     added = np.vstack(
         (counts + 2 + np.outer(sizes, _CHOICES[:, 0]), np.tile(counts, (len(nodes), 1)))
     )
+    known = refined.rows.constants_of(network.inputs)
+    for move, partner in enumerate(partners.tolist() if refined.rows.derived else ()):
+        inputs = np.append(network.inputs, donors[partner].inputs)
+        added[move] += refined.rows.constants_of(inputs) - known
     lacking = (counts == 1) & ~((network.weights[nodes, B:] != 0) @ _CHOICES.T)
     allowed = np.vstack((np.tile(_FOR_NEW_NODES, (len(loci), 1)), lacking))
     worth = allowed * gains / (added + 2) * random.lognormal(0, _CHOICE_NOISE, (len(moves), 1))

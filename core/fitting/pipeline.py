@@ -15,8 +15,9 @@ from core.evolve.settings import Settings
 from core.fitting import budget as budgets
 from core.fitting.blas import one_thread
 from core.fitting.budget import Budget
-from core.fitting.closed_forms.evidence import judged
+from core.fitting.closed_forms.evidence import formula_to_grow, judged
 from core.fitting.closed_forms.search import FormulaSearch
+from core.fitting.derived import DerivedInputs, derived_inputs
 from core.fitting.front import Candidates, Entry
 from core.fitting.front_table import FrontRow, front_table
 from core.fitting.law import TINY
@@ -36,7 +37,8 @@ _PROGRESS_ROWS = 2_000
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """`front` runs from the mean alone to ever larger models with ever lower validation error.
+    """`front` runs from the mean alone to ever larger models with ever lower validation error,
+    except for those that only fill a gap in size.
 
     `pick` is the index of the recommended one. `generations` were completed. `outliers` are the
     rows that look like typing errors; `data` has them in neither training nor validation.
@@ -56,8 +58,9 @@ class Fit:
     def choose(self, row: int | None = None, max_weights: int | None = None) -> int:
         """An index into `front`: that of `row` in `table`, or the pick within `max_weights`."""
         if row is None:
-            allowed = enumerate(self.front[: self.pick + 1])
-            return max(at for at, e in allowed if not at or e.n_weights <= (max_weights or np.inf))
+            front, most = self.front[: self.pick + 1], max_weights or np.inf
+            allowed = [at for at, entry in enumerate(front) if not at or entry.n_weights <= most]
+            return min(allowed, key=lambda at: (at != self.pick, front[at].validation_error))
         if not 1 <= row <= len(self.front):
             raise Refusal(f"The front has rows 1 to {len(self.front)}, so there is no row {row}.")
         if max_weights and (size := self.front[row - 1].n_weights) > max_weights:
@@ -65,7 +68,9 @@ class Fit:
         return row - 1
 
     def table(self, most: int | None = 10, chosen: int | None = None) -> list[FrontRow]:
-        """The front, thinned to `most` rows. It keeps both ends, the pick and index `chosen`."""
+        """The front, thinned to `most` rows. It keeps both ends, the pick and index `chosen`,
+        and as many more as leave no gap in size below the pick.
+        """
         return front_table(self.front, self.pick, self.pick if chosen is None else chosen, most)
 
 
@@ -111,7 +116,7 @@ def fit(
 
     A KeyboardInterrupt, also one raised by `progress`, ends the search and keeps its best so far.
     Score the result on its own `data`: a tiny table gives all its rows to training.
-    Without `formulas`, no closed formula is tried, and every model is a network.
+    Without `formulas`, every model is a polynomial network of the table's own inputs.
     """
     if len(data.y) <= TINY and max(len(data.validation), len(data.test)) < FEWEST_HELD:
         every = np.arange(len(data.y))
@@ -151,13 +156,17 @@ def fit_within(
         data, suspects = (data, ()) if keep_outliers else _without_outliers(data)
         rows, more_rows, rare = samples(data, budget.effort)
         candidates = _candidates(data, rows, rare, guard, budget, whole_front)
+        closed = FormulaSearch(data, budget, whole_front)
+        interrupted = formulas and _is_interrupted(closed.run)
+        goes_on = not (interrupted or closed.is_exact)  # An exact formula makes networks needless.
+        if formulas and goes_on:
+            derived = _derive(closed, data, candidates, whole_front)
+            rows, more_rows = rows.extended(derived), more_rows.extended(derived)
+            budget.resume_search()
         search = Search(rows, more_rows, data.x_transform, budget, seed, settings)
-        report = _reporter(data, rows, budget, progress)
-        steps = search.steps()
-        if formulas:
-            closed = FormulaSearch(data, budget, whole_front)
-            steps = _after(closed, budget, steps)
-        interrupted = _step(steps, search, budget, report, candidates, whole_front)
+        if goes_on:
+            report = _reporter(data, rows, budget, progress)
+            interrupted = _step(search, budget, report, candidates, whole_front)
         if formulas:
             candidates.offer(*judged(closed, search, data, guard))
         front, pick, interrupted = _front(search, budget, candidates, interrupted)
@@ -176,7 +185,7 @@ def front_of(
         candidates = _candidates(run.data, rows, rare, guard, budget, True)
         candidates.keep(Network.of(run.best.model))
         refinement, report = RunRefinement(run, rows), _reporter(run.data, rows, budget, progress)
-        interrupted = _step(refinement.steps(), refinement, budget, report, candidates)
+        interrupted = _step(refinement, budget, report, candidates)
         front, pick, interrupted = _front(refinement, budget, candidates, interrupted)
         return Fit(front, pick, run.generation, interrupted, run.data, ())
 
@@ -217,25 +226,38 @@ def _candidates(
     return candidates
 
 
-def _after(formulas: FormulaSearch, budget: Budget, steps: Iterator[Network]) -> Iterator[Network]:
-    """The search for a closed formula goes first, and an exact one makes networks needless."""
-    formulas.run()
-    if not formulas.is_exact:
-        budget.resume_search()
-        yield from steps
+def _derive(
+    closed: FormulaSearch, data: Dataset, candidates: Candidates, whole_front: bool
+) -> DerivedInputs | None:
+    """The inputs for the search. Those for the front may have a formula after them."""
+    X, columns = closed.sample.X, closed.sample.columns
+    derived = derived_inputs(data, X, columns)
+    formula = formula_to_grow(closed, data) if whole_front else None
+    if formula and (more := derived_inputs(data, X, columns, [formula])):
+        candidates.extend(more, ends_in_formula=True)
+    else:
+        candidates.extend(derived)
+    return derived
+
+
+def _is_interrupted(work: Callable[[], object]) -> bool:
+    try:
+        work()
+    except KeyboardInterrupt:
+        return True
+    return False
 
 
 def _step(
-    steps: Iterator[Network],
     search: Search | RunRefinement,
     budget: Budget,
     report: Callable[[Network], object],
     candidates: Candidates,
     whole_front: bool = True,
 ) -> bool:
-    """Take the `steps` of `search` until they or the budget end. Whether Ctrl-C came."""
+    """Take the steps of `search` until they or the budget end. Whether Ctrl-C came."""
     try:
-        for network in steps:
+        for network in search.steps():
             budget.steps += 1
             if whole_front:
                 candidates.add(network)
@@ -263,7 +285,9 @@ def _reporter(
 ) -> Callable[[Network], object]:
     if progress is None:
         return lambda network: None
-    held = Rows.of(data, spaced(data.validation, _PROGRESS_ROWS)) if len(data.validation) else rows
+    held = rows
+    if len(data.validation):
+        held = Rows.of(data, spaced(data.validation, _PROGRESS_ROWS)).extended(rows.derived)
 
     @lru_cache(maxsize=1)
     def score(network: Network) -> float:

@@ -1,10 +1,12 @@
 """Standardised samples of a table's rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.data.dataset import Dataset
+from core.fitting.derived import DerivedInputs
+from core.fitting.network import Network
 
 MOST_LEVELS = 200  # An input with more values than this in a sample is continuous.
 ROWS_A_LEVEL = 40
@@ -23,6 +25,7 @@ class Rows:
     y: np.ndarray
     groups: np.ndarray | None = None  # as in Dataset
     weights: np.ndarray | None = None  # on the squared errors, with a mean of 1
+    derived: DerivedInputs | None = None  # They are the last of the `columns`.
 
     @classmethod
     def of(cls, data: Dataset, numbers: np.ndarray) -> "Rows":
@@ -40,7 +43,30 @@ class Rows:
         weights = None if self.weights is None else self.weights[chosen]
         if weights is not None and len(weights):
             weights = weights / weights.mean()
-        return Rows(np.ascontiguousarray(self.columns[:, chosen]), self.y[chosen], groups, weights)
+        columns = np.ascontiguousarray(self.columns[:, chosen])
+        return Rows(columns, self.y[chosen], groups, weights, self.derived)
+
+    @property
+    def plain(self) -> "Rows":
+        """Without the derived inputs."""
+        if not self.derived:
+            return self
+        return replace(self, columns=self.columns[: self.derived.width], derived=None)
+
+    def extended(self, derived: DerivedInputs | None) -> "Rows":
+        """Plain rows with the `derived` inputs."""
+        if not derived:
+            return self
+        return replace(self, columns=derived.extended(self.columns), derived=derived)
+
+    def size_of(self, network: Network) -> int:
+        return network.n_weights + self.constants_of(network.inputs)
+
+    def constants_of(self, inputs: np.ndarray) -> int:
+        """Those that the derived ones among a network's `inputs` print."""
+        if not self.derived:
+            return 0
+        return sum(self.derived.constants.get(column, 0) for column in {*inputs.tolist()})
 
     @property
     def mean(self) -> float:

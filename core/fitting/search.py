@@ -1,7 +1,8 @@
 """The plan of a search. Each stage has a module: start → grow → law → average → front.
 
 A network is started and grown on one fold, and a law may replace it. If the rows are few or noisy,
-several folds' networks are averaged; otherwise the first one grows on with all the rows.
+several folds' networks are averaged; otherwise the first one grows on with all the rows, and with
+synthetic ones between them if a smoother does as well as it.
 """
 
 from collections import Counter
@@ -12,7 +13,7 @@ import numpy as np
 
 from core.data.transform import Transform
 from core.evolve.settings import Settings
-from core.fitting.average import Ensemble
+from core.fitting.average import Ensemble, anchored
 from core.fitting.budget import Budget
 from core.fitting.folds import FOLDS, Fold, folds_of
 from core.fitting.grow import MOST_WEIGHTS, LocalSearch
@@ -96,11 +97,16 @@ class Search:
                 yield network
             return
         self._consider_law(law, first.validation, (1 + _LAW_BONUS) * min(first.errors))
-        if first.stalled or self._is_exact(self._best):
+        rows = self._more_rows
+        is_open = not (self._simple or budget.late() or len(rows) > len(self.rows))
+        if is_open and (taught := anchored(first, self.rows, self._best, self._random)):
+            yield from self._finish(taught, CHARGE, MOST_WEIGHTS)
+        elif first.stalled or self._is_exact(self._best):
             # MDL's charge, under which a term that only fits noise is seldom kept.
-            yield from self._finish(float(np.log(len(self._more_rows))), MOST_WEIGHTS)
+            yield from self._finish(rows, float(np.log(len(rows))), MOST_WEIGHTS)
         else:
-            yield from self._finish(CHARGE, min(5 * self._best.n_weights // 4 + 10, MOST_WEIGHTS))
+            most = min(5 * self.rows.size_of(self._best) // 4 + 10, MOST_WEIGHTS)
+            yield from self._finish(rows, CHARGE, most)
 
     @property
     def _has_plenty(self) -> bool:
@@ -109,7 +115,7 @@ class Search:
 
     def _is_scarce(self, fold: Fold) -> bool:
         """Few rows and much noise: one search cannot be trusted, however well it scores."""
-        rows, inputs, error = len(self.rows), len(self.rows.columns), min(fold.errors)
+        rows, inputs, error = len(self.rows), len(self.rows.plain.columns), min(fold.errors)
         few = rows <= max(FEW_ROWS, FEW_ROWS_AN_INPUT * inputs) and error > NOISY
         wide = rows <= WIDE_ROWS_AN_INPUT * inputs and error > NOISY / 20
         return (few or wide) and not self._has_plenty and not self._is_exact(self._best)
@@ -119,11 +125,13 @@ class Search:
 
     def _law(self, rows: Rows) -> Law:
         """In all the inputs, or of many in those that the best network reads most."""
+        derived, rows = rows.derived, rows.plain
         inputs = list(range(len(rows.columns)))
         if len(rows) <= TINY:
             inputs = sorted(np.argsort(-np.abs(rows.columns @ rows.y))[:_FEW_INPUTS].tolist())
         elif len(inputs) > _FEW_INPUTS:
-            read = Counter(self._best.inputs[self._best.inputs != NODE].tolist())
+            leaves = self._best.inputs[self._best.inputs != NODE].tolist()
+            read = Counter(derived.sources(leaves) if derived else leaves)
             inputs = sorted(column for column, _ in read.most_common(MOST_INPUTS))
         return law_of(rows, inputs, self._transform)
 
@@ -172,9 +180,9 @@ class Search:
             folds.append(fold)
             cost = budget.share - start
 
-    def _finish(self, charge: float, most: int) -> Iterator[Network]:
+    def _finish(self, rows: Rows, charge: float, most: int) -> Iterator[Network]:
         """Grow on with all the rows, except those on which the best network so far blows up."""
-        rows, start = self._more_rows, self._best
+        start = self._best
         rows = rows[rows.in_range(start.values(rows.columns)[0])]
         search = LocalSearch(start, rows, self._random, self._budget.late, charge=charge, most=most)
         while True:

@@ -18,7 +18,7 @@ _ROUNDS, _STEPS = 4, 5  # Each round of Levenberg–Marquardt sets the ridge fro
 
 
 def first_network(rows: Rows, seed: int, settings: Settings = START) -> Network:
-    data = Dataset.from_arrays(rows.columns.T, rows.y)
+    data = Dataset.from_arrays(rows.plain.columns.T, rows.y)
     run = Run(data, settings, seed)
     run.step(_START_GENERATIONS)
     return Network.of(run.best.model).unscaled(data.x_transform, data.y_transform)

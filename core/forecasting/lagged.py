@@ -15,6 +15,7 @@ from core.data.dataset import Dataset
 from core.data.preparing.recipe import Recipe
 from core.fitting import Entry, Fit, fit
 from core.fitting.budget import Budget
+from core.fitting.front import without_gaps
 from core.fitting.law import TINY
 from core.fitting.pipeline import Listener
 from core.fitting.scores import clearly_lower, r_squared
@@ -104,16 +105,17 @@ def _in_levels(found: Fit, data: Dataset, lags: list[int]) -> Fit:
 
     scale, guard = data.y_transform.scale, found.model.guard
     mean = Model.from_weights(Tree((_SUM, -1, -1)), np.zeros((3, 6)), data, guard)
-    front, pick = [entry(mean)], 0
+    front, pick, every = [entry(mean)], 0, []
     for at, each in enumerate(found.front):
         if 2 * each.model.tree.size + 3 <= MAX_TREE_SIZE:
-            model = entry(_with_differences(each.model, data, lags))
+            every.append(model := entry(_with_differences(each.model, data, lags)))
             if model.validation_error < front[-1].validation_error:
                 while len(front) > 1 and front[-1].n_weights >= model.n_weights:
                     front.pop()
                 front.append(model)
                 pick = len(front) - 1 if at <= found.pick else min(pick, len(front) - 1)
-    return replace(found, front=tuple(front), pick=pick, data=data)
+    filled, pick = without_gaps(front, pick, every)
+    return replace(found, front=filled, pick=pick, data=data)
 
 
 def _with_differences(model: Model, data: Dataset, lags: list[int]) -> Model:

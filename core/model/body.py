@@ -20,8 +20,9 @@ class Step:
     bounds: tuple[float, float]
     column: int | None = None
     terms: tuple[Term, ...] = ()
-    node: int = 0  # its number in a nested formula; the last step has 0
-    function: str = ""  # a key of `expression.FUNCTIONS`; only a closed form has one
+    node: int = 0  # its number in a nested formula; the last step has 0, a derived input's −1
+    function: str = ""  # a key of `expression.FUNCTIONS`
+    own_units: bool = False  # It bypasses the transforms.
 
     @property
     def factors(self) -> list[Factor]:

@@ -41,6 +41,9 @@ class ClosedForm:
     def evaluate(
         self, X: np.ndarray, transform: Transform[np.ndarray], clip: bool
     ) -> tuple[np.ndarray, np.ndarray]:
+        return self.computed(X, clip)
+
+    def computed(self, X: np.ndarray, clip: bool) -> tuple[np.ndarray, np.ndarray]:
         """NaN for a row on which any step is undefined."""
         values, clipped = self._values(X, clip)
         defined = np.logical_and.reduce([np.isfinite(value) for value in values.values()])
@@ -82,7 +85,7 @@ class ClosedForm:
 def steps_of(expression: Sum) -> list[Step]:
     """Without bounds. A sum that occurs twice is one step."""
     names: dict[int | Sum, str] = {c: f"u{at}" for at, c in enumerate(expression.columns, 1)}
-    steps = [Step(names[column], (0, 0), column) for column in expression.columns]
+    steps = [Step(names[column], (0, 0), column, own_units=True) for column in expression.columns]
     sums = list(dict.fromkeys(expression.sums()))
     for node, inner in zip(reversed(range(len(sums))), sums, strict=True):
         names[inner] = f"z{node}"
@@ -90,7 +93,7 @@ def steps_of(expression: Sum) -> list[Step]:
             (term.weight, tuple((names[power.base], power.exponent) for power in term.powers))
             for term in inner.terms
         )
-        steps.append(Step(names[inner], (0, 0), None, terms, node, inner.function))
+        steps.append(Step(names[inner], (0, 0), None, terms, node, inner.function, True))
     return steps
 
 

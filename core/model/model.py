@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from core.data.transform import Transform
 from core.model.body import Body, Step
 from core.model.calibration import Calibration
 from core.model.closed_form import ClosedForm
+from core.model.derived import DerivedNetwork
 from core.model.expression import Sum
 from core.model.guard import FAR, GUARD_NOTE, LAW_NOTE, NO_GUARD_NOTE
 from core.model.network import NetworkBody
@@ -44,25 +46,24 @@ class Model:
     categories: tuple[tuple[int, ...], ...] = ()
 
     @classmethod
+    def on(cls, data: Dataset, body: Body, guard: bool = True, law: bool = False) -> "Model":
+        """With the transforms, names and ranges of `data`."""
+        x, y = data.x_transform, data.y_transform
+        return cls(x, body, y, data.names, data.target, data.ranges, guard, law)
+
+    @classmethod
     def from_weights(
         cls, tree: Tree, weights: np.ndarray, data: Dataset, guard: bool = True
     ) -> "Model":
         """A network on standardised `data`, whose training rows give the guard's bounds."""
         body = NetworkBody.measured(tree, weights, data.part("train")[0], data.x_transform)
-        return cls(
-            data.x_transform, body, data.y_transform, data.names, data.target, data.ranges, guard
-        )
+        return cls.on(data, body, guard)
 
     @classmethod
     def from_expression(
         cls, expression: Sum, data: Dataset, guard: bool = True, law: bool = False
     ) -> "Model":
-        body, x, y = (
-            ClosedForm.measured(expression, data.part("train")[0]),
-            data.x_transform,
-            data.y_transform,
-        )
-        return cls(x, body, y, data.names, data.target, data.ranges, guard, law)
+        return cls.on(data, ClosedForm.measured(expression, data.part("train")[0]), guard, law)
 
     @property
     def expression(self) -> Sum | None:
@@ -91,9 +92,30 @@ class Model:
     @property
     def network(self) -> NetworkBody:
         """The body, for what draws, saves or refines a tree. All else reads `steps`."""
+        if isinstance(self.body, DerivedNetwork):
+            return self.body.network
         if not isinstance(self.body, NetworkBody):
             raise Refusal("This model is not a network, so it has no tree.")
         return self.body
+
+    @property
+    def derived(self) -> tuple[Sum, ...]:
+        """The formulas of a network's derived inputs, whose columns follow the table's."""
+        inputs = self.body.derived if isinstance(self.body, DerivedNetwork) else ()
+        return tuple(each.form.expression for each in inputs)
+
+    @cached_property
+    def given_derived(self) -> "Model":
+        """The same network with its derived inputs as further columns; any other model as it is."""
+        if not isinstance(body := self.body, DerivedNetwork):
+            return self
+        return replace(
+            self,
+            x_transform=body.extended(self.x_transform),
+            body=body.network,
+            names=(*self.names, *("" for _ in body.derived)),
+            ranges=np.vstack((self.ranges, *(each.form.bounds[-1] for each in body.derived))),
+        )
 
     @property
     def tree(self) -> Tree:
@@ -114,7 +136,7 @@ class Model:
 
     def bounds_in_units(self, step: Step) -> tuple[float, float]:
         """The guard's bounds on an input or on the last step, in the user's units."""
-        if self.expression:
+        if step.own_units:
             return step.bounds
         transform = (
             self.y_transform if step.column is None else self.x_transform.column(step.column)
@@ -158,8 +180,8 @@ class Model:
         return outputs if self.expression else self.y_transform.invert(outputs), clipped
 
     def faults(self, X: ArrayLike) -> list[tuple[str, np.ndarray]]:
-        """Why a closed form predicts NaN, as in "divides by 0", each with a mask of its rows."""
-        if not isinstance(self.body, ClosedForm):
+        """Why the model predicts NaN, as in "divides by 0", each with a mask of its rows."""
+        if not isinstance(self.body, ClosedForm | DerivedNetwork):
             return []
         return list(self.body.faults(self.inputs_of(X), self.clips))
 

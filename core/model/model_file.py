@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import count
 from typing import Any
 
@@ -15,6 +15,7 @@ from core.data.preparing.recipe import Input, Recipe
 from core.data.transform import Transform
 from core.model.calibration import MOST_KNOTS, MOST_SCORES, Calibration
 from core.model.closed_form import ClosedForm, steps_of
+from core.model.derived import DerivedInput, DerivedNetwork
 from core.model.expression import FUNCTIONS, Power, Product, Sum
 from core.model.guard import narrowed
 from core.model.model import Model
@@ -24,8 +25,9 @@ from core.model.tree import Tree
 from core.support.refusal import Refusal
 
 KIND = "pnn-workbench model"
-FORMAT = 2
+FORMAT = 3  # Only a network with derived inputs needs it; any other model is written as 2.
 MOST_BYTES = 20 * 10**6
+MOST_DERIVED = 200
 MOST_DEPTH, MOST_PARTS = 8, 1_000  # of a formula: its nested sums; its terms and factors
 
 
@@ -44,7 +46,7 @@ def to_json(model: Model, recipe: Recipe | None = None) -> str:
     used = list(ranges)
     content = {
         "kind": KIND,
-        "format": FORMAT,
+        "format": FORMAT if model.derived else 2,
         **_saved_body(model, used),
         "guard": bool(model.guard),
         "law": bool(model.law),
@@ -64,20 +66,28 @@ def to_json(model: Model, recipe: Recipe | None = None) -> str:
 
 
 def _saved_body(model: Model, used: list[int]) -> dict[str, Any]:
-    if model.expression:
-        formula = _saved_sum(model.expression, used)
-        return {"formula": formula, "bounds": [step.bounds for step in model.steps]}
+    if isinstance(model.body, ClosedForm):
+        return _saved_form(model.body, used)
     genes, bounds = np.array(model.tree.genes), model.network.bounds.copy()
+    derived = model.body.derived if isinstance(model.body, DerivedNetwork) else ()
+    known = used + [len(model.names) + at for at in range(len(derived))]
     # A leaf that pruning has cut off becomes a copy of one that is saved anyway.
-    cut = (genes < 0) & ~np.isin(-1 - genes, used)
-    genes[cut], bounds[cut] = -1 - used[0], bounds[np.argmax(genes == -1 - used[0])]
-    genes[genes < 0] = -1 - np.searchsorted(used, -1 - genes[genes < 0])
+    cut = (genes < 0) & ~np.isin(-1 - genes, known)
+    first = next((column for column in known if -1 - column in genes), used[0])
+    genes[cut], bounds[cut] = -1 - first, bounds[np.argmax(genes == -1 - first)]
+    genes[genes < 0] = -1 - np.searchsorted(known, -1 - genes[genes < 0])
     weights = model.network.weights[list(model.tree.nodes)]
-    return {
+    saved = {
         "tree": str(Tree(genes.tolist())),
         "weights": weights.tolist(),
         "bounds": bounds.tolist(),
     }
+    entries = [_saved_form(each.form, used) | asdict(each.transform) for each in derived]
+    return saved | ({"derived": entries} if entries else {})
+
+
+def _saved_form(form: ClosedForm, used: list[int]) -> dict[str, Any]:
+    return {"formula": _saved_sum(form.expression, used), "bounds": form.bounds.tolist()}
 
 
 def _saved_sum(expression: Sum, used: list[int]) -> dict[str, Any]:
@@ -124,12 +134,13 @@ def from_json(content: str | bytes) -> tuple[Model, Recipe]:
 
 def _model(saved: dict[str, Any], recipe: Recipe) -> Model:
     # The kernels test no bounds, so every shape and index is checked here.
-    if saved.get("format") not in (1, FORMAT):
+    if saved.get("format") not in range(1, FORMAT + 1):
         raise Refusal("it has no format number")
     if not isinstance(saved.get("guard"), bool):
         raise Refusal("guard must be true or false")
     inputs, is_closed = len(recipe.inputs), saved["format"] > 1 and "formula" in saved
-    body = _closed_form(saved, range(inputs)) if is_closed else _network(saved, inputs)
+    leaves = inputs + len(_derived(saved, range(inputs)))
+    body = _closed_form(saved, range(inputs)) if is_closed else _network(saved, leaves)
     x = Transform(_numbers(saved, "x_mean", inputs), _numbers(saved, "x_scale", inputs))
     y = Transform(float(_numbers(saved, "y_mean")), float(_numbers(saved, "y_scale")))
     if np.any(np.diff(body.bounds) < 0) or min(x.scale.min(), y.scale) <= 0:
@@ -190,6 +201,23 @@ def _closed_form(saved: dict[str, Any], columns: Sequence[int]) -> ClosedForm:
     return ClosedForm(expression, _numbers(saved, "bounds", len(steps_of(expression)), 2))
 
 
+def _derived(saved: dict[str, Any], columns: Sequence[int]) -> tuple[DerivedInput, ...]:
+    if saved["format"] < 3:
+        return ()
+    entries, found = saved.get("derived"), []
+    if not (isinstance(entries, list) and 1 <= len(entries) <= MOST_DERIVED) or "formula" in saved:
+        raise Refusal(f"format 3 must hold a network with from 1 to {MOST_DERIVED} derived inputs")
+    for entry in entries:
+        if not (isinstance(entry, dict) and "formula" in entry):
+            raise Refusal("a derived input has no formula")
+        form = _closed_form(entry, columns)
+        transform = Transform(float(_numbers(entry, "mean")), float(_numbers(entry, "scale")))
+        if np.any(np.diff(form.bounds) < 0) or transform.scale <= 0:
+            raise Refusal("a scale is not positive, or a range ends before it begins")
+        found.append(DerivedInput(form, transform))
+    return tuple(found)
+
+
 def _categories(recipe: Recipe) -> tuple[tuple[int, ...], ...]:
     found: dict[tuple[str, int], list[int]] = {}
     for at, source in enumerate(recipe.inputs):
@@ -212,7 +240,7 @@ def _ranges(body: NetworkBody, transform: Transform[np.ndarray]) -> np.ndarray:
 
 
 def _in_place(saved: dict[str, Any], model: Model, recipe: Recipe) -> tuple[Model, Recipe]:
-    """With what format 2 adds, and each input at its position in the fitted table."""
+    """With what later formats add, and each input at its position in the fitted table."""
     width, used = saved.get("width"), len(recipe.inputs)
     if type(width) is not int or not used <= width <= MAX_INPUTS:
         raise Refusal(f"width must be a whole number from {used} to {MAX_INPUTS}")
@@ -227,12 +255,15 @@ def _in_place(saved: dict[str, Any], model: Model, recipe: Recipe) -> tuple[Mode
     if np.any(np.diff(positions) <= 0) or np.any(np.diff(ranges) < 0):
         raise Refusal("positions do not rise, or a range ends before it begins")
     recipe = _padded(recipe, positions.tolist(), width)
-    body: ClosedForm | NetworkBody
+    body: ClosedForm | NetworkBody | DerivedNetwork
     if model.expression:
         body = _closed_form(saved, positions.tolist())
     else:
-        genes = (gene if gene > 0 else -1 - int(positions[-1 - gene]) for gene in model.tree.genes)
-        body = replace(model.network, tree=Tree(tuple(genes)))
+        derived = _derived(saved, positions.tolist())
+        columns = [*positions.tolist(), *range(width, width + len(derived))]
+        genes = (gene if gene > 0 else -1 - columns[-1 - gene] for gene in model.tree.genes)
+        network = replace(model.network, tree=Tree(tuple(genes)))
+        body = DerivedNetwork(network, width, derived) if derived else network
     model = replace(model, x_transform=Transform(means, scales), body=body, names=recipe.names)
     return replace(model, ranges=ranges, law=saved["law"]), recipe
 

@@ -47,6 +47,20 @@ def judged(
     return None, others + [expression] * (law or _reads_well(expression, sample))
 
 
+def formula_to_grow(formulas: FormulaSearch, data: Dataset) -> Sum | None:
+    """The best of those for the front, unless it is a law: a network may add what it lacks."""
+    sample, best = formulas.sample, formulas.best
+    if best is None or _is_law(best, sample):
+        return None
+    found = (f for f in formulas.smaller if _reads_well(f.expression, sample))
+    best = min(
+        [*found, best], key=lambda found: sample.error(found.expression.values(sample.X), False)
+    )
+    expression = best.expression
+    is_sound = expression.columns and np.isfinite(expression.values(data.part("train")[0])).all()
+    return expression if is_sound else None
+
+
 def _reads_well(expression: Sum, sample: Sample) -> bool:
     """A tangle of factors around two constants is not the small model that its size promises."""
     return sample.cost(expression) <= _COST_A_CONSTANT * expression.n_weights
@@ -57,6 +71,7 @@ def _replaces(model: Model, best: Fitted, sample: Sample, search: Search, data: 
     if rows < _FEW_ROWS and best.error > _FEW_ROWS_ERROR:
         return False
     columns = np.ascontiguousarray(data.x_transform.apply(sample.X).T)
+    columns = search.rows.derived.extended(columns) if search.rows.derived else columns
     values = data.y_transform.invert(network.values(columns)[0])
     errors = {noise: sample.error(values, noise) for noise in sample.noises}
     if search.law or network.n_weights == 1:
@@ -77,7 +92,8 @@ def _replaces(model: Model, best: Fitted, sample: Sample, search: Search, data: 
         )
         return best.length < length - _MARGIN * (not is_polynomial) - 2 * _MARGIN * (not model.law)
     constants = len(best.expression.constants)
-    if best.error > errors[best.relative] * exp(CHARGE * (network.n_weights - constants) / rows):
+    size = search.rows.size_of(network)
+    if best.error > errors[best.relative] * exp(CHARGE * (size - constants) / rows):
         return False
     if search.held_out is None or len(search.held_out[0]) < _FEWEST_HELD:
         return True
@@ -91,7 +107,7 @@ def _holds_up(
     model: Model, best: Fitted, held: Rows, predicted: np.ndarray, optimism: float, is_short: bool
 ) -> bool:
     """Whether held-out rows cannot tell it from the networks, under its own kind of noise."""
-    X = np.clip(model.x_transform.invert(held.columns.T), *model.ranges.T)
+    X = np.clip(model.x_transform.invert(held.plain.columns.T), *model.ranges.T)
     values = model.predict(X)
     errors = held.weighted(np.array([model.y_transform.apply(values), predicted]) - held.y)
 

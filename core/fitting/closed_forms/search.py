@@ -14,6 +14,7 @@ from core.fitting.closed_forms.constants import Fitted, refitted, snapped, tidie
 from core.fitting.closed_forms.curves import curves
 from core.fitting.closed_forms.factors import Factors
 from core.fitting.closed_forms.links import allowed
+from core.fitting.closed_forms.rates import RateSearch
 from core.fitting.closed_forms.sample import FLOOR, Sample, screened
 from core.fitting.closed_forms.shapes import shapes
 from core.fitting.closed_forms.sums import SumSearch
@@ -23,15 +24,17 @@ from core.model.expression import Sum
 from core.support.cancelling import check_cancelled
 
 FEWEST_ROWS = 8
-_SHARE = 0.4  # of a fit's time, at most
+_SHARE, _UNPROMISING_SHARE = 0.4, 0.2  # of a fit's time, at most
 _SEARCH_ROWS, _FINAL_ROWS, _CELLS = 160, 2_000, 1_000_000
 # How many of the sums' searches go on, for how many sweeps, if the best error is below what.
 _ROUNDS = ((5, 3, 0.1), (3, 6, 0.02), (2, 30, 0.004))
 _PROMISING, _HOPELESS = 0.1, 0.5  # as errors
 _LAST_BITS = 1e-27
 _LOOSENED, _VARIANTS = 3, 60  # the smallest sums that get constants inside; their variants
+_FEW_INPUTS = 3  # for which compound arguments are tried, however little has been explained
 _PATIENCE = 14  # sweeps
 _REFITTED, _FINALISTS = 6, 3
+_RATE_STEPS, _FEWEST_RATE_ROWS = 8, 30  # Some wave passes through any few rows.
 
 
 class FormulaSearch:
@@ -41,6 +44,7 @@ class FormulaSearch:
         self._data, self._budget, self._whole_front = data, budget, whole_front
         self._effort = budget.formula_effort
         self._found: list[Fitted] = []
+        self._stepwise: list[Sum] = []  # those on the way of the search for rates
         self._curves_tried = False
         self.best: Fitted | None = None
         self.smaller: list[Fitted] = []
@@ -91,13 +95,18 @@ class FormulaSearch:
             )
             if self._late() or self._least_error(sums) < FLOOR:
                 break
+            is_due = self._budget.share_of_time > _UNPROMISING_SHARE
+            if is_due and self._least_error(searches) > _PROMISING:
+                break
         plain = next(search for search in searches if search.link == 1 and not search.relative)
         searches.sort(key=lambda search: search.length)
         for search in searches[:_FINALISTS]:
             self._propose(search.formulas(), search.relative)
         self._finish()
-        for search in dict.fromkeys((searches[0], plain) if self._whole_front else ()):
-            for formula in search.formulas(smaller=True):
+        if self._whole_front:
+            leaders = dict.fromkeys((searches[0], plain))
+            smaller = [formula for search in leaders for formula in search.formulas(smaller=True)]
+            for formula in smaller + self._stepwise:
                 with suppress(np.linalg.LinAlgError):
                     self.smaller.append(refitted(formula, self.sample, False, steps=2))
 
@@ -124,6 +133,15 @@ class FormulaSearch:
         self._curves_tried = True
         if self._least_error(searches) < _PROMISING:
             yield from sweeps(leaders(4), 4)
+        relative = leaders(1)[0].relative and self._least_error(searches) < _PROMISING
+        compound, is_few = (
+            self._rate_steps(relative, compound=True),
+            len(few.columns) <= _FEW_INPUTS,
+        )
+        yield from islice(compound, is_few)  # or sin(a + b) would be found as two products
+        yield from self._rate_steps(relative, compound=False)
+        if is_few or self._least_error(searches) < _PROMISING:
+            yield from compound
         if self._least_error(searches) > _HOPELESS:
             return
         factors, count = Factors(few, functions=True), ceil(4 * min(self._effort, 1))
@@ -137,6 +155,20 @@ class FormulaSearch:
                 if not number:
                     yield partial(self._loosen, min(unlinked, key=lambda search: search.length))
                     yield partial(self._loosen, leaders(1)[0])
+
+    def _rate_steps(self, relative: bool, compound: bool) -> Iterator[Callable[[], None]]:
+        if len(self._few) < _FEWEST_RATE_ROWS:
+            return
+        search = RateSearch(self._few, relative, compound)
+        for _ in range(ceil(_RATE_STEPS * min(self._effort, 1))):
+            if not search.is_over:
+                yield partial(self._take_step, search)
+
+    def _take_step(self, search: RateSearch) -> None:
+        with suppress(np.linalg.LinAlgError):
+            if found := search.step():
+                self._stepwise.append(found.expression)
+                self._found.append(found)
 
     def _loosen(self, search: SumSearch) -> None:
         starts = search.formulas(smaller=True)[:_LOOSENED]
@@ -154,7 +186,8 @@ class FormulaSearch:
             for start in first[: ceil(_REFITTED * min(self._effort, 1)) + 2]:
                 check_cancelled()
                 found = refitted(start.expression, few, relative, steps=15)
-                self._found += [found] * (found.length < inf)
+                if found.length < inf:
+                    self._found.append(found)
                 if found.error < FLOOR or self._late():
                     break
 

@@ -7,6 +7,15 @@
 """
 
 from core.model.formula.notation import PRINTED, TYPED, Notation
-from core.model.formula.rounding import Formula, expanded, nested, readable
+from core.model.formula.rounding import Formula, expanded, leaf_labels, nested, readable
 
-__all__ = ["PRINTED", "TYPED", "Formula", "Notation", "expanded", "nested", "readable"]
+__all__ = [
+    "PRINTED",
+    "TYPED",
+    "Formula",
+    "Notation",
+    "expanded",
+    "leaf_labels",
+    "nested",
+    "readable",
+]

@@ -37,6 +37,10 @@ class Spelling:
             lines.append((self._node(number), self._terms(inner)))
         return lines
 
+    def factor(self, expression: Sum) -> str:
+        """In brackets, unless it is a function's value."""
+        return self._power(expression, 1)
+
     def _terms(self, expression: Sum) -> list[str]:
         minus, spelt = self._notation.minus, list[str]()
         for term in expression.terms:

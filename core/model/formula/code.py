@@ -26,7 +26,7 @@ class Code:
         if step.column is None:
             value = self._sum(*step.terms)
             value = self.call(step.function, value) if step.function else value
-        elif self.model.expression:
+        elif step.own_units:
             value = self.cell(step.column)
         else:
             x = self.model.x_transform.column(step.column)

@@ -58,7 +58,10 @@ def _largest(weight: float, monomial: Monomial) -> float:
 
 
 def evaluate(equations: Sequence[Equation], X: np.ndarray) -> np.ndarray:
-    """The value of the equations exactly as they are printed. The root comes first."""
+    """The value of the equations exactly as they are printed. The root comes first.
+
+    `X` has the derived inputs too.
+    """
     nodes: dict[int, np.ndarray] = {}
 
     def value(operand: Operand) -> np.ndarray:
@@ -77,6 +80,7 @@ def evaluate(equations: Sequence[Equation], X: np.ndarray) -> np.ndarray:
 
 def nested_equations(model: Model) -> list[Equation]:
     """Root first. The transforms of inputs and target are folded into the weights."""
+    model = model.given_derived
     values = _variables(model, model.steps, centre=True)
     equations = [
         _equation(model, step.node, _value(step, values))
@@ -88,6 +92,7 @@ def nested_equations(model: Model) -> list[Equation]:
 
 def expanded_equation(model: Model) -> Equation | None:
     """One sum of products of the inputs; None if there is none, or it takes too many terms."""
+    model = model.given_derived
     steps = _without_negligible_terms(model.steps)
     sums = [step for step in steps if step.column is None]
     if not _stays_short(steps):

@@ -79,11 +79,10 @@ TYPED = Notation("-", "*", _caret, pi="pi")
 
 
 @lru_cache(32)
-def node_letter(names: tuple[str, ...]) -> str:
-    """z, unless a column is called z1 or the like."""
-    letter = "z"
+def node_letter(names: tuple[str, ...], letter: str = "z") -> str:
+    """The `letter`, repeated if a column is called z1 or the like."""
     while any(re.fullmatch(rf"{letter}\d+", name) for name in names):
-        letter += "z"
+        letter += letter[0]
     return letter
 
 

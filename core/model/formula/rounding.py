@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -44,8 +45,17 @@ class Formula:
 
     @property
     def n_weights(self) -> int:
-        """The model's size: a constant for each term that is printed."""
-        return max(sum(len(equation.terms) for equation in self.equations), 1)
+        """The model's size: a constant for each term that is printed, and the derived inputs'."""
+        derived = sum(expression.n_weights for expression in self._defined.values())
+        return max(sum(len(equation.terms) for equation in self.equations) + derived, 1)
+
+    @cached_property
+    def _defined(self) -> dict[int, Sum]:
+        """By column, the derived inputs in use that have constants, and so get a line each."""
+        monomials = (monomial for equation in self.equations for _, monomial in equation.terms)
+        used = {o.index for monomial in monomials for o, _ in monomial if not o.is_node}
+        derived = enumerate(self.model.derived, len(self.model.names))
+        return {at: expression for at, expression in derived if at in used and expression.n_weights}
 
     @property
     def validity(self) -> str:
@@ -87,12 +97,13 @@ class Formula:
     def lines(self, notation: Notation) -> list[tuple[str, list[str]]]:
         """Each equation's left side and its terms, all but the first with a sign in front."""
         names, target = shown_names(self.model)
-        letter = node_letter((*names, target))
+        letter, inputs = node_letter((*names, target)), input_names(self.model, notation)
+        spelling = closed.Spelling(notation, inputs.__getitem__, pi=False)
 
         def operand(item: Operand) -> str:
             if item.is_node:
                 return notation.node(letter, item.index)
-            name = notation.name(names[item.index])
+            name = inputs[item.index]
             return notation.shifted(name, item.origin) if item.origin else name
 
         return [
@@ -104,7 +115,7 @@ class Formula:
                 ),
             )
             for equation in self.equations
-        ]
+        ] + [spelling.lines(own, inputs[at])[0] for at, own in self._defined.items()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +141,24 @@ class ClosedFormula(Formula):
         return spelling.lines(self.expression, notation.name(target))
 
 
+def input_names(model: Model, notation: Notation) -> list[str]:
+    """The table's inputs and then the derived ones, as t1 or the like if they have constants."""
+    names, target = shown_names(model)
+    letter, spelt = node_letter((*names, target), "t"), [*map(notation.name, names)]
+    spelling = closed.Spelling(notation, spelt.__getitem__, pi=False)
+    return spelt + [
+        notation.node(letter, number) if expression.n_weights else spelling.factor(expression)
+        for number, expression in enumerate(model.derived, 1)
+    ]
+
+
+def leaf_labels(model: Model) -> list[str]:
+    """For drawing a network: the table's inputs, and then each derived one in full."""
+    names = shown_names(model)[0]
+    spelling = closed.Spelling(PRINTED, lambda at: PRINTED.name(names[at]), pi=False)
+    return names + [" ".join(spelling.lines(own, "")[0][1]) for own in model.derived]
+
+
 def nested(model: Model, digits: int | None = None, X: ArrayLike | None = None) -> Formula:
     """A line for each node, root first.
 
@@ -147,6 +176,8 @@ def expanded(model: Model, digits: int | None = None, X: ArrayLike | None = None
         return _rounded_closed(model, model.expression, digits, X, is_nested=False)
     if (equation := expanded_equation(model)) is None:
         return None
+    if len(equation.rounded(_digits_to_try(digits)[0]).terms) > MOST_TERMS:
+        return None  # More digits only keep more terms.
     formula = _rounded(model, [equation], digits, X)
     return formula if len(formula.equations[0].terms) <= MOST_TERMS else None
 
@@ -178,6 +209,8 @@ def _rounded(
     model: Model, exact: Sequence[Equation], digits: int | None, X: ArrayLike | None
 ) -> Formula:
     rows, truth, checked = _checking_rows(model, X)
+    if model.derived:
+        rows = np.column_stack((rows, *(expression.values(rows) for expression in model.derived)))
     for kept in _digits_to_try(digits):
         equations = _reachable([equation.rounded(kept) for equation in exact])
         with np.errstate(all="ignore"):
@@ -227,9 +260,9 @@ def _checking_rows(model: Model, X: ArrayLike | None) -> tuple[np.ndarray, np.nd
             return rows[~touched], truth[~touched], counted(int((~touched).sum()), "row")
     random = np.random.default_rng(0)
     rows = model.mean_rows(1_000)
-    for step in model.steps:
+    for step in sorted(model.steps, key=lambda step: step.own_units):  # Those have domains.
         if step.column is not None:
-            ends = model.ranges[step.column] if model.expression else model.bounds_in_units(step)
+            ends = model.ranges[step.column] if step.own_units else model.bounds_in_units(step)
             rows[1:, step.column] = random.uniform(ends[0], ends[1], len(rows) - 1)
     for columns in model.categories:
         rows[:, columns] = random.integers(len(columns) + 1, size=(len(rows), 1)) == range(

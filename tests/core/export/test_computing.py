@@ -100,6 +100,13 @@ def test_an_export_reproduces_predict(awkward, compute, case, tmp_path):
     np.testing.assert_allclose(compute(model, X, tmp_path), model.predict(X), rtol=1e-9)
 
 
+@pytest.mark.parametrize("guard", [True, False])
+@pytest.mark.parametrize("compute", [by_python, by_c, by_workbook])
+def test_an_export_derives_its_own_inputs(derived, compute, guard, tmp_path):
+    model, X = replace(derived[0], guard=guard), derived[1]
+    np.testing.assert_allclose(compute(model, X, tmp_path), model.predict(X), rtol=1e-9)
+
+
 def test_the_rows_above_do_need_the_guard(awkward):
     model, X = awkward
     assert np.abs(model.predict(X) - replace(model, guard=False).predict(X)).max() > 0.1

@@ -7,6 +7,7 @@ from core.fitting.average import Ensemble
 from core.fitting.folds import folds_of
 from core.fitting.network import Network
 from core.fitting.rows import Rows
+from core.fitting.smoother import Smoother
 
 A, B = Network.leaf(0), Network.leaf(1)
 
@@ -40,3 +41,13 @@ def test_no_lesson_is_set_where_the_networks_disagree():
     synthetic = ensemble.distillation_rows(500, np.random.default_rng(0)).columns[1, 200:]
     assert len(synthetic) > 50
     assert np.abs(synthetic).max() < 0.35
+
+
+def test_the_smoother_predicts_held_rows_as_if_it_had_not_seen_them():
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 60))
+    rows, held = Rows(np.array([a, b]), np.sin(2 * a) + noise / 10), np.arange(10)
+    line = Network.node([0, 1, 0, 0, 0, 0], Network.leaf(0), Network.leaf(1))
+    swapped = Rows(rows.columns, np.concatenate((rows.y[held][::-1], rows.y[10:])))
+    predicted, again = (Smoother(own, [line], 0.02).left_out(held) for own in (rows, swapped))
+    np.testing.assert_allclose(predicted, again, atol=1e-6)
+    assert rows[held].mse(predicted) < 0.1

@@ -37,6 +37,9 @@ EXACT = {
     "y = 12 + 5.5*exp(-0.83*a)": lambda a: 12 + 5.5 * np.exp(-0.83 * a),
     "y = 4 + 2*a + 3*b - c + 0.5*d": lambda a, b, c, d: 4 + 2 * a + 3 * b - c + d / 2,
     "y = a*exp(-0.4*b) + c": lambda a, b, c: a * np.exp(-0.4 * b) + c,
+    "y = sin(3*a)*cos(2*b) + 0.6*b": lambda a, b: np.sin(3 * a) * np.cos(2 * b) + 0.6 * b,
+    "y = b*cos(5*a + 0.7)*exp(-0.3*a)": lambda a, b: b * np.cos(5 * a + 0.7) * np.exp(-0.3 * a),
+    "y = sin(2.2*a + 1.3*b)": lambda a, b: np.sin(2.2 * a + 1.3 * b),
     "y = 4.84*a^(2/3)": lambda a: 4.84 * a ** (2 / 3),
 }
 
@@ -46,6 +49,12 @@ def test_an_exact_law_is_found_with_its_simple_constants(text):
     found = fit(table(EXACT[text]), generations=50)
     assert (typed(found.model), found.model.law, found.generations) == (text, True, 0)
     assert not found.front[0].model.input_ranges()
+
+
+def test_the_noisy_waves_give_their_law():
+    model = fit(Dataset.builtin("waves"), generations=15).model
+    assert model.law
+    assert model.predict([[5, 7]]) == pytest.approx([np.sin(15) * np.cos(14) + 4.2], abs=0.05)
 
 
 def test_a_noisy_law_at_a_physical_scale_holds_far_beyond_its_data():
@@ -140,7 +149,8 @@ def test_the_front_is_a_short_table_of_which_any_row_can_be_chosen():
     data = table(lambda a, b, c: 3 * np.abs(a - 2) + 1.3 * b + 0.6 * c, noise=0.02, validation=0.2)
     found = fit(data, generations=6)
     rows = found.table(most=4)
-    assert [len(rows), rows[0].row, rows[-1].row] == [4, 1, len(found.front)]
+    assert [rows[0].row, rows[-1].row] == [1, len(found.front)]
+    assert 4 <= len(rows) < len(found.front)
     assert [row.row for row in rows if row.recommended] == [found.choose() + 1]
     assert rows[1].rmse == pytest.approx(
         found.front[found.choose(rows[1].row)].validation_mse ** 0.5

@@ -7,7 +7,7 @@ from sklearn.datasets import make_friedman1
 from core import Dataset, Run
 from core.fitting import budget, fit, front, front_of, report
 from core.fitting import pipeline as fitting
-from core.model.formula import TYPED, expanded
+from core.model.formula import TYPED, expanded, readable
 
 FRIEDMAN = make_friedman1(300, 6, noise=1, random_state=0)
 LAWS = {
@@ -66,18 +66,56 @@ def test_pure_noise_is_no_better_than_the_mean(seed):
     assert "no better than the mean" in report(model, data).verdict
 
 
-def test_the_front_runs_from_the_mean_to_ever_lower_validation_error():
+def test_the_front_runs_from_the_mean_to_lower_validation_error():
     data = split(*FRIEDMAN)
     found, (X, y) = fit(data, generations=8), data.part("validation")
     assert found.front[0].n_weights == 1
     assert sum(entry.n_weights < 15 for entry in found.front) > 3
     for smaller, larger in pairwise(found.front):
         assert smaller.n_weights < larger.n_weights <= 150
-        assert smaller.validation_mse > larger.validation_mse
         assert larger.validation_mse == pytest.approx(np.mean((larger.model.predict(X) - y) ** 2))
         assert not larger.model.predict_with_flags(data.part("train")[0])[1].any()
+    errors = [entry.validation_error for entry in found.front[found.pick :]]
+    assert errors == sorted(errors, reverse=True)
     assert (found.generations, found.model.guard) == (8, True)
     assert r2_on_test(found.model, data) > 0.88
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda a, b, c: a**2 / b + 2 * np.abs(c - 2) + np.maximum(a, c),
+        lambda a, b, c: np.tanh(4 * (a - b)) + np.abs(c * a - 4) / 3,
+    ],
+)
+def test_the_short_table_steps_evenly_to_the_pick(shape):
+    X = np.random.default_rng(0).uniform(1, 3, (300, 3))
+    found = fit(split(X, shape(*X.T)), generations=6)
+    sizes = [row.n_weights for row in found.table(most=4) if row.row <= found.pick + 1]
+    assert sizes[-1] > 30
+    assert all(b <= max(2.2 * a, 4) for a, b in pairwise(sizes))
+
+
+def test_a_gap_is_filled_by_a_worse_model_which_a_size_limit_does_not_pick():
+    def entry(size, error):
+        return type("Entry", (), {"n_weights": size, "validation_error": error})
+
+    undominated = [entry(1, 1.0), entry(4, 0.2), entry(17, 0.1)]
+    others = [entry(5, 0.21), entry(8, 0.4), entry(8, 0.3), entry(15, 0.22)]
+    filled, pick = front.without_gaps(undominated, 2, others)
+    assert (filled, pick) == ((*undominated[:2], others[2], undominated[2]), 3)
+    assert fitting.Fit(filled, pick, 0, False, None, ()).choose(max_weights=10) == 1
+
+
+def test_a_network_takes_the_logarithm_of_a_long_tail_and_counts_its_constants():
+    random = np.random.default_rng(0)
+    X = np.column_stack((random.lognormal(0, 2, 1500), random.uniform(-2, 2, 1500)))
+    y = np.abs(np.log(X[:, 0])) * np.abs(X[:, 1]) + random.normal(0, 0.1, len(X))
+    data = held_out(X, y, 500)
+    derived, plain = (fit(data, generations=4, formulas=own).model for own in (True, False))
+    assert "ln(x1)" in readable(derived).text
+    assert derived.n_weights > derived.network.n_weights
+    assert r2_on_test(derived, data) > max(0.9, r2_on_test(plain, data))
 
 
 def test_a_model_that_validation_rejects_is_not_kept():
@@ -163,7 +201,7 @@ def test_an_interruption_keeps_the_best_so_far(steps):
 
 
 def test_an_interruption_after_the_search_keeps_its_model(monkeypatch):
-    def interrupt(*arguments):
+    def interrupt(*arguments, **options):
         raise KeyboardInterrupt
 
     fitting.warm_up()

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from core.model.prediction import predict_table
 FORMAT_1 = Path(__file__).with_name("model-format-1.json")
 FORMAT_2 = FORMAT_1.with_name("model-format-2.json")  # flow = 1 + 2·mass + 5·open + flow[t−1]/2
 FORMAT_2_LAW = FORMAT_1.with_name("model-format-2-law.json")  # rate = 3.7·√load·exp(−0.83/gap)
+FORMAT_3 = FORMAT_1.with_name("model-format-3.json")  # strength = 10 + 4·ln(age)·water
 NEW_ROWS = """valve;DAY;Flow;temp (°C)
 open;2024-01-03;;45
 closed;2024-01-01;120;10
@@ -86,6 +88,26 @@ def test_a_damaged_formula_is_refused_with_the_cause(old, new, message):
         model_file.from_json(FORMAT_2_LAW.read_text().replace(old, new, 1))
 
 
+def test_format_3_derives_its_inputs_and_says_why_a_row_has_no_value():
+    model, recipe = model_file.load(FORMAT_3)
+    assert json.loads(model_file.to_json(model, recipe)) == json.loads(FORMAT_3.read_text())
+    assert model.predict([[0, 2, np.e], [0, 2, -1]]) == pytest.approx([18, 10])  # the guard acts
+    result = predict_table(replace(model, guard=False), recipe, read_table(b"age,water\n1,2\n0,2"))
+    np.testing.assert_array_equal(result.predicted, [10, np.nan])
+    assert result.notes == (
+        "No prediction for row 3: there the formula takes ln of 0 or a negative number.",
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [("x3", "x4", "uses input 4 of 3"), ('"scale": 1.0', '"scale": 0', "not positive")],
+)
+def test_a_damaged_derived_input_is_refused_with_the_cause(old, new, message):
+    with pytest.raises(ValueError, match=message):
+        model_file.from_json(FORMAT_3.read_text().replace(old, new))
+
+
 def test_a_model_comes_back_with_every_bit():
     saved = json.loads(model_file.to_json(*model_file.load(FORMAT_1)))
     saved |= {"y_scale": 0.1 + 0.2, "law": True, "positions": [1, 2, 5], "width": 7}
@@ -113,7 +135,7 @@ def test_a_foreign_or_cut_off_file_is_refused(content):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 3}, "newer pnn-workbench"),
+        ({"format": 4}, "newer pnn-workbench"),
         ({"tree": "p2(p1(x1,x2),x4)"}, "uses input 4 of 3"),
         ({"tree": "p2(x1,x2)"}, "weights must be 1 × 6"),
         ({"x_scale": [1, 0, 1]}, "not positive"),
@@ -127,7 +149,7 @@ def test_a_file_that_does_not_add_up_is_refused_with_the_cause(change, message):
 
 
 @pytest.mark.parametrize("wrong", [None, "x", [[1], 2], {"a": 1}, float("nan")])
-@pytest.mark.parametrize("path", [FORMAT_1, FORMAT_2, FORMAT_2_LAW])
+@pytest.mark.parametrize("path", [FORMAT_1, FORMAT_2, FORMAT_2_LAW, FORMAT_3])
 def test_no_entry_may_hold_something_else(path, wrong):
     saved = json.loads(path.read_text())
     for name in saved.keys() - ({"calibration"} if wrong is None else set()):

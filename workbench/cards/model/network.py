@@ -1,5 +1,6 @@
 """The tree behind the formula. A click on a node shows its line of the nested formula."""
 
+from core.model.formula import leaf_labels
 from workbench.cards.model.assessed import AssessmentCard
 from workbench.state.model.assessment import Assessment, ShownModel
 from workbench.state.names import ON_SCREEN
@@ -29,7 +30,7 @@ class Network(AssessmentCard):
             self._tree.show(None)
             self._line.show(CLOSED.format(found.model.kind))
         elif found and found.importances:
-            self._tree.show(found.model.tree, found.model.names)
+            self._tree.show(found.model.tree, leaf_labels(found.model))
             self._line.show(HINT)
         else:
             self._tree.show(None)
@@ -39,13 +40,13 @@ class Network(AssessmentCard):
         found = self._shown.assessment
         if not (found and not found.model.expression and (formula := found.formulas["nested"])):
             return
-        tree, names = found.model.tree, found.model.names
+        tree, names = found.model.tree, leaf_labels(found.model)
         self._tree.show(tree, names, picked=locus)
         if locus not in tree.nodes:
             self._line.show(f"The input {tree.label(locus, names)}.")
             return
         nodes = (equation.node for equation in formula.equations)
-        lines = dict(zip(nodes, formula.written(ON_SCREEN).splitlines(), strict=True))
+        lines = dict(zip(nodes, formula.written(ON_SCREEN).splitlines(), strict=False))
         self._line.show(
             lines.get(tree.nodes.index(locus), "No term of the formula uses this node.")
         )
