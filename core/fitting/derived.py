@@ -13,7 +13,7 @@ import numpy as np
 
 from core.data.dataset import MAX_INPUTS, Dataset
 from core.data.transform import Transform, standardising
-from core.fitting.closed_forms.parts import call, fitted, fixed, total
+from core.fitting.parts import call, fitted, fixed, total
 from core.model.expression import Sum
 
 _FEWEST_LEVELS = 4  # A parabola passes through any three.

@@ -19,7 +19,7 @@ from core.fitting.scores import NAMES, PARTS
 from core.fitting.standard_errors import NOTE, Constant
 from core.model import model_file
 from core.model.calibration import LEVEL
-from core.model.formula import TYPED, Formula, readable
+from core.model.formula import TYPED, Formula, leaf_labels, readable
 from core.model.guard import guard_notice
 from core.support.fields import specs
 from core.support.files import write_atomically
@@ -118,6 +118,7 @@ def _numbers(
         "valid_ranges": {data.names[at]: ends for at, ends in ranges.items()},
         "formula_error": formula.error,
         "tree": None if model.expression else str(model.tree),
+        "derived": leaf_labels(model, TYPED)[data.n_inputs :],
         "n_weights": formula.n_weights,
         "constants": [asdict(constant) for constant in constants],
         **{f"{part}_r2": r2.get(part) for part in PARTS},

@@ -11,8 +11,8 @@ import numpy as np
 
 from core.fitting.closed_forms.factors import FEWEST_LEVELS
 from core.fitting.closed_forms.links import LN, allowed, linked, unlinked
-from core.fitting.closed_forms.parts import ONE, call, fitted, fixed, total
 from core.fitting.closed_forms.sample import Sample
+from core.fitting.parts import ONE, call, fitted, fixed, total
 from core.model.expression import Power, Product, Sum
 
 _RATES = np.geomspace(0.1, 60, 20)  # over the input's range

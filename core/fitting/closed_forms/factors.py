@@ -5,8 +5,8 @@ from itertools import combinations, product
 
 import numpy as np
 
-from core.fitting.closed_forms.parts import call, fixed, total
 from core.fitting.closed_forms.sample import TERM_COST, Sample, exponent_cost
+from core.fitting.parts import call, fixed, total
 from core.model.expression import Power, Product, Sum
 
 Term = tuple[tuple[int, int], ...]  # sorted: a factor's number, and twice its exponent

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.fitting.closed_forms.parts import fitted, total
 from core.fitting.closed_forms.sample import Sample
+from core.fitting.parts import fitted, total
 from core.model.expression import Power, Product, Sum
 
 LN = 0  # Any other link is a power of the target.

@@ -13,8 +13,8 @@ import numpy as np
 
 from core.fitting.closed_forms.constants import Fitted, refitted, snapped, tidied
 from core.fitting.closed_forms.factors import FEWEST_LEVELS
-from core.fitting.closed_forms.parts import call, fitted, fixed, total
 from core.fitting.closed_forms.sample import FLOOR, Sample
+from core.fitting.parts import call, fitted, fixed, total
 from core.model.expression import Power, Product, Sum
 
 _MOST_TERMS, _MOST_FACTORS = 6, 3

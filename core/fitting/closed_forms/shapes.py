@@ -9,8 +9,8 @@ from itertools import combinations, islice, product
 import numpy as np
 
 from core.fitting.closed_forms.factors import FEWEST_LEVELS
-from core.fitting.closed_forms.parts import ONE, call, fitted, fixed, total
 from core.fitting.closed_forms.sample import Sample
+from core.fitting.parts import ONE, call, fitted, fixed, total
 from core.model.expression import Power, Product, Sum
 
 _ROWS, _MOST_GROUPS, _PROPOSALS = 48, 750, 5

@@ -11,8 +11,8 @@ import numpy as np
 
 from core.fitting.closed_forms.factors import Factors, Term
 from core.fitting.closed_forms.links import LN, linked, unlinked
-from core.fitting.closed_forms.parts import call, fitted, fixed
 from core.fitting.closed_forms.sample import FLOOR, RELATIVE_COST, Sample
+from core.fitting.parts import call, fitted, fixed
 from core.model.expression import Sum
 
 MOST_TERMS = 6

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from core.fitting.closed_forms.factors import FEWEST_LEVELS
-from core.fitting.closed_forms.parts import call, fitted, fixed, total
 from core.fitting.closed_forms.sample import Sample
+from core.fitting.parts import call, fitted, fixed, total
 from core.model.expression import Power, Product, Sum
 
 _MOST_TERMS = 3

@@ -152,10 +152,10 @@ def input_names(model: Model, notation: Notation) -> list[str]:
     ]
 
 
-def leaf_labels(model: Model) -> list[str]:
+def leaf_labels(model: Model, notation: Notation = PRINTED) -> list[str]:
     """For drawing a network: the table's inputs, and then each derived one in full."""
     names = shown_names(model)[0]
-    spelling = closed.Spelling(PRINTED, lambda at: PRINTED.name(names[at]), pi=False)
+    spelling = closed.Spelling(notation, lambda at: notation.name(names[at]), pi=False)
     return names + [" ".join(spelling.lines(own, "")[0][1]) for own in model.derived]
 
 

@@ -4,8 +4,8 @@ import pytest
 from core import Dataset, Settings, Tree
 from core.data.transform import standardising
 from core.evolve.evaluator import Evaluator
-from core.fitting.closed_forms.parts import call, fixed, total
-from core.fitting.closed_forms.parts import fitted as fitted_term
+from core.fitting.parts import call, fixed, total
+from core.fitting.parts import fitted as fitted_term
 from core.model.closed_form import ClosedForm
 from core.model.derived import DerivedInput, DerivedNetwork
 from core.model.expression import Power
