@@ -22,7 +22,8 @@ _DOCUMENT = r"""%% A formula from PNN Workbench.
 \allowdisplaybreaks
 \begin{document}
 """
-_ANY_ENGINE = r"\usepackage[T1]{fontenc}"
+_ANY_ENGINE = r"""\usepackage[T1]{fontenc}
+\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}"""
 _UNICODE_ENGINE = r"""%% The names have letters that pdflatex lacks: %s
 %% Compile with xelatex or lualatex, and name a font below that has them.
 %% Right-to-left names also need their language, from babel or polyglossia.
@@ -30,7 +31,7 @@ _UNICODE_ENGINE = r"""%% The names have letters that pdflatex lacks: %s
 \setmainfont{DejaVu Sans}"""
 # What pdflatex knows beyond Latin-1 and Latin Extended-A, and what it lacks of those.
 _KNOWN, _LACKING = "–—‘’‚“”„†‡•…‰‹›€™ȘșȚț", "ĦħĸĿŀŉŦŧſ"
-_LINE_WIDTH = 70  # characters that show
+_LINE_WIDTH, _LEAST_WIDTH = 82, 40  # characters that show: in all, and after the equals sign
 _ESCAPES = {letter: f"\\{letter}" for letter in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
@@ -69,17 +70,20 @@ _LATIN_TWINS = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict
 
 def source(model: Model) -> str:
     formula = readable(model)
-    if model.expression and any(_width(t) > _LINE_WIDTH for t in formula.lines(_NOTATION)[0][1]):
+    lines = formula.lines(_NOTATION)
+    width = max(_LINE_WIDTH - max(_width(left) for left, _ in lines), _LEAST_WIDTH)
+    if model.expression and any(_width(term) > width for term in lines[0][1]):
         formula = nested(model)  # A fraction or a bracket cannot be broken.
-    rows = [row for left, terms in formula.lines(_NOTATION) for row in _broken(left, terms)]
-    rows += [
+    rows = [row for line in formula.lines(_NOTATION) for row in _broken(*line, width)]
+    ranges = [
         rf"\text{{valid for }} {low} &\le {name} \le {high}"
         for low, name, high in formula.valid_ranges(_NOTATION)
     ]
-    parts = [_aligned(rows), _escaped(formula.note), model.guard_note * (not model.law)]
+    parts = [_aligned(rows), _aligned(ranges), _escaped(formula.note)]
+    parts.append(model.guard_note * (not model.law))
     if model.clips:
         parts.append(_aligned(_guard_rows(formula)))
-    body = "\n".join(parts)
+    body = "\n".join(filter(None, parts))
     foreign = sorted({c for c in body if (c > "\u017f" and c not in _KNOWN) or c in _LACKING})
     fonts = _UNICODE_ENGINE % " ".join(foreign) if foreign else _ANY_ENGINE
     return _DOCUMENT % fonts + body + "\n\\end{document}\n"
@@ -108,20 +112,20 @@ def _aligned(rows: list[str]) -> str:
     return "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}" if rows else ""
 
 
-def _broken(left: str, terms: list[str]) -> list[str]:
-    first, *pieces = (piece for term in terms for piece in _pieces(term))
+def _broken(left: str, terms: list[str], width: int) -> list[str]:
+    first, *pieces = (piece for term in terms for piece in _pieces(term, width))
     rows = [f"{left} &= {first}"]
     for piece in pieces:
-        if _width(rows[-1].replace("&", "") + piece) > _LINE_WIDTH:
+        if _width(rows[-1].removeprefix(left) + piece) > width:
             rows.append(r"&\quad")
         rows[-1] += f" {piece}"
     return rows
 
 
-def _pieces(term: str) -> list[str]:
+def _pieces(term: str, width: int) -> list[str]:
     """A term that is too long for a line, cut before each product sign outside all brackets."""
     pieces = [""]
-    for part in re.split(r" (?=\\cdot )", term) if _width(term) > _LINE_WIDTH / 2 else [term]:
+    for part in re.split(r" (?=\\cdot )", term) if _width(term) > width else [term]:
         bare = re.sub(r"\\[{}]", "", pieces[-1])
         if bare.count("{") == bare.count("}") and bare.count(r"\left") == bare.count(r"\right"):
             pieces.append(part)
@@ -131,7 +135,9 @@ def _pieces(term: str) -> list[str]:
 
 
 def _width(text: str) -> int:
-    return len(re.sub(r"\\[a-z]+|[{}_^ ]", "", text))
+    """A sign with the space around it is as wide as two or three letters."""
+    signs = len(re.findall(r"\\(?:cdot|times)|(?<= )[-+] ", text))
+    return len(re.sub(r"\\[a-z]+|(?<!\\)[{}_^]| ", "", text)) + 2 * signs
 
 
 def _escaped(text: str) -> str:

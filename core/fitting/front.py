@@ -88,7 +88,7 @@ class Candidates:
     def add(self, network: Network) -> None:
         mse = self._rows.mse(network.values(self._rows.columns)[0])
         place = int(log(self._rows.size_of(network), _SIZE_RATIO))
-        if place and mse < self._kept.get(place, (np.inf,))[0]:
+        if network.n_weights > 1 and mse < self._kept.get(place, (np.inf,))[0]:
             self._kept[place] = mse, network
 
     def keep(self, network: Network) -> None:

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
 from core.data.dataset import Dataset
 from core.fitting.derived import DerivedInputs
-from core.fitting.network import NODE, Network, tidied
+from core.fitting.network import Network, tidied
 from core.fitting.rows import Rows
 from core.model.closed_form import ClosedForm
 from core.model.derived import DerivedInput, DerivedNetwork
@@ -27,13 +28,17 @@ class Models:
         data = self._data
         if network.inputs.max() >= data.n_inputs:
             network = tidied(network)  # No derived input may be saved that nothing reads.
+            if network.n_weights == 1:
+                network = Network.constant(network.weights[0, 0])
         used = np.unique(network.inputs[network.inputs >= data.n_inputs]).tolist()
-        columns = [*range(data.n_inputs), *used]
-        inputs = np.where(network.inputs == NODE, NODE, np.searchsorted(columns, network.inputs))
+        if derived := rows.derived:  # Those that are printed by their numbers go first.
+            used.sort(key=lambda column: -derived.constants[column])
+        columns, places = [*range(data.n_inputs), *used], dict(zip(used, count(data.n_inputs)))
+        inputs = np.array([places.get(at, at) for at in network.inputs.tolist()])
         tree, weights = Network(inputs, network.weights).in_table_form()
-        if used and rows.derived:
-            derived = tuple(self._input(rows.derived, column) for column in used)
-            body = DerivedNetwork.measured(tree, weights, derived, self._spanning, data.x_transform)
+        if used and derived:
+            own = tuple(self._input(derived, column) for column in used)
+            body = DerivedNetwork.measured(tree, weights, own, self._spanning, data.x_transform)
             model = Model.on(data, body, self._guard)
         else:
             model = Model.from_weights(tree, weights, data, self._guard)

@@ -8,6 +8,7 @@ from core.data.dataset import Dataset
 from core.fitting.baselines import DEGREES, baseline
 from core.fitting.blas import one_thread
 from core.fitting.rows import distinct, first_alike
+from core.model.expression import Power
 from core.model.model import Model
 
 PARTS = {"train": "training", "validation": "validation", "test": "test"}
@@ -18,6 +19,8 @@ _CLEAR = 1.645  # standard errors: one-sided, 5%
 # Student's t at 97.5%, by degrees of freedom. Importing SciPy's would slow every fit.
 _STUDENT = {1: 12.71, 2: 4.30, 3: 3.18, 4: 2.78, 6: 2.45, 10: 2.23, 20: 2.09, 60: 2.0, 500: 1.96}
 _PROMISING = 0.2  # With such an R², "no better than the mean" would claim too much.
+_EXACT = 1e-12  # of the variance
+_RIVALS = " In noise, other forms may fit as well as this law and differ beyond the data."
 
 
 @dataclass(frozen=True)
@@ -105,12 +108,21 @@ def report(model: Model, data: Dataset, held_out: HeldOut | None = None) -> Repo
         verdict = f"With {where}{alike}, nothing can be said about new rows."
     if warnings:
         verdict = f"Warning: {warnings[0]}, so do not rely on this model. {verdict}"
+    if model.law and _is_curved(model) and scores["model"]["train"].r2 < 1 - _EXACT:
+        verdict += _RIVALS
     if (sample := ridges["quadratic"].rows) < len(data.train):
         both = ridges["linear"].rows < len(data.train)
         which = "The baselines were" if both else "The degree-2 ridge was"
         verdict += f" {which} fitted to a sample of at least {sample:,} rows."
     warns = bool(warnings or winner) or not beats_mean
     return Report(scores, touched, part, beats_mean, verdict, crossed, winner, warns)
+
+
+def _is_curved(model: Model) -> bool:
+    """Whether it is a closed formula other than a plane."""
+    terms = model.expression.terms if model.expression else ()
+    plain = {(), *((Power(column),) for column in model.input_ranges())}
+    return any(term.powers not in plain for term in terms)
 
 
 def clearly_lower(losses: np.ndarray, others: np.ndarray, errors: float = _CLEAR) -> bool:

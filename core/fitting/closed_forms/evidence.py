@@ -12,6 +12,7 @@ from core.fitting.extrapolation import CHANCE, OUTER, WORSE, is_law
 from core.fitting.rows import Rows
 from core.fitting.search import CHARGE, Search
 from core.model.expression import Sum
+from core.model.formula.closed import rounded
 from core.model.model import Model
 
 MOST_CONSTANTS, MOST_TERMS = 6, 5  # of a law that is not exact; more can imitate anything
@@ -21,6 +22,7 @@ _COST_A_CONSTANT = 10.0
 _MARGIN = 6.0  # of description length over a polynomial or the mean, as the best of many forms
 _FEW_ROWS, _FEW_ROWS_ERROR = 15, 0.02
 _FEWEST_HELD = 6  # rows; on fewer, the best of many networks wins by luck
+_DIGITS = 5
 _TOLERANCE, _MOST_EXCESS = 0.02, 0.25  # of the held-out MSE: always allowed, and never
 
 
@@ -56,7 +58,7 @@ def formula_to_grow(formulas: FormulaSearch, data: Dataset) -> Sum | None:
     best = min(
         [*found, best], key=lambda found: sample.error(found.expression.values(sample.X), False)
     )
-    expression = best.expression
+    expression = rounded(best.expression, _DIGITS)  # It is printed as it is computed.
     is_sound = expression.columns and np.isfinite(expression.values(data.part("train")[0])).all()
     return expression if is_sound else None
 

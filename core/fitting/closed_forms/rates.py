@@ -28,6 +28,7 @@ _COMPOUND_SHARE = 1 / 3  # of the largest angle, for an argument that is not a b
 _DIVISOR_RANGE = 30  # the most that a divisor's largest value may be of its least
 _SLOW = 5.0  # A wave that turns through a smaller angle may only imitate a parabola.
 _PAIRS, _TRIED = 4, 4  # products of two new factors that a step scans, and moves that it refits
+_COSTS, _COMPOUND_COST = (10, 15), 4  # in description length: an exponential's and a wave's
 _GAIN, _PACE = 0.8, 0.45  # the most of the error that a step may leave: each, and on average
 
 Factors = tuple[Power, ...]
@@ -119,6 +120,9 @@ class RateSearch:
         costs = np.array([sample.cost(total(fixed(1, *part))) for part in parts])
         charges = np.outer(np.exp(costs / len(sample)), np.exp(grid.costs / len(sample)))
         left = np.maximum(squares - np.nan_to_num(gains), 1e-3 * squares) * charges
+        for at, part in enumerate(parts):
+            for power in part:
+                left[at, grid.alike.get(_kind(power), slice(0))] = np.inf
         places = left.argmin(axis=1)
         order = np.argsort(left.min(axis=1))[: 1 if old else _TRIED - 1]
         for factors in [(*parts[at], grid.factor(places[at])) for at in order] + slants:
@@ -147,6 +151,8 @@ class _Grid:
     def __init__(self, sample: Sample, compound: bool) -> None:
         X, self._compound = sample.X, compound
         self._entries: list[tuple[str, Factors, float, float]] = []  # function, u, rate, phase
+        # A product of two of one kind would only be a plainer formula in disguise.
+        self.alike: dict[tuple[bool, Factors] | None, slice] = {}
         blocks, costs = [], list[float]()
         smooth = [c for c in sample.columns if sample.levels[c] >= FEWEST_LEVELS]
         for column in sample.columns:
@@ -180,8 +186,9 @@ class _Grid:
             shifts = (phases - angles / span * middle).tolist()
             self._entries += [("sin", argument, *own) for own in zip(rates, shifts, strict=True)]
             self._entries += [("exp", argument, c, 0) for c in (exponents / span).tolist()]
-            costs += [15 + 4 * (not is_input)] * len(angles)
-            costs += [10 + 4 * (not is_input)] * len(exponents)
+            for is_wave, count in ((True, len(angles)), (False, len(exponents))):
+                self.alike[is_wave, argument] = slice(len(costs), len(costs) + count)
+                costs += [_COSTS[is_wave] + _COMPOUND_COST * (not is_input)] * count
             self._simple = len(costs) if is_input else self._simple
         self.values = np.vstack(blocks, dtype=np.float32)
         self.squares, self.costs = self.values**2, np.array(costs, np.float32)
@@ -217,6 +224,12 @@ class _Grid:
                     slants.append((Power(call("cos", *angle)),))
             gains[np.ix_(self._columns == self._columns[a], self._columns == self._columns[b])] = 0
         return starts, slants
+
+
+def _kind(power: Power) -> tuple[bool, Factors] | None:
+    """Whether it is a wave, and its argument; None for a plain power."""
+    inner = power.base
+    return (inner.function != "exp", inner.terms[0].powers) if isinstance(inner, Sum) else None
 
 
 def _freed(expression: Sum) -> Sum:

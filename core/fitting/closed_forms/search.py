@@ -24,7 +24,8 @@ from core.model.expression import Sum
 from core.support.cancelling import check_cancelled
 
 FEWEST_ROWS = 8
-_SHARE, _UNPROMISING_SHARE = 0.4, 0.2  # of a fit's time, at most
+# The most of a fit's time, if the least error so far is below what.
+_SHARES = ((0.55, 0.004), (0.4, 0.1), (0.2, inf))
 _SEARCH_ROWS, _FINAL_ROWS, _CELLS = 160, 2_000, 1_000_000
 # How many of the sums' searches go on, for how many sweeps, if the best error is below what.
 _ROUNDS = ((5, 3, 0.1), (3, 6, 0.02), (2, 30, 0.004))
@@ -45,7 +46,7 @@ class FormulaSearch:
         self._effort = budget.formula_effort
         self._found: list[Fitted] = []
         self._stepwise: list[Sum] = []  # those on the way of the search for rates
-        self._curves_tried = False
+        self._curves_tried, self._share = False, _SHARES[1][0]
         self.best: Fitted | None = None
         self.smaller: list[Fitted] = []
 
@@ -64,7 +65,7 @@ class FormulaSearch:
         return sample[stratified(sample.X[:, sample.columns], every, _SEARCH_ROWS)]
 
     def _late(self) -> bool:
-        return self._budget.share_of_time > _SHARE
+        return self._budget.share_of_time > self._share
 
     @property
     def is_exact(self) -> bool:
@@ -93,11 +94,10 @@ class FormulaSearch:
             sums = (
                 s for s in searches if s.size <= 2 or self._curves_tried or len(few.columns) > 1
             )
+            self._share = next(most for most, e in _SHARES if self._least_error(searches) < e)
             if self._late() or self._least_error(sums) < FLOOR:
                 break
-            is_due = self._budget.share_of_time > _UNPROMISING_SHARE
-            if is_due and self._least_error(searches) > _PROMISING:
-                break
+        self._share = max(self._share, _SHARES[1][0])
         plain = next(search for search in searches if search.link == 1 and not search.relative)
         searches.sort(key=lambda search: search.length)
         for search in searches[:_FINALISTS]:
@@ -133,7 +133,8 @@ class FormulaSearch:
         self._curves_tried = True
         if self._least_error(searches) < _PROMISING:
             yield from sweeps(leaders(4), 4)
-        relative = leaders(1)[0].relative and self._least_error(searches) < _PROMISING
+        # Shares of a target that passes through 0 would let a few rows steer each step.
+        relative = leaders(1)[0].relative and len(allowed(few)) > 1
         compound, is_few = (
             self._rate_steps(relative, compound=True),
             len(few.columns) <= _FEW_INPUTS,

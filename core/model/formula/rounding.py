@@ -27,6 +27,7 @@ from core.support.refusal import Refusal
 DIGITS = range(4, 16)
 TOLERANCE = 1e-3  # of the target's standard deviation: digits are added until the error is below
 _MOST_ROWS = 20_000
+_SHORT = 3  # constants, of a derived input that stays on one line
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +99,6 @@ class Formula:
         """Each equation's left side and its terms, all but the first with a sign in front."""
         names, target = shown_names(self.model)
         letter, inputs = node_letter((*names, target)), input_names(self.model, notation)
-        spelling = closed.Spelling(notation, inputs.__getitem__, pi=False)
 
         def operand(item: Operand) -> str:
             if item.is_node:
@@ -115,7 +115,22 @@ class Formula:
                 ),
             )
             for equation in self.equations
-        ] + [spelling.lines(own, inputs[at])[0] for at, own in self._defined.items()]
+        ] + self._definitions(notation, inputs, node_letter((*names, target), "w"))
+
+    def _definitions(
+        self, notation: Notation, inputs: list[str], letter: str
+    ) -> list[tuple[str, list[str]]]:
+        """A line for each derived input with constants, and for each inner sum of a long one."""
+        lines: list[tuple[str, list[str]]] = []
+        for at, own in self._defined.items():
+            node = (
+                (lambda n: notation.node(letter, len(lines) + n))
+                if own.n_weights > _SHORT
+                else None
+            )
+            spelling = closed.Spelling(notation, inputs.__getitem__, node, pi=False)
+            lines += spelling.lines(own, inputs[at])
+        return lines
 
 
 @dataclass(frozen=True, eq=False)
