@@ -19,7 +19,7 @@ _CLEAR = 1.645  # standard errors: one-sided, 5%
 # Student's t at 97.5%, by degrees of freedom. Importing SciPy's would slow every fit.
 _STUDENT = {1: 12.71, 2: 4.30, 3: 3.18, 4: 2.78, 6: 2.45, 10: 2.23, 20: 2.09, 60: 2.0, 500: 1.96}
 _PROMISING = 0.2  # With such an R², "no better than the mean" would claim too much.
-_EXACT = 1e-12  # of the variance
+_EXACT = 1e-8  # of the variance: less is the rounding of the table's numbers
 _RIVALS = " In noise, other forms may fit as well as this law and differ beyond the data."
 
 
