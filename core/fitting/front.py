@@ -68,7 +68,7 @@ class Candidates:
     def __init__(self, data: Dataset, rows: Rows, rare: np.ndarray, guard: bool) -> None:
         self._data, self._rows, self._guard = data, rows, guard
         self._kept: dict[int, tuple[float, Network]] = {}
-        self._ends_in_formula = False
+        self._rough: Sum | None = None  # a formula that is the last of the derived inputs
         self._evolved: list[Network] = []
         self._formula: Model | None = None
         self._other_formulas: list[Sum] = []
@@ -83,12 +83,15 @@ class Candidates:
 
     def extend(self, derived: DerivedInputs | None, ends_in_formula: bool = False) -> None:
         """Networks may read these too. If the last is a rough formula, some are grown on it."""
-        self._rows, self._ends_in_formula = self._rows.extended(derived), ends_in_formula
+        self._rows = self._rows.extended(derived)
+        self._rough = derived.expressions[-1] if derived and ends_in_formula else None
 
     def add(self, network: Network) -> None:
         mse = self._rows.mse(network.values(self._rows.columns)[0])
         place = int(log(self._rows.size_of(network), _SIZE_RATIO))
-        if network.n_weights > 1 and mse < self._kept.get(place, (np.inf,))[0]:
+        # A line in the rough formula is only that formula again.
+        least = 2 if self._rough and network.inputs.max() == len(self._rows.columns) - 1 else 1
+        if network.n_weights > least and mse < self._kept.get(place, (np.inf,))[0]:
             self._kept[place] = mse, network
 
     def keep(self, network: Network) -> None:
@@ -155,7 +158,7 @@ class Candidates:
     def _best_formulas(self, budget: Budget) -> list[Entry]:
         """One of each size, in up to a third of the time left."""
         best, reserve = dict[int, Entry](), budget.left * 2 / 3
-        for expression in dict.fromkeys(self._other_formulas):
+        for expression in dict.fromkeys(filter(None, [self._rough, *self._other_formulas])):
             if budget.left >= reserve and expression.columns and (size := expression.n_weights) > 1:
                 entry = self._scored(Model.from_expression(expression, self._data, self._guard))
                 best[size] = min(best.get(size, entry), entry, key=_error)
@@ -184,7 +187,7 @@ class Candidates:
 
     def _add_grown(self, most: float, budget: Budget) -> None:
         """A short formula often beats all networks of several times its size, but not its own."""
-        if not self._ends_in_formula:
+        if not self._rough:
             return
         rows, reserve = self._few_rows, budget.left * 3 / 4
         leaf = Network.leaf(len(rows.columns) - 1)

@@ -20,16 +20,17 @@ class FrontRow:
     chosen: bool
 
     def text(self, width: int = 60, notation: Notation = PRINTED) -> str:
-        """The formula on one line. A longer one ends in … after the last term that fits."""
-        (left, (first, *terms)), *others = self.formula.lines(notation)
-        if len(self.formula.equations) > 1:
-            return f"a network of {len(self.formula.equations)} nodes"
-        text = f"{left} = {first}"
-        for term in terms:
-            if len(text) + len(term) >= width:
-                return f"{text} …"
-            text += f" {term}"
-        return text + ", …" * bool(others)
+        """The formula on one line. A longer one loses its left side, and then its end."""
+        if (nodes := len(self.formula.equations)) > 1:
+            return f"a network of {nodes} nodes"
+        (left, terms), *others = self.formula.lines(notation)
+        right = " ".join(terms) + "".join(f", {name} = {' '.join(own)}" for name, own in others)
+        if len(whole := f"{left} = {right}") <= width:
+            return whole
+        if len(right) <= width:
+            return right
+        cut = max(right.rfind(sign, 0, width) for sign in (" ", notation.times, "/"))
+        return right[: cut + 1 if cut > 0 else width - 1] + "…"
 
 
 def front_table(front: Sequence[Entry], pick: int, chosen: int, most: int | None) -> list[FrontRow]:

@@ -158,3 +158,4 @@ def test_the_front_is_a_short_table_of_which_any_row_can_be_chosen():
     assert found.front[found.choose(max_weights=4)].n_weights in (2, 3, 4)
     with pytest.raises(ValueError, match="no row 99"):
         found.choose(99)
+    assert all(len(row.text(24)) <= 24 for row in found.table())
