@@ -122,13 +122,15 @@ class Formula:
     ) -> list[tuple[str, list[str]]]:
         """A line for each derived input with constants, and for each inner sum of a long one."""
         lines: list[tuple[str, list[str]]] = []
+
+        def node(number: int) -> str:
+            return notation.node(letter, len(lines) + number)
+
         for at, own in self._defined.items():
-            node = (
-                (lambda n: notation.node(letter, len(lines) + n))
-                if own.n_weights > _SHORT
-                else None
+            is_long = own.n_weights > _SHORT
+            spelling = closed.Spelling(
+                notation, inputs.__getitem__, node if is_long else None, False
             )
-            spelling = closed.Spelling(notation, inputs.__getitem__, node, pi=False)
             lines += spelling.lines(own, inputs[at])
         return lines
 
