@@ -3,6 +3,9 @@
 Needs `pip install pyoperon`. An evaluation is a new tree whose weights are fitted and whose error
 is measured on every row. Unchanged copies and rejected children do not count, but their time does,
 and so does setting up each run.
+
+pyoperon slows down too as its trees grow. So the long case is set against its rate on the same case,
+and also against its higher rate on the short one, which is what both targets are measured by.
 """
 
 import argparse
@@ -45,10 +48,8 @@ class Case:
         return f"{length} a run, at μ = {self.settings.mu} and size cap {self.settings.max_size}"
 
 
-CASES = {
-    "short": Case(Settings(population=POPULATION, max_size=31), 100, evaluations=10_000),
-    "long": Case(Settings(population=POPULATION, mu=0.01), 70, generations=200),
-}
+SHORT = Case(Settings(population=POPULATION, max_size=31), 100, evaluations=10_000)
+LONG = Case(Settings(population=POPULATION, mu=0.01), 70, generations=200)
 
 
 @dataclass
@@ -121,7 +122,8 @@ def bare_seconds(calls: int = 50_000) -> tuple[float, float]:
     return median(timed(False) for _ in range(5)), median(timed(True) for _ in range(5))
 
 
-def compare(case: Case, rounds: int) -> None:
+def compare(case: Case, rounds: int, short_rate: float = 0) -> float:
+    """Print the case's table, and return pyoperon's rate."""
     ours, theirs, our_scores, their_scores = [], [], [], []
     for turn in range(rounds):
         seeds = range(turn * RUNS_A_ROUND, (turn + 1) * RUNS_A_ROUND)
@@ -129,16 +131,21 @@ def compare(case: Case, rounds: int) -> None:
         theirs.append(operon_round(case, turn, their_scores))
     peer = median(tally.evaluations / tally.seconds for tally in theirs)
 
-    print(f"\n{case}. The target is {case.target} times pyoperon.\n")
-    print("| | Evaluations a second | Times pyoperon | Test R² |")
-    print("|---" * 4 + "|")
-    print(f"| pyoperon, 3 optimiser iterations | {peer:,.0f} | 1 | {median(their_scores):.3f} |")
+    short_rate = short_rate or peer
+
+    def row(label: str, rate: float, scores: list[float]) -> None:
+        times = f"{rate / peer:.0f} | {rate / short_rate:.3g}"
+        print(f"| {label} | {rate:,.0f} | {times} | {median(scores):.3f} |")
+
+    print(f"\n{case}. The target is {case.target} times pyoperon's short case.\n")
+    print("| | Evaluations a second | Times pyoperon | Times its short case | Test R² |")
+    print("|---" * 5 + "|")
+    row("pyoperon, 3 optimiser iterations", peer, their_scores)
     for label, count in (
         ("This engine", "evaluations"),
         ("This engine, counting a tree once a run", "distinct"),
     ):
-        rate = median(getattr(tally, count) / tally.seconds for tally in ours)
-        print(f"| {label} | {rate:,.0f} | {rate / peer:.0f} | {median(our_scores):.3f} |")
+        row(label, median(getattr(tally, count) / tally.seconds for tally in ours), our_scores)
 
     fit, write = bare_seconds()
     spent = median(tally.seconds / tally.evaluations for tally in ours)
@@ -152,12 +159,13 @@ def compare(case: Case, rounds: int) -> None:
         f"takes {spent / bare:.2f} times as long.",
         flush=True,
     )
+    return peer
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--case", choices=CASES, help="only this one")
+    parser.add_argument("--short", action="store_true", help="leave out the long case")
     arguments = parser.parse_args()
 
     Run(Dataset.from_arrays(X, y)).step()  # compiles
@@ -165,8 +173,9 @@ def main() -> None:
         f"Friedman-1, {ROWS} × {INPUTS}, population {POPULATION}. "
         f"Medians of {arguments.rounds} rounds, in CPU time."
     )
-    for name in [arguments.case] if arguments.case else CASES:
-        compare(CASES[name], arguments.rounds)
+    short_rate = compare(SHORT, arguments.rounds)
+    if not arguments.short:
+        compare(LONG, arguments.rounds, short_rate)
 
 
 if __name__ == "__main__":

@@ -79,7 +79,7 @@ class Evaluator:
             self._nodes,
             np.zeros((1 << slots.bit_length() - 1, evaluation.WAYS), np.uint32),
             self._state,
-            np.empty((6, MAX_TREE_SIZE + 1), np.int64),
+            np.empty((7, MAX_TREE_SIZE + 1), np.int64),
             np.empty(MAX_TREE_SIZE // 2, records.WRITE),
         )
         self._lock = threading.Lock()

@@ -4,8 +4,8 @@ A subtree's weights and outputs do not depend on where it stands, so they are ke
 hash of its genes and λ. A child then needs fits only on the path from its edit to the root. The
 cache changes no result: what it has dropped is computed again, to the same bits.
 
-Weights are small and outputs are not, and most new subtrees are never seen again. So a new
-subtree's output goes to a passing column, and only one that is asked for again gets a kept column.
+Weights are small and outputs are not, and most new subtrees are never seen again. So an output goes
+to a passing column, unless it is that of a known subtree which a new node reads: that one is kept.
 
 Node and column 0 hold the target, and j input x_j. Kept columns follow, then the passing ones. Of
 those, the one freed last is used first, since the processor's cache still holds it.
@@ -20,7 +20,7 @@ from core.kernels.jit import inner, kernel
 from core.kernels.node_fit import cross_sums, fit_node, write_output
 from core.kernels.streams import GOLDEN, mix
 
-KEY, END, WAITING, LEFT, LEFT_COLUMN, FREE = range(6)  # rows of the scratch table
+KEY, END, WAITING, NEW, LEFT, LEFT_COLUMN, FREE = range(7)  # rows of the scratch table
 SMALLEST_MSE = 1e-24  # Exact fits tie here, so that the smaller one wins.
 AS_LEFT, AS_RIGHT = np.uint64(0xD1342543DE82EF95), np.uint64(0xAF251AF3B0F025B5)
 # A bucket lists the nodes last entered in it, newest first, each with some more bits of its key.
@@ -143,7 +143,7 @@ def _fit_subtree(
                 return int(slot)
             column = np.int64(nodes[slot].column)
         if column == 0:
-            scratch[WAITING, top], scratch[LEFT, top] = locus, 0
+            scratch[WAITING, top], scratch[NEW, top], scratch[LEFT, top] = locus, slot == 0, 0
             top += 1
             locus += 1
             continue
@@ -155,7 +155,8 @@ def _fit_subtree(
             a, b = scratch[LEFT_COLUMN, top], int(column)
             slot, column = np.int64(_find(nodes, buckets, scratch[KEY, parent])), np.int64(0)
             if slot:
-                column = np.int64(_claim_column(nodes, owners, cache, int(slot)))
+                if scratch[NEW, top - 1]:
+                    column = np.int64(_claim_column(nodes, owners, cache, int(slot)))
             else:
                 crossed = _pass_over_rows(writes[:waiting], a, b, columns, nodes, cache)
                 slot = np.int64(_claim_node(nodes, buckets, owners, cache, scratch[KEY, parent]))
