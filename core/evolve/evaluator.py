@@ -22,14 +22,14 @@ MB = 2**20
 # Measured: with more, the misses in the processor's cache cost more than the saved fits. A cache
 # gets up to GENEROUS times as many while its nodes, or its columns, fit in SMALL_BYTES.
 NODES_PER_TREE, COLUMNS_PER_TREE = 16, 1
-GENEROUS, SMALL_BYTES = 3, 4 * MB
+GENEROUS, SMALL_BYTES = 2, 4 * MB
 FEWEST_TREES, MOST_TREES = 100, 50_000  # that a cache is sized for: see `evaluation.NODE_BITS`
 FEWEST_COLUMNS = 8
 PASSING_COLUMNS = MAX_DEPTH + 2
 SAMPLED_TREES = 64  # whose weights are held at a time
-# Longer columns go through the kernels in blocks. That changes the order of the sums, so the limit
-# lies above every built-in problem, whose links must replay to the bit.
-UNBLOCKED_ROWS, BLOCK_ROWS = 2**14, 192
+# Longer columns outgrow the processor's cache, and go through the kernels in blocks. That changes
+# the order of the sums, so the limit must stay above the built-in problems, whose links replay.
+UNBLOCKED_ROWS, BLOCK_ROWS = 2**17, 128
 SLICE_WORK = 5 * 10**7  # rows × passes over them between two checks for cancelling: some 20 ms
 PASS_OVERHEAD = 300  # in rows
 _CACHE_MB = Spec(0.0, "Cache", "", low=0, high=10**6)
