@@ -1,11 +1,13 @@
 """Time and memory against rows, population and generations: python benchmarks/scaling.py
 
 Every case runs in a fresh process, on Friedman-1 with the default settings. Times are CPU times on
-one core, and memory is that of the whole process, table included.
+one core, and memory is that of the whole process, table included. A run grows other trees on other
+rows, so the time is also given for one node fit.
 """
 
 import os
 import resource
+import subprocess
 import sys
 import tempfile
 import time
@@ -43,6 +45,15 @@ def load_kernels() -> float:
     return time.process_time() - start
 
 
+def first_step_seconds() -> float:
+    """From the start of a process that finds the kernels compiled."""
+    code = (
+        "import time; from core import Dataset, Run; Run(Dataset.builtin('waves')).step(); "
+        "print(time.process_time())"
+    )
+    return min(float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(3))
+
+
 def peak_megabytes() -> float:
     unit = 1 if sys.platform == "darwin" else 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
@@ -73,6 +84,7 @@ def evolve(rows: int, inputs: int, population: int) -> dict[str, float]:
         "run": seconds / runs,
         "evaluation": seconds / evaluations,
         "fits": fits / evaluations,
+        "fit": seconds / fits,
         "wait": wait,
         "peak": peak_megabytes(),
     }
@@ -120,17 +132,19 @@ def afresh(function: Callable[..., Any], *arguments: int) -> Any:
 
 def table(label: str, cases: dict[int, tuple[int, int, int]]) -> None:
     print(
-        f"| {label} | A run, s | Against linear | An evaluation, µs | Its node fits "
-        "| Longest wait to stop, ms | Peak MB |"
+        f"| {label} | A run, s | Times the row above | Against linear | An evaluation, µs "
+        "| Its node fits | A fit, times the row above | Longest wait to stop, ms | Peak MB |"
     )
-    print("|---" * 7 + "|")
-    linear = 0.0
+    print("|---" * 9 + "|")
+    linear, above = 0.0, dict[str, float]()
     for size, case in cases.items():
         result = afresh(evolve, *case)
         linear = linear or result["run"] / size
+        run, fit = (f"{result[key] / above[key]:.1f}" if above else "" for key in ("run", "fit"))
+        above = result
         print(
-            f"| {size:,} | {result['run']:.3f} | {result['run'] / size / linear:.2f} "
-            f"| {result['evaluation'] * 1e6:,.1f} | {result['fits']:.2f} "
+            f"| {size:,} | {result['run']:.3f} | {run} | {result['run'] / size / linear:.2f} "
+            f"| {result['evaluation'] * 1e6:,.1f} | {result['fits']:.2f} | {fit} "
             f"| {result['wait'] * 1e3:.0f} | {result['peak']:,.0f} |",
             flush=True,
         )
@@ -139,10 +153,13 @@ def table(label: str, cases: dict[int, tuple[int, int, int]]) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as empty:
         os.environ |= {"NUMBA_CACHE_DIR": empty, "OMP_NUM_THREADS": "1"}
-        print(f"The engine compiles in {afresh(load_kernels):.0f} s.\n")
+        print(f"The engine compiles in {afresh(load_kernels):.0f} s.")
         print(
-            f"{GENERATIONS} generations, 20 inputs, population 200. The targets are 1,000 MB at "
-            "100,000 rows and 4,000 MB at 1,000,000.\n"
+            f"After that, a new process has made its first step in {first_step_seconds():.2f} s.\n"
+        )
+        print(
+            f"{GENERATIONS} generations, 20 inputs, population 200. The targets are 11 times the "
+            "time for ten times the rows, 1,000 MB at 100,000 rows and 4,000 MB at 1,000,000.\n"
         )
         table("Rows", {rows: (rows, 20, 200) for rows in (10**3, 10**4, 10**5, 10**6)})
         print(f"\n{GENERATIONS} generations, 1,000 rows, 10 inputs.\n")

@@ -19,10 +19,9 @@ from core.support.fields import Spec
 from core.support.refusal import Refusal
 
 MB = 2**20
-# Measured: with more, the misses in the processor's cache cost more than the saved fits. A cache
-# gets up to GENEROUS times as many while its nodes, or its columns, fit in SMALL_BYTES.
+# Measured: with more, the misses in the processor's cache cost more than the saved fits.
 NODES_PER_TREE, COLUMNS_PER_TREE = 16, 1
-GENEROUS, SMALL_BYTES = 2, 4 * MB
+SPARE_NODES = 3200  # on top of those
 FEWEST_TREES, MOST_TREES = 100, 50_000  # that a cache is sized for: see `evaluation.NODE_BITS`
 FEWEST_COLUMNS = 8
 PASSING_COLUMNS = MAX_DEPTH + 2
@@ -62,10 +61,8 @@ class Evaluator:
             cache_mb = min(1600, max(400, 200 * 8 * stride / MB))
         affordable = int(_CACHE_MB.check("cache_mb", cache_mb) * MB) // (8 * stride)
         trees = min(max(population, FEWEST_TREES), MOST_TREES)
-        kept = first_free + max(
-            FEWEST_COLUMNS, min(_count(COLUMNS_PER_TREE * trees, 8 * stride), affordable)
-        )
-        slots = first_free + _count(NODES_PER_TREE * trees, records.NODE.itemsize)
+        kept = first_free + max(FEWEST_COLUMNS, min(COLUMNS_PER_TREE * trees, affordable))
+        slots = first_free + NODES_PER_TREE * trees + SPARE_NODES
         self._columns = _aligned(kept + PASSING_COLUMNS, stride)
         self._nodes = np.zeros(slots, records.NODE)
         self._load_columns()
@@ -175,10 +172,6 @@ class Evaluator:
         for slot, raw in enumerate([y, *X.T]):
             columns[slot] = transforms[slot].apply(raw)
             write_output(spare, self._nodes[slot], columns[slot], columns[slot], columns[0], True)
-
-
-def _count(least: int, size: int) -> int:
-    return max(least, min(GENEROUS * least, SMALL_BYTES // size))
 
 
 def _aligned(count: int, stride: int) -> np.ndarray:

@@ -18,7 +18,8 @@ from core.support.refusal import Refusal
 
 ORDER = np.uint16
 BATCH_BYTES = 2**20
-Line = tuple[np.ndarray, np.ndarray]  # genes and member records, not yet ranked
+PASSES_A_CHILD = 10  # over the rows, roughly
+Line = tuple[np.ndarray, np.ndarray]  # genes and member records
 
 
 @dataclass(frozen=True)
@@ -62,25 +63,23 @@ def first_generation(evaluator: Evaluator, settings: Settings, seed: int) -> Gen
 def next_batch(
     before: Generation, change: Change, most: int, orders: np.ndarray | None = None
 ) -> Batch:
-    """Step 2, from once to `most` times. A replay passes the recorded `orders` from here on, so
-    that rounding cannot lead it elsewhere."""
-    settings, number, evaluator = change.settings, before.number + 1, before.evaluator
-    ranked, children = (
-        (_with_width(before.genes, settings.max_size), before.members),
-        len(before.members) // 2,
-    )
+    """Step 2, from once to `most` times.
+
+    A replay passes the recorded `orders` from here on, so that rounding cannot lead it elsewhere.
+    """
+    settings, old, number = change.settings, before.settings, before.number + 1
+    evaluator, children = before.evaluator, len(before.members) // 2
+    ranked = _with_width(before.genes, settings.max_size), before.members
     injected = change.injected if number == change.generation else ()
-    rescored = (settings.fitness, settings.ridge) != (
-        before.settings.fitness,
-        before.settings.ridge,
-    )
+    rescored = (settings.fitness, settings.ridge) != (old.fitness, old.ridge)
     if injected or rescored or operators.uses_plugins(settings):
         line, births = _line_up(ranked, change, number, evaluator.data.n_inputs, injected)
         if rescored:
             line[1]["fitness"] = np.nan
     else:
         # A batch is made whole or not at all, so it is kept to about one slice of work.
-        count = min(most, BATCH_BYTES // before.nbytes, evaluator.slice_passes // (10 * children))
+        affordable = evaluator.slice_passes // (PASSES_A_CHILD * children)
+        count = min(most, affordable, BATCH_BYTES // before.nbytes)
         line, births = None, np.zeros((max(1, count), children), records.BIRTH)
     return _evolve(evaluator, change, number, before.evaluations, ranked, line, births, orders)
 

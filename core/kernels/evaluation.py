@@ -20,7 +20,7 @@ from core.kernels.jit import inner, kernel
 from core.kernels.node_fit import cross_sums, fit_node, write_output
 from core.kernels.streams import GOLDEN, mix
 
-KEY, END, WAITING, NEW, LEFT, LEFT_COLUMN, FREE = range(7)  # rows of the scratch table
+KEY, END, WAITING, FOUND, LEFT, LEFT_COLUMN, FREE = range(7)  # rows of the scratch table
 SMALLEST_MSE = 1e-24  # Exact fits tie here, so that the smaller one wins.
 AS_LEFT, AS_RIGHT = np.uint64(0xD1342543DE82EF95), np.uint64(0xAF251AF3B0F025B5)
 # A bucket lists the nodes last entered in it, newest first, each with some more bits of its key.
@@ -143,7 +143,7 @@ def _fit_subtree(
                 return int(slot)
             column = np.int64(nodes[slot].column)
         if column == 0:
-            scratch[WAITING, top], scratch[NEW, top], scratch[LEFT, top] = locus, slot == 0, 0
+            scratch[WAITING, top], scratch[FOUND, top], scratch[LEFT, top] = locus, slot, 0
             top += 1
             locus += 1
             continue
@@ -153,9 +153,9 @@ def _fit_subtree(
             top -= 1
             parent, left, right = scratch[WAITING, top], nodes[scratch[LEFT, top]], nodes[slot]
             a, b = scratch[LEFT_COLUMN, top], int(column)
-            slot, column = np.int64(_find(nodes, buckets, scratch[KEY, parent])), np.int64(0)
-            if slot:
-                if scratch[NEW, top - 1]:
+            slot, column = scratch[FOUND, top], np.int64(0)
+            if slot and nodes[slot].key == scratch[KEY, parent]:  # A fit below may have taken it.
+                if not scratch[FOUND, top - 1]:
                     column = np.int64(_claim_column(nodes, owners, cache, int(slot)))
             else:
                 crossed = _pass_over_rows(writes[:waiting], a, b, columns, nodes, cache)

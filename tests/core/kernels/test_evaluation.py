@@ -48,7 +48,9 @@ def test_fitness_agrees_with_the_reference(fitness, ridge):
         assert (score["size"], score["n_weights"]) == (tree.size, expected.n_weights)
 
 
-@pytest.mark.parametrize("rows", [9, 15, 16, 17, 33, 127, 128, 129, 513, 4099, 20_001])
+@pytest.mark.parametrize(
+    "rows", [9, 15, 16, 17, 33, 127, 128, 129, 513, 4099, UNBLOCKED_ROWS + 131]
+)
 def test_every_row_counts_whatever_their_number(rows):
     X, y = table(rows)
     evaluator, settings = Evaluator(Dataset.from_arrays(X, y)), Settings(ridge=1e-4)
@@ -136,6 +138,15 @@ def test_predictions_on_new_rows_agree_with_the_reference(guard):
         assert not model.predict_with_flags(X)[1].any()
 
 
+def test_only_the_outputs_that_a_new_node_reads_are_computed_and_then_kept():
+    evaluator, settings = Evaluator(FITTER.data), Settings()
+    evaluator.score([FIGURE_2_1], settings)
+    assert evaluator.node_outputs == 3
+    for root, outputs in ((1, 6), (2, 6)):
+        evaluator.score([Tree((root, *FIGURE_2_1.genes[1:]))], settings)
+        assert evaluator.node_outputs == outputs
+
+
 def test_a_child_is_fitted_only_on_the_path_from_its_edit_to_the_root():
     evaluator, settings = Evaluator(FITTER.data), Settings()
     evaluator.score([FIGURE_2_1], settings)
@@ -146,15 +157,13 @@ def test_a_child_is_fitted_only_on_the_path_from_its_edit_to_the_root():
     assert evaluator.node_fits == 4 + 2
 
 
-@pytest.mark.parametrize("rows", [20, 203, 1037, UNBLOCKED_ROWS + 5])
-def test_a_score_does_not_depend_on_what_was_fitted_before(rows):
+@pytest.mark.parametrize("rows", [20, 203, 1037, 1300])
+def test_a_score_does_not_depend_on_what_was_fitted_before(monkeypatch, rows):
+    monkeypatch.setattr("core.evolve.evaluator.UNBLOCKED_ROWS", 1200)
     rng, settings = np.random.default_rng(4), Settings(fitness="mse")
     data = Dataset.from_arrays(*table(rows))
-    trees = [
-        random_tree(rng, size, 2, polynomials=2)
-        for size in rng.integers(3, 60, 300 if rows < 2000 else 12)
-    ]
-    trees += [tree.subtree(locus) for tree in trees[: len(trees) // 12] for locus in tree.nodes]
+    trees = [random_tree(rng, size, 2, polynomials=2) for size in rng.integers(3, 60, 400)]
+    trees += [tree.subtree(locus) for tree in trees[:20] for locus in tree.nodes]
     alone = [Evaluator(data, 4).score([tree], settings)["fitness"][0] for tree in trees]
     for population, cache_mb in ((4, 0), (4, None), (2000, None)):
         evaluator = Evaluator(data, population, cache_mb)
