@@ -4,8 +4,8 @@ Needs `pip install pyoperon`. An evaluation is a new tree whose weights are fitt
 is measured on every row. Unchanged copies and rejected children do not count, but their time does,
 and so does setting up each run.
 
-pyoperon slows down too as its trees grow. So the long case is set against its rate on the same case,
-and also against its higher rate on the short one, which is what both targets are measured by.
+pyoperon slows down too as its trees grow. So the long case is set against its rate on that case,
+and also against its higher rate on the short one, by which both targets are measured.
 """
 
 import argparse

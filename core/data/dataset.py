@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from core.data.named_columns import default_names
 from core.data.problems import ProblemChoice, arrays
-from core.data.transform import Transform, standardising
+from core.data.transform import Transform, standardising, standardising_each
 from core.support.fields import SEED
 from core.support.refusal import Refusal
 
@@ -174,8 +174,7 @@ class Dataset:
     @cached_property
     def x_transform(self) -> Transform[np.ndarray]:
         """It standardises the training rows, as does `y_transform`."""
-        each = [standardising(x.copy()) for x in self.part("train")[0].T]
-        return Transform(np.array([x.mean for x in each]), np.array([x.scale for x in each]))
+        return standardising_each(self.part("train")[0])
 
     @cached_property
     def y_transform(self) -> Transform[float]:

@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 T = TypeVar("T", float, np.ndarray)
+_CELLS = 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +28,17 @@ class Transform(Generic[T]):
 
 def standardising(column: np.ndarray) -> Transform[float]:
     """To mean 0 and standard deviation 1. A constant column has scale 1."""
-    spread = np.ptp(column)
-    if spread == 0:
-        return Transform(float(column[0]), 1.0)
-    unit = 2.0 ** np.frexp(spread)[1]  # Tiny values' squares would underflow.
-    return Transform(float(column.mean()), float(unit * np.std(column / unit)) or 1.0)
+    return standardising_each(column[:, None]).column(0)
+
+
+def standardising_each(X: np.ndarray) -> Transform[np.ndarray]:
+    """`standardising` for each column of `X`, as many at a time as stay in the cache."""
+    means, scales, width = [], [], max(1, _CELLS // len(X))
+    for first in range(0, X.shape[1], width):
+        columns = np.ascontiguousarray(X[:, first : first + width].T)
+        spread = np.ptp(columns, axis=1)
+        unit = 2.0 ** np.frexp(spread)[1]  # Tiny values' squares would underflow.
+        scale = unit * np.std(columns / unit[:, None], axis=1)
+        means.append(np.where(spread == 0, columns[:, 0], columns.mean(axis=1)))
+        scales.append(np.where((spread == 0) | (scale == 0), 1.0, scale))
+    return Transform(np.concatenate(means), np.concatenate(scales))

@@ -11,7 +11,6 @@ from core.evolve.registry import FITNESSES
 from core.evolve.settings import MAX_DEPTH, Settings
 from core.kernels import evaluation, records
 from core.kernels.forward import sample_outputs
-from core.kernels.node_fit import write_output
 from core.model.model import Model
 from core.model.tree import MAX_TREE_SIZE, Tree, checked_tree, pack
 from core.support.cancelling import check_cancelled
@@ -65,7 +64,6 @@ class Evaluator:
         slots = first_free + NODES_PER_TREE * trees + SPARE_NODES
         self._columns = _aligned(kept + PASSING_COLUMNS, stride)
         self._nodes = np.zeros(slots, records.NODE)
-        self._load_columns()
         self._state = np.zeros(1, records.CACHE)
         self._state["rows"], self._state["first_free"] = rows, first_free
         self._state["block"] = rows if rows <= UNBLOCKED_ROWS else BLOCK_ROWS
@@ -80,6 +78,7 @@ class Evaluator:
             np.empty(MAX_TREE_SIZE // 2, records.WRITE),
         )
         self._lock = threading.Lock()
+        self._load_columns()
 
     def __reduce__(self) -> tuple[type, tuple]:
         """A copy starts with an empty cache, so runs can be copied and sent between processes."""
@@ -165,13 +164,11 @@ class Evaluator:
 
     def _load_columns(self) -> None:
         data, (X, y) = self.data, self.data.part("train")
-        transforms = [data.y_transform, *map(data.x_transform.column, range(data.n_inputs))]
-        columns = self._columns[:, : len(y)]
-        spare = columns[len(transforms)]
-        self._nodes["weights"][: len(transforms), 1] = 1  # Each is a node that copies its column.
-        for slot, raw in enumerate([y, *X.T]):
-            columns[slot] = transforms[slot].apply(raw)
-            write_output(spare, self._nodes[slot], columns[slot], columns[slot], columns[0], True)
+        inputs, transform = self._columns[1 : data.n_inputs + 1, : len(y)], data.x_transform
+        self._columns[0, : len(y)] = data.y_transform.apply(y)
+        np.subtract(X.T, transform.mean[:, None], out=inputs)  # in place: it may be a large table
+        inputs /= transform.scale[:, None]
+        evaluation.sum_inputs(self._columns, self._nodes, self._state)
 
 
 def _aligned(count: int, stride: int) -> np.ndarray:

@@ -67,28 +67,29 @@ class History:
         self._summaries[first:end] = batch.summaries
         self._orders[first:end] = batch.orders
         self._size_counts[first:end, :width] = batch.size_counts
-        for new in batch.generations:
-            if new.order[0] != 0 or (rescored and new.number == first):
+        for new, place in zip(batch.generations, batch.orders[:, 0].tolist(), strict=True):
+            if place != 0 or (rescored and new.number == first):
                 self.best_trees.append(BestSoFar(new.number, new.genes[0].copy()))
         self._length = end
-        for new in batch.generations:
-            self.keep(new)
+        self.keep(*batch.generations)
 
-    def keep(self, generation: Generation) -> None:
-        """Offer a whole generation as a keyframe."""
-        if generation.number % self._stride:
-            return
-        # Until the first thinning whole batches are kept, so nothing needs to be copied.
-        self.keyframes[generation.number] = (
-            generation if self._stride == 1 else generation.detached()
-        )
-        while len(self.keyframes) > max(4, KEYFRAME_BYTES // generation.nbytes):
-            self.keyframes = {
-                n: kept.detached() if self._stride == 1 else kept
-                for n, kept in self.keyframes.items()
-                if n % (2 * self._stride) == 0
-            }
-            self._stride *= 2
+    def keep(self, *generations: Generation) -> None:
+        """Offer whole generations of one size as keyframes."""
+        most = max(4, KEYFRAME_BYTES // generations[0].nbytes)
+        for new in generations:
+            if new.number % self._stride == 0:
+                # Until the first thinning whole batches are kept, so nothing needs to be copied.
+                self.keyframes[new.number] = new if self._stride == 1 else new.detached()
+            while len(self.keyframes) > most:
+                self._thin()
+
+    def _thin(self) -> None:
+        self.keyframes = {
+            number: kept.detached() if self._stride == 1 else kept
+            for number, kept in self.keyframes.items()
+            if number % (2 * self._stride) == 0
+        }
+        self._stride *= 2
 
     def until(self, number: int) -> "History":
         """An independent history that ends at generation `number`."""

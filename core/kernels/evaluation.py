@@ -86,8 +86,8 @@ def _hash_subtrees(genes: np.ndarray, salt: Any, scratch: np.ndarray) -> None:
             right = scratch[END, locus + 1]
             word += np.uint64(scratch[KEY, locus + 1]) * AS_LEFT
             word += np.uint64(scratch[KEY, right]) * AS_RIGHT
-            end = scratch[END, right]
-        scratch[KEY, locus], scratch[END, locus] = np.int64(mix(word)), end
+            word, end = mix(word), scratch[END, right]
+        scratch[KEY, locus], scratch[END, locus] = np.int64(word), end
 
 
 @inner
@@ -194,6 +194,18 @@ def _fit_subtree(
             node.pins += 1
             waiting += 1
         scratch[LEFT, top - 1], scratch[LEFT_COLUMN, top - 1] = slot, column
+
+
+@kernel
+def sum_inputs(columns: np.ndarray, nodes: np.ndarray, caches: np.ndarray) -> None:
+    """Give the target and each input its sums, as a node that copies its column."""
+    rows, spare = caches[0].rows, caches[0].first_free
+    for slot in range(spare):
+        nodes[slot].weights[1] = 1
+        own = columns[slot, :rows]
+        write_output(
+            columns[spare, :rows], nodes[slot], own, own, columns[0, :rows], np.bool_(True)
+        )
 
 
 @inner

@@ -86,10 +86,8 @@ def _merge(
         right += from_right
         left += not from_right
         place += 1
-    for rest in range(left, middle):
-        spare[place + rest - left] = order[rest]
-    for merged in range(start, right):
-        order[merged] = spare[merged]
+    copy(order, place, order, left, middle - left)
+    copy(order, start, spare, start, place - start)
 
 
 @kernel

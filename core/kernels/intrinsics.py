@@ -11,7 +11,7 @@ from core.kernels.records import SYSTEM
 
 @intrinsic
 def copy(typing: Any, out: Any, first: Any, source: Any, start: Any, count: Any) -> Any:
-    """copy(out, first, source, start, count) is memcpy, with places counted through all rows.
+    """copy(out, first, source, start, count) is memmove, with places counted through all rows.
 
     On a few genes it is quicker than a loop, and much quicker to compile.
     """
@@ -22,7 +22,7 @@ def copy(typing: Any, out: Any, first: Any, source: Any, start: Any, count: Any)
             for kind, array, place in ((out, *values[:2]), (source, *values[2:4]))
         )
         size = context.get_abi_sizeof(context.get_data_type(out.dtype))
-        cgutils.raw_memcpy(builder, *addresses, values[4], size)
+        cgutils.raw_memmove(builder, *addresses, values[4], size)
         return context.get_dummy_value()
 
     if out.dtype == source.dtype and out.layout == source.layout == "C":

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from core.kernels.intrinsics import local_system
-from core.kernels.jit import fused_inner, inner, vector_inner, vector_kernel
+from core.kernels.jit import fused_inner, inner, vector_inner
 from core.kernels.records import TERMS
 
 # A term is left out if what the earlier ones do not explain of it is rounding error.
@@ -53,7 +53,7 @@ def _squared_errors(node: Any, a: np.ndarray, b: np.ndarray, y: np.ndarray) -> f
     return sse
 
 
-@vector_kernel
+@vector_inner
 def write_output(
     out: np.ndarray, node: Any, a: np.ndarray, b: np.ndarray, y: np.ndarray, with_sums: bool
 ) -> None:
