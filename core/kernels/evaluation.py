@@ -201,11 +201,9 @@ def sum_inputs(columns: np.ndarray, nodes: np.ndarray, caches: np.ndarray) -> No
     """Give the target and each input its sums, as a node that copies its column."""
     rows, spare = caches[0].rows, caches[0].first_free
     for slot in range(spare):
-        nodes[slot].weights[1] = 1
-        own = columns[slot, :rows]
-        write_output(
-            columns[spare, :rows], nodes[slot], own, own, columns[0, :rows], np.bool_(True)
-        )
+        node, own = nodes[slot], columns[slot, :rows]
+        node.weights[1] = 1
+        write_output(columns[spare, :rows], node, own, own, columns[0, :rows], not node.summed)
 
 
 @inner
