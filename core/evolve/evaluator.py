@@ -20,7 +20,7 @@ from core.support.refusal import Refusal
 MB = 2**20
 # Measured: with more, the misses in the processor's cache cost more than the saved fits.
 NODES_PER_TREE, COLUMNS_PER_TREE = 16, 1
-SPARE_NODES = 3200  # on top of those
+SPARE_NODES = 8000  # on top of those
 FEWEST_TREES, MOST_TREES = 100, 50_000  # that a cache is sized for: see `evaluation.NODE_BITS`
 FEWEST_COLUMNS = 8
 PASSING_COLUMNS = MAX_DEPTH + 2
@@ -28,7 +28,7 @@ SAMPLED_TREES = 64  # whose weights are held at a time
 # Longer columns outgrow the processor's cache, and go through the kernels in blocks. That changes
 # the order of the sums, so the limit must stay above the built-in problems, whose links replay.
 UNBLOCKED_ROWS, BLOCK_ROWS = 2**17, 128
-SLICE_WORK = 5 * 10**7  # rows × passes over them between two checks for cancelling: some 20 ms
+SLICE_WORK = 3 * 10**7  # rows × passes over them between two checks for cancelling: some 15 ms
 PASS_OVERHEAD = 300  # in rows
 _CACHE_MB = Spec(0.0, "Cache", "", low=0, high=10**6)
 NO_WEIGHTS = np.zeros((0, 0, 0))

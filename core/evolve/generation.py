@@ -119,6 +119,8 @@ class Generation:
 
     def detached(self) -> "Generation":
         """With arrays of its own, so that it does not keep its whole batch in memory."""
+        if getattr(self.genes.base, "nbytes", 0) <= self.genes.nbytes:
+            return self
         names = "genes", "members", "birth_records", "order"
         copies: dict[str, Any] = {name: _copy(getattr(self, name)) for name in names}
         return replace(self, **copies)

@@ -85,7 +85,7 @@ class History:
 
     def _thin(self) -> None:
         self.keyframes = {
-            number: kept.detached() if self._stride == 1 else kept
+            number: kept.detached()
             for number, kept in self.keyframes.items()
             if number % (2 * self._stride) == 0
         }

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from typing import IO
 
 from core.evolve import warm
 from workbench.pages.catalogue import PAGES, load_page
@@ -20,31 +20,37 @@ _STAGES: dict[str, Callable[[], object]] = {
     "the loop": warm.loop,
     "tree distance": warm.distance,
 }
-_AHEAD = """
-import core.evolve.warm as engine
-engine.breeding()
-engine.distance()
-import core.gsgp.warm as semantic
-semantic.warm_up()
+# Numba uses one core in a process. So a second one puts these stages into the disk cache, and
+# prints a line after each.
+_AHEAD = warm.breeding, warm.distance
+_SECOND_PROCESS = f"""
+from core.evolve import warm
+for name in {[stage.__name__ for stage in _AHEAD]}:
+    getattr(warm, name)()
+    print(flush=True)
+from core.gsgp.warm import warm_up
+warm_up()
 """
 
 
-def _compile_ahead() -> None:
-    """Have another core put the later stages into the disk cache: numba uses one in a process.
-
-    Nothing waits for it. A stage that is not there in time is compiled here as well.
-    """
+def _compile_ahead() -> IO[bytes] | None:
+    """The second process's lines. If it fails, they end, and its stages are compiled here."""
+    if os.cpu_count() == 1 or warm.was_compiled():
+        return None
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-    with suppress(OSError):
+    try:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _AHEAD],
+            [sys.executable, "-P", "-c", _SECOND_PROCESS],
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=environment,
         )
-        atexit.register(process.kill)
-        threading.Thread(target=process.wait, daemon=True).start()
+    except OSError:
+        return None
+    atexit.register(process.kill)
+    threading.Thread(target=process.wait, daemon=True).start()
+    return process.stdout
 
 
 class Warming:
@@ -60,10 +66,11 @@ class Warming:
 
     def _run(self) -> None:
         try:
-            if (os.cpu_count() or 1) > 1 and not warm.was_compiled():
-                _compile_ahead()
+            ahead = _compile_ahead()
             for number, (self.stage, compile_stage) in enumerate(_STAGES.items()):
                 self.share = number / len(_STAGES)
+                if ahead and compile_stage in _AHEAD:
+                    ahead.readline()
                 compile_stage()
         except Exception as error:
             logging.getLogger(__name__).exception("The engine did not compile")

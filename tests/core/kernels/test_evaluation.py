@@ -160,6 +160,7 @@ def test_a_child_is_fitted_only_on_the_path_from_its_edit_to_the_root():
 @pytest.mark.parametrize("rows", [20, 203, 1037, 1300])
 def test_a_score_does_not_depend_on_what_was_fitted_before(monkeypatch, rows):
     monkeypatch.setattr("core.evolve.evaluator.UNBLOCKED_ROWS", 1200)
+    monkeypatch.setattr("core.evolve.evaluator.SPARE_NODES", 0)
     rng, settings = np.random.default_rng(4), Settings(fitness="mse")
     data = Dataset.from_arrays(*table(rows))
     trees = [random_tree(rng, size, 2, polynomials=2) for size in rng.integers(3, 60, 400)]
