@@ -28,7 +28,8 @@ MOST_SCORED_ROWS = 20_000  # of each part
 TOLERANCE = 0.01  # A smaller model is preferred if its error is larger by less than this share.
 _PRUNING_ROWS, _GROWING_STEPS = 1_000, 10
 _SIZE_RATIO = 1.1  # Sizes closer than this share one place on the front.
-_STEP, _HANDFUL = 2.2, 4  # Beyond a handful of constants, a size about doubles at the most.
+_STEP, _SLACK = 2.2, 2  # A size is at most so many times the one before, and so many more.
+_FILLER = 4.0  # times the error of the model before it; a worse one is no use even in a gap
 _CUTS = 8  # Pruning for the front cuts one weight in so many at once.
 _CLEAR_WIN = 2.5  # standard errors: a high bar, since the best of many models may be lucky
 _RARE_LOSS = 2.0  # A model with so many times the error on the rare levels' rows has lost one.
@@ -119,7 +120,7 @@ class Candidates:
         entries += self._best_formulas(budget)
         if self._kept and budget.left > 0:
             self._add_grown(preferred.n_weights / _STEP, budget)
-            self._add_pruned(self._kept[min(self._kept)][1], budget)
+            self._add_pruned(self._above_widest_gap(), budget)
             self._add_pruned(chosen, budget)
         others = [network for _, (_, network) in sorted(self._kept.items())]
         self._add_entries(entries, others, preferred.n_weights, budget)
@@ -185,6 +186,11 @@ class Candidates:
         rows = self._rows
         return rows[stratified(rows.plain.columns.T, np.arange(len(rows)), _PRUNING_ROWS)]
 
+    def _above_widest_gap(self) -> Network:
+        places = sorted(self._kept)
+        lowest = log(_SLACK, _SIZE_RATIO)
+        return self._kept[places[int(np.argmax(np.diff(places, prepend=lowest)))]][1]
+
     def _add_grown(self, most: float, budget: Budget) -> None:
         """A short formula often beats all networks of several times its size, but not its own."""
         if not self._rough:
@@ -232,7 +238,7 @@ class Candidates:
 
 
 def is_gap(smaller: float, larger: int) -> bool:
-    return larger > max(_STEP * smaller, _HANDFUL)
+    return larger > _STEP * smaller + _SLACK
 
 
 def without_gaps(
@@ -240,11 +246,12 @@ def without_gaps(
 ) -> tuple[tuple[Entry, ...], int]:
     """With the best of `others` in each gap below the pick, though a smaller model does better."""
     filled, upper = list(front), front[pick]
-    others = [entry for entry in others if entry.validation_error < front[0].validation_error]
     at = 0
     while filled[at] is not upper:
         low, high = filled[at].n_weights, filled[at + 1].n_weights
-        if is_gap(low, high) and (inside := [e for e in others if low < e.n_weights < high]):
+        worst = min(_FILLER * min(map(_error, filled[: at + 1])), _error(front[0]))
+        inside = [e for e in others if low < e.n_weights < high and _error(e) < worst]
+        if is_gap(low, high) and inside:
             # One that leaves the fewest doublings on its two sides
             steps = {e: _steps(low, e.n_weights) + _steps(e.n_weights, high) for e in inside}
             filled.insert(at + 1, min(inside, key=lambda e: (steps[e], e.validation_error)))
@@ -254,7 +261,7 @@ def without_gaps(
 
 
 def _steps(smaller: float, larger: int) -> int:
-    return 1 + (is_gap(smaller, larger) and _steps(max(_STEP * smaller, _HANDFUL), larger))
+    return 1 + (is_gap(smaller, larger) and _steps(_STEP * smaller + _SLACK, larger))
 
 
 def _error(entry: Entry) -> float:

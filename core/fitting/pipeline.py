@@ -221,7 +221,7 @@ def _candidates(
     start = budgets.clock()
     candidates = Candidates(data, rows, rare, guard)
     one_node = budgets.clock() - start
-    margin = min(budget.seconds, 4) * (0.08 if whole_front else 0.025)
+    margin = min(budget.seconds, 4) * (0.1 if whole_front else 0.025)
     budget.begin_search(margin + one_node * (25 if whole_front else 12))
     return candidates
 

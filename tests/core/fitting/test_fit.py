@@ -93,7 +93,7 @@ def test_the_short_table_steps_evenly_to_the_pick(shape):
     found = fit(split(X, shape(*X.T)), generations=6)
     sizes = [row.n_weights for row in found.table(most=4) if row.row <= found.pick + 1]
     assert sizes[-1] > 30
-    assert all(b <= max(2.2 * a, 4) for a, b in pairwise(sizes))
+    assert all(b <= 2.2 * a + 2 for a, b in pairwise(sizes))
 
 
 def test_a_gap_is_filled_by_a_worse_model_which_a_size_limit_does_not_pick():
