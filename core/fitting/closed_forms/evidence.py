@@ -101,7 +101,7 @@ def _replaces(model: Model, best: Fitted, sample: Sample, search: Search, data: 
         return True
     # The formula has seen these rows. A long one must also pay for its structure.
     is_short = _is_short(best, sample)
-    seen = 2 * constants + (0 if is_short else sample.cost(best.expression) / 2)
+    seen = 2 * constants + (0 if is_short else sample.cost(best.expression))
     return _holds_up(model, best, *search.held_out, exp(seen / rows), is_short)
 
 
