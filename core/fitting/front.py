@@ -19,7 +19,6 @@ from core.fitting.prune import pruned
 from core.fitting.refine import EXACT, refine
 from core.fitting.rows import Rows, categories_of, spaced, stratified
 from core.fitting.scores import clearly_lower, r_squared
-from core.fitting.search import CHARGE
 from core.model.expression import Sum
 from core.model.formula import Formula, readable
 from core.model.model import Model
@@ -27,6 +26,7 @@ from core.model.model import Model
 MOST_SCORED_ROWS = 20_000  # of each part
 TOLERANCE = 0.01  # A smaller model is preferred if its error is larger by less than this share.
 _PRUNING_ROWS, _GROWING_STEPS = 1_000, 10
+_GROWING_CHARGE = 0.5  # Low, since these networks are there to take up sizes; validation judges.
 _SIZE_RATIO = 1.1  # Sizes closer than this share one place on the front.
 _STEP, _SLACK = 2.2, 2  # A size is at most so many times the one before, and so many more.
 _FILLER = 4.0  # times the error of the model before it; a worse one is no use even in a gap
@@ -119,7 +119,8 @@ class Candidates:
             entries.append(preferred := self._scored(self._formula))
         entries += self._best_formulas(budget)
         if self._kept and budget.left > 0:
-            self._add_grown(preferred.n_weights / _STEP, budget)
+            if not preferred.model.law:
+                self._add_grown(self._rows.size_of(chosen) / _STEP, budget)
             self._add_pruned(self._above_widest_gap(), budget)
             self._add_pruned(chosen, budget)
         others = [network for _, (_, network) in sorted(self._kept.items())]
@@ -198,7 +199,9 @@ class Candidates:
         rows, reserve = self._few_rows, budget.left * 3 / 4
         leaf = Network.leaf(len(rows.columns) - 1)
         start, random = Network.node([0, 1, 0, 0, 0, 0], leaf, leaf), np.random.default_rng(0)
-        search = LocalSearch(start, rows, random, lambda: budget.left < reserve, charge=CHARGE)
+        search = LocalSearch(
+            start, rows, random, lambda: budget.left < reserve, charge=_GROWING_CHARGE
+        )
         for _ in range(_GROWING_STEPS):
             if budget.left < reserve or rows.size_of(search.current.network) > most:
                 return

@@ -50,9 +50,9 @@ def judged(
 
 
 def formula_to_grow(formulas: FormulaSearch, data: Dataset) -> Sum | None:
-    """The best of those for the front, unless it is a law: a network may add what it lacks."""
+    """The most accurate, on which the front's networks may add what it lacks."""
     sample, best = formulas.sample, formulas.best
-    if best is None or _is_law(best, sample):
+    if best is None:
         return None
     found = (f for f in formulas.smaller if _reads_well(f.expression, sample))
     best = min(

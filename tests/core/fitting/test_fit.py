@@ -5,8 +5,10 @@ import pytest
 from sklearn.datasets import make_friedman1
 
 from core import Dataset, Run
+from core.export import export
 from core.fitting import budget, fit, front, front_of, report
 from core.fitting import pipeline as fitting
+from core.model import model_file
 from core.model.formula import TYPED, expanded, readable
 
 FRIEDMAN = make_friedman1(300, 6, noise=1, random_state=0)
@@ -88,12 +90,16 @@ def test_the_front_runs_from_the_mean_to_lower_validation_error():
         lambda a, b, c: np.tanh(4 * (a - b)) + np.abs(c * a - 4) / 3,
     ],
 )
-def test_the_short_table_steps_evenly_to_the_pick(shape):
+def test_the_short_table_steps_evenly_to_the_pick_and_each_row_can_be_saved(shape):
     X = np.random.default_rng(0).uniform(1, 3, (300, 3))
     found = fit(split(X, shape(*X.T)), generations=6)
     sizes = [row.n_weights for row in found.table(most=4) if row.row <= found.pick + 1]
     assert sizes[-1] > 30
     assert all(b <= 2.2 * a + 2 for a, b in pairwise(sizes))
+    for entry in found.front:
+        saved = model_file.from_json(model_file.to_json(entry.model))[0]
+        exec(export(saved, "python"), module := {})
+        np.testing.assert_allclose(module["predict"](X), entry.model.predict(X), atol=1e-9)
 
 
 def test_a_gap_is_filled_by_a_worse_model_which_a_size_limit_does_not_pick():
