@@ -6,15 +6,13 @@ Each plays a seed of their own, and sets κ to a random one of 50 values about e
 
 import argparse
 import asyncio
-import os
 import random
-import subprocess
-import sys
 import time
 
 import numpy as np
 import psutil
 
+from benchmarks.checkouts import output_in
 from benchmarks.visitor import Visitor
 from tests.browser.driving import serving
 
@@ -112,12 +110,7 @@ def main() -> None:
             print(f"| {number} | {row} |", flush=True)
     if arguments.beside:
         flags = [f"--{name}={vars(arguments)[name]}" for name in ("visitors", "rounds", "seconds")]
-        subprocess.run(
-            [sys.executable, "-c", OTHER_CHECKOUT, *flags, arguments.speed],
-            cwd=arguments.beside,
-            env=os.environ | {"PYTHONPATH": os.path.abspath(arguments.beside)},
-            check=True,
-        )
+        print(output_in(arguments.beside, OTHER_CHECKOUT, *flags, arguments.speed))
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ import numpy as np
 import psutil
 from playwright.sync_api import expect
 
+from benchmarks.checkouts import output_in
 from benchmarks.classroom import cpu_seconds
 from benchmarks.visitor import Visitor
 from core import Dataset, Run
@@ -84,11 +85,7 @@ async def frame_ms(url: str, server: psutil.Process, problem: str) -> float:
 
 
 def measures(checkout: str, problems: list[str]) -> dict[str, float]:
-    words = subprocess.check_output(
-        [sys.executable, "-c", ANY_CHECKOUT, *problems],
-        cwd=checkout,
-        env=os.environ | {"PYTHONPATH": checkout},
-    )
+    words = output_in(checkout, ANY_CHECKOUT, *problems)
     costs, paints, pauses, compiles = json.loads(words.splitlines()[-1])
     names = (f"Server CPU a frame besides the engine, {name} (ms)" for name in problems)
     return dict(zip(names, costs, strict=True)) | {
@@ -143,7 +140,7 @@ def main() -> None:
         first, *later = verdict_seconds(Tab(browser, server.url).open())
     own["Slider to verdict, the first (s)"] = first
     own["Slider to verdict, median of the later (s)"] = np.median(later)
-    others = measures(os.path.abspath(beside), PROBLEMS) if beside else {}
+    others = measures(beside, PROBLEMS) if beside else {}
     print("| Measure | Here | Beside | Share |\n|---|---|---|---|")
     for name, value in own.items():
         compared = f"{others[name]:.3g} | {value / others[name]:.0%}" if name in others else " | "
