@@ -1,9 +1,7 @@
 """Whether the last move of μ or κ mattered: both settings, repeated in the background."""
 
-import threading
 from contextlib import closing
 from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,16 +13,13 @@ from workbench.state.controller import Controller
 from workbench.state.focus import Focus
 from workbench.state.jobs import WAITING, report
 from workbench.state.runs import SYMBOLS
+from workbench.state.shared_runs import SharedRuns
 from workbench.state.tasks import Background, Inputs, Task
 from workbench.state.workers import WORKERS
 
 FEWER_SEEDS = 8
 # Training rows × evaluations of one run. Past the first, fewer seeds; past the second, on request.
 LIGHT_WORK, HEAVY_WORK = 2e7, 1e8
-MOST_KEPT = 1200  # outcomes for each table
-
-_known: WeakKeyDictionary[Dataset, dict[Trial, Outcome]] = WeakKeyDictionary()  # for all visitors
-_lock = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +43,7 @@ class Answer:
 class SliderTrial:
     def __init__(self, controller: Controller, background: Background, focus: Focus) -> None:
         self._focus = focus
-        self._controller, self._pool = controller, WORKERS
+        self._controller, self._runs = controller, SharedRuns(WORKERS, "sliders")
         self._move: tuple[Dataset, str, Settings, Settings] | None = None
         self.task = Task(background, self._compare, self._question, pool=WAITING)
 
@@ -105,18 +100,11 @@ class SliderTrial:
         return Answer(verdict(found, contrast.seeds, *(b.label for b in bands)), tuple(bands))
 
     def _outcomes(self, data: Dataset, trials: list[Trial]) -> dict[Trial, Outcome]:
-        with _lock:
-            known = _known.setdefault(data, {})
-            outcomes = {trial: known[trial] for trial in trials if trial in known}
+        outcomes: dict[Trial, Outcome] = {}
 
         def poll() -> None:
             report(len(outcomes) / len(trials), f"Repeating: {len(outcomes)} of {len(trials)} runs")
 
-        missing = [trial for trial in trials if trial not in outcomes]
-        with closing(self._pool.run(data, missing, poll)) as finished:
-            for trial, outcomes[trial] in finished:
-                with _lock:
-                    known[trial] = outcomes[trial]
-                    if len(known) > MOST_KEPT:
-                        del known[next(iter(known))]
+        with closing(self._runs.run(data, trials, poll)) as finished:
+            outcomes.update(finished)
         return outcomes

@@ -15,8 +15,9 @@ from tests.workbench.settling import opened, settle
 from workbench.cards.tune.comparison_cards import ErrorCurves, FinalErrors
 from workbench.cards.tune.controls import RESUME
 from workbench.cards.tune.map_cards import APPLY, FreshSeeds, Recommendation, SweepMap
+from workbench.state import shared_runs
 from workbench.state.focus import Focus
-from workbench.state.tune import runner, shared_runs
+from workbench.state.tune import runner
 from workbench.state.tune.plan import Plan
 from workbench.state.tune.runner import ComparisonRunner, SweepRunner
 from workbench.state.workspace import Workspace

@@ -49,8 +49,10 @@ def test_the_newest_move_cancels_the_last_and_another_visitor_gets_its_runs(monk
     assert first.token.cancelled and [b.label for b in answer.bands] == ["μ = 0.25", "μ = 0.5"]
 
     workspace, trial = visitor()
-    asked, run = [], trial._pool.run
-    monkeypatch.setattr(trial._pool, "run", lambda d, t, p: asked.extend(t) or run(d, t, p))
+    asked, run = [], slider_trial.WORKERS.run
+    monkeypatch.setattr(
+        slider_trial.WORKERS, "run", lambda d, t, p: asked.extend(t) or run(d, t, p)
+    )
     workspace.controller.update(mu=0.5)
     trial.move("mu", 0.25)
     assert (answered(workspace, trial).verdict, asked) == (answer.verdict, [])

@@ -21,10 +21,10 @@ from workbench.state.jobs import WAITING, report
 from workbench.state.links import Query, spell
 from workbench.state.origin import data_origin
 from workbench.state.runs import Source
+from workbench.state.shared_runs import SharedRuns
 from workbench.state.tasks import Background, Inputs, Task
 from workbench.state.tune.plan import AXES, SPECS, Plan
 from workbench.state.tune.progress import C, Progress, S, read_results
-from workbench.state.tune.shared_runs import SharedRuns
 from workbench.state.workers import WORKERS
 from workbench.state.workspace import SavedPart
 
@@ -181,7 +181,7 @@ class SweepRunner(Runner[Sweep, Findings]):
 
     def _backend(self, data: Dataset, study: Sweep) -> Backend:
         backend = super()._backend(data, study)
-        return SharedRuns(backend) if _is_opening(data, study) else backend
+        return SharedRuns(backend, "map") if _is_opening(data, study) else backend
 
     def _read(self, saved: Any) -> tuple[Sweep, Inputs]:
         study = Sweep(**saved | {"settings": settings_from_dict(saved["settings"])})
