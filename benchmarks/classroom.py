@@ -65,10 +65,10 @@ async def one_round(
         await visitor.order("speed", arguments.speed)
         await visitor.order("play")
     await asyncio.sleep(1)
-    before = np.array([(visitor.frames, visitor.bytes) for visitor in visitors])
+    before = np.array([visitor.counts for visitor in visitors])
     moves = asyncio.gather(*(steer(v, 1000 * number + n, seconds) for n, v in enumerate(visitors)))
     await asyncio.sleep(seconds)
-    rates, traffic = (np.array([(v.frames, v.bytes) for v in visitors]) - before).T / seconds
+    rates, traffic, speeds = (np.array([v.counts for v in visitors]) - before).T / seconds
     verdicts = np.concatenate(await moves)
     pauses = []
     for visitor in visitors:  # each while all the others play
@@ -86,7 +86,7 @@ async def one_round(
         f"{joined:.1f} s | {rates.min():.1f}, {np.median(rates):.1f} | "
         f"{np.median(pauses):.2f}, {max(pauses):.2f} s | {idle:.0%} | {peak:.0f} MB | "
         f"{megabytes(server):.0f} MB | {np.median(verdicts):.1f}, {max(verdicts):.1f} s | "
-        f"{8 * traffic.sum() / 1e6:.0f} Mbit/s"
+        f"{8 * traffic.sum() / 1e6:.0f} Mbit/s | {np.median(speeds):.0f}"
     )
 
 
@@ -103,7 +103,7 @@ def main() -> None:
         print(
             "| Round | All have a page | Frames a second: least, median | Pause: median, worst "
             "| CPU 3 s after leaving | Memory playing | Memory after | Verdict: median, worst "
-            "| Traffic |\n" + "|---" * 9 + "|"
+            "| Traffic | Generations a second |\n" + "|---" * 10 + "|"
         )
         for number in range(1, arguments.rounds + 1):
             row = asyncio.run(one_round(server.url, process, number, arguments))

@@ -1,6 +1,6 @@
 """A stand-in for a browser, light enough for thirty to share the server's two cores.
 
-It speaks Bokeh's protocol and acknowledges every frame, but paints nothing.
+It speaks Bokeh's protocol and acknowledges frames as a page does, but paints nothing.
 """
 
 import asyncio
@@ -24,6 +24,10 @@ class Visitor:
         self.transport: dict = {}
         self.frames = self.bytes = 0
         self._verdict = ""
+
+    @property
+    def counts(self) -> tuple[int, int, int]:
+        return self.frames, self.bytes, self.transport["position"]
 
     async def join(self) -> None:
         """Until the page, with its plots, has arrived."""
@@ -89,7 +93,8 @@ class Visitor:
         self.transport |= frame["states"].get(self._transport_key, {})
         self._has_plots |= any("series" in changes for changes in frame["states"].values())
         self.frames, self.bytes = self.frames + 1, self.bytes + len(message)
-        asyncio.get_running_loop().call_later(PAINT_SECONDS, self._event, "painted")
+        if "unreported" not in frame:
+            asyncio.get_running_loop().call_later(PAINT_SECONDS, self._event, "painted")
         self._changed.set()
 
     def _note(self, model: dict) -> dict:

@@ -25,7 +25,7 @@ from workbench.plots import palette
 from workbench.plots.chart import LOG_FLOOR, Chart, Key
 from workbench.state.controller import Controller
 from workbench.state.slider_trial import Answer, SliderTrial
-from workbench.state.tasks import Background, Task
+from workbench.state.tasks import Background, Inputs, Task, same
 from workbench.widgets import Buttons, Form, JobBar, Text
 
 POINTS = 300
@@ -65,6 +65,8 @@ class Convergence(Card):
     def __init__(self, controller: Controller, background: Background, trial: SliderTrial) -> None:
         self._controller, self._trial = controller, trial
         self._rivals = Task(background, _rival_errors, lambda: (controller.data,))
+        self._backdrop: Inputs | None = None  # what the bands and the other runs were drawn for
+        self._ends = 0.0, 0.0
         self._hidden = {*ON_REQUEST, MORE}
         self._chart = chart = Chart(
             "", "error", y_log=True, x_range=(0, SHORTEST), y_range=(0.01, 1)
@@ -103,13 +105,18 @@ class Convergence(Card):
         self._marks.draw(None if by_generation else evaluations)
 
         answer, rivals = self._trial.answer(), self._rivals.get() or {}
-        ends = [self._draw_bands(answer, by_generation), self._draw_others(by_generation)]
+        backdrop = answer, controller.overlaid, by_generation, set(self._hidden), self._measure
+        if not same(backdrop, self._backdrop):
+            self._backdrop = backdrop
+            self._ends = self._draw_bands(answer, by_generation), self._draw_others(by_generation)
         least = SHORTEST * (1 if by_generation else controller.settings.population // 2)
-        last = reach(max(*ends, least, last_generation(controller) if by_generation else x[-1]))
+        last = reach(
+            max(*self._ends, least, last_generation(controller) if by_generation else x[-1])
+        )
         self._chart.limits(x=(-0.02 * last, 1.02 * last))
         for name, series in self._levels.items():
             level = np.nan if name in self._hidden else rivals.get(name, np.nan)
-            series.show(x=[0, last], y=_drawable(np.array(level)))
+            series.show(x=(0, last), y=(np.nan if level > CEILING else max(level, LOG_FLOOR),) * 2)
         self._chart.limits(y=self._decades())
         self._draw_verdict(answer)
         self._draw_legend(present | rivals, answer)

@@ -14,7 +14,7 @@ from workbench.state.controller import Controller
 from workbench.state.tasks import Background, Inputs, Task
 from workbench.widgets import Form
 
-POOLED, PLAYING_SHARE = 10, 0.02
+POOLED, PLAYING_SHARE = 10, 0.005
 OPERATORS = {"mutation": palette.MUTATION, "crossover": palette.CROSSOVER}
 # For each measure, the upper edge of each bin but the last, and some bins' names.
 BINS: dict[str, tuple[Any, list[str]]] = {

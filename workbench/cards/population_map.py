@@ -22,15 +22,20 @@ from workbench.state.tasks import Background, Inputs, Task
 from workbench.widgets import Form, Text
 
 CELLS, GENERATIONS, TRAIL = 112, 40, 12
-PLAYING_SHARE = 0.012  # of the time, at most, goes to the terrain while the run plays
+PLAYING_SHARE = 0.01  # of the time, at most, goes to the terrain while the run plays
 BY = Spec("tree", "Map by", "", choices={"tree": "by structure", "outputs": "by outputs"})
 
 
 @dataclass(frozen=True, eq=False)
-class _Map:
+class _Dots:
     generation: Generation
     population: Placement
     trail: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class _Map:
+    dots: _Dots
     window: np.ndarray
     relief: Relief
     fidelity: float
@@ -39,7 +44,7 @@ class _Map:
 class LandscapeMap(Card):
     """A click sets `controller.picked`."""
 
-    title, period = "Fitness landscape", 2
+    title, period = "Fitness landscape", 3
     help = (
         "Each dot is a tree of the population; click one to see it. Similar trees stand close "
         "together, and larger ones further right. The ground is as high as the better trees that "
@@ -67,6 +72,8 @@ class LandscapeMap(Card):
         self._placed: dict[bool, WeakKeyDictionary[Generation, Placement]] = {
             by_outputs: WeakKeyDictionary() for by_outputs in (False, True)
         }
+        self._shown_map: _Map | None = None
+        self._shown_dots: _Dots | None = None
         self._task = Task(
             background,
             self._map,
@@ -77,33 +84,47 @@ class LandscapeMap(Card):
         super().__init__(chart, *[self._form] * self.offers_outputs, self._caption)
 
     def read(self) -> Inputs:
-        return self._task.get(), self._controller.picked is not None
+        controller, found = self._controller, self._task.get()
+        dots = found and found.dots
+        if dots and dots.generation is not controller.generation and self._dots_are_quick:
+            dots = self._dots_of(controller.run, False, controller.generation)
+        return found, dots, controller.picked is not None
 
-    def draw(self, found: _Map | None, picked: bool) -> None:
+    @property
+    def _dots_are_quick(self) -> bool:
+        """Then they follow a playing run, ahead of the ground."""
+        return self._controller.playing and self._form.values["by"] == "tree"
+
+    def draw(self, found: _Map | None, dots: _Dots | None, picked: bool) -> None:
         if not picked:
             self._picked.clear()
-        if found is None:
-            for series in self._chart.series:
-                series.clear()
+        if found is None or dots is None:
+            self._chart.clear()
             self._caption.show("")
-            return
+        else:
+            if found is not self._shown_map:
+                self._draw_ground(found)
+            for series, points in (
+                (self._trees, dots.population.points),
+                (self._trail, dots.trail),
+                (self._best, dots.trail[-1:]),
+            ):
+                series.show(x=points[:, 0], y=points[:, 1])
+        self._shown_map, self._shown_dots = found, dots
+
+    def _draw_ground(self, found: _Map) -> None:
         (low, high), ground = found.window, found.relief
         self._chart.limits(*map(tuple, found.window.T))
         self._ground.show_image(ground.pixels, *low, *(high - low))
-        for series, points in (
-            (self._contours, low + ground.contours * (high - low)),
-            (self._trees, found.population.points),
-            (self._trail, found.trail),
-            (self._best, found.trail[-1:]),
-        ):
-            series.show(x=points[:, 0], y=points[:, 1])
+        x, y = (low + ground.contours * (high - low)).T
+        self._contours.show(x=x, y=y)
         scale = f"error {10**-ground.lowest:.1g} to {10**-ground.highest:.1g}"
         self.relabel(keys=[Key(scale, ", ".join(palette.TERRAIN[::9]), "ramp")])
         match = "no match yet" if np.isnan(found.fidelity) else f"match {found.fidelity:.1f}"
         self._caption.show(f"Only nearness counts ({match}).")
 
     def table(self) -> Columns:
-        if not (found := self._task.value):
+        if not (found := self._shown_dots):
             return {}
         ranks, (x, y) = found.population.ranks, found.population.points.T
         names = found.generation.evaluator.data.names
@@ -111,22 +132,29 @@ class LandscapeMap(Card):
         fitness = found.generation.members["fitness"][ranks]
         return {"rank": ranks + 1, "tree": trees, "fitness": fitness, "x": x, "y": y}
 
-    def _map(self, run: Run, by_outputs: bool, now: Generation) -> _Map:
-        kept, known = run.history.keyframes.copy(), self._placed[by_outputs]
-        past = [kept[n] for n in spread(now.number, GENERATIONS)[:-1].tolist() if n in kept]
-        for generation in (*past, now):
-            if generation not in known:
-                known[generation] = placement(generation, by_outputs)
-        placements = [known[generation] for generation in (*past, now)]
+    def _placement(self, generation: Generation, by_outputs: bool) -> Placement:
+        known = self._placed[by_outputs]
+        if generation not in known:
+            known[generation] = placement(generation, by_outputs)
+        return known[generation]
+
+    def _dots_of(self, run: Run, by_outputs: bool, now: Generation) -> _Dots:
         best_trees = run.history.best_trees
         end = bisect_right(best_trees, now.number, key=lambda best: best.generation)
         trail = places(pack(c.tree for c in best_trees[max(0, end - TRAIL) : end]), now, by_outputs)
-        window = _window(np.concatenate([trail, *(each.points for each in placements)]), by_outputs)
+        return _Dots(now, self._placement(now, by_outputs), trail)
+
+    def _map(self, run: Run, by_outputs: bool, now: Generation) -> _Map:
+        kept, dots = run.history.keyframes.copy(), self._dots_of(run, by_outputs, now)
+        past = [kept[n] for n in spread(now.number, GENERATIONS)[:-1].tolist() if n in kept]
+        placements = [self._placement(generation, by_outputs) for generation in (*past, now)]
+        points = np.concatenate([dots.trail, *(each.points for each in placements)])
+        window = _window(points, by_outputs)
         ground = relief(*terrain(placements, window, CELLS))
-        return _Map(now, known[now], trail, window, ground, fidelity(now, known[now], by_outputs))
+        return _Map(dots, window, ground, fidelity(now, dots.population, by_outputs))
 
     def _pick(self, index: int) -> None:
-        if (found := self._task.value) and index < len(found.population.ranks):
+        if (found := self._shown_dots) and index < len(found.population.ranks):
             self._controller.picked = found.generation.individual(
                 int(found.population.ranks[index])
             )

@@ -30,8 +30,8 @@ class OpenPage:
         self._about = Text(kind="caption")
         self._tab_boxes = [Stack(self._tabs, self._about)] if titles else []
 
-    def draw(self, hurried: bool = False) -> Grid:
-        """Bring the views up to date. If `hurried`, each is drawn only as often as its `period`."""
+    def draw(self, haste: int = 0) -> Grid:
+        """Bring the views up to date. With `haste`, a view's `period` counts so many times."""
         attempt = self._workspace.actions.attempt
         attempt(self.state.update)
         key = self.state.section
@@ -43,7 +43,7 @@ class OpenPage:
             self._about.show(section.about)
         self._frames += 1
         for turn, view in enumerate([*self._beside, *self.on_show], self._frames):
-            if not hurried or turn % view.period == 0:
+            if not haste or view.period == 1 or turn % (haste * view.period) == 0:
                 attempt(view.refresh)
         return self._grids[key]
 

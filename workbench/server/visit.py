@@ -25,7 +25,7 @@ from workbench.state.workspace import Workspace
 from workbench.widgets import Buttons, Stack
 from workbench.widgets.channel import Channel
 
-STEP_BUDGET, CROWDED_STEP_BUDGET, THREAD_STEP_BUDGET = 0.03, 0.002, 0.15  # seconds of a frame
+STEP_BUDGET, CROWDED_STEP_BUDGET, THREAD_STEP_BUDGET = 0.03, 0.0006, 0.15  # seconds of a frame
 PROGRESS_SECONDS = 0.25
 ADDRESS_SECONDS = 0.25  # while a run plays; browsers rewrite the address no more often
 SLOW_SPEEDS = ("1", "3")  # at which every view follows every step
@@ -156,7 +156,7 @@ class Visit:
 
     def _frame(self) -> float | None:
         self._draw()
-        self._channel.send(self.shell.root)
+        self._channel.send(self.shell.root, thrifty=frames.crowded())
         player = self._actions.player
         waits = [PROGRESS_SECONDS] if self._workspace.background.jobs else []
         if player and player.playing and not self._actions.commands.busy:
@@ -187,7 +187,7 @@ class Visit:
         focus.hides_verdicts = bool(step and not step.verdict) and course.awaits_reply
         course.overlay_runs()
         hurried = bool(fast) and not self._answers_user
-        main = self._pages[name].draw(hurried)
+        main = self._pages[name].draw(hurried * (1 + frames.crowded()))
         self.shell.show([*self._pages[name].sidebar, *[self._all_cards] * bool(linked)], main)
         if hurried and time.monotonic() < self._address_due:
             return

@@ -80,7 +80,7 @@ workbench.connect = (model, doc) => {
   model.on("msg:custom", (packed) => {
     const {to, message, ...frame} = unpacked(packed)
     if (to) return message.download ? download(message) : parts.get(to).widget.receive(message)
-    reportPainted()
+    if (!frame.unreported) reportPainted()
     apply(frame, tell)
   })
   doc.on_event("connection_lost", () => dispatchEvent(new Event("workbench-lost")))

@@ -30,12 +30,16 @@ class Channel(JSComponent):
         self.on_greeting: Callable[[Any], object] = lambda greeting: None
         self.on_painted: Callable[[], object] = lambda: None
         self.on_action: Callable[[Callable[[], object] | None], object] = lambda action: None
-        self.is_ready = False  # whether the browser has painted the last frame
+        self.is_ready = False  # whether the browser has painted the last frame that it reports
+        self._unreported = False
         self._known: weakref.WeakValueDictionary[str, Widget] = weakref.WeakValueDictionary()
         self._layouts: dict[str, tuple[Any, ...]] = {}  # as the browser has them
 
-    def send(self, root: Stack) -> None:
-        """Send what has changed in the visible part of `root`. The browser keeps all the rest."""
+    def send(self, root: Stack, thrifty: bool = False) -> None:
+        """Send what has changed in the visible part of `root`. The browser keeps all the rest.
+
+        If `thrifty`, it reports only every second frame, since a report costs as much as a card.
+        """
         layouts, states, waiting = {}, {}, list[Widget]([root])
         for widget in waiting:
             key, children = widget.key, None
@@ -55,7 +59,9 @@ class Channel(JSComponent):
             frame["gone"] = [key for key in self._layouts if key not in self._known]
             for key in frame["gone"]:
                 del self._layouts[key]
-        self.is_ready = False
+        self.is_ready = self._unreported = thrifty and not self._unreported
+        if self._unreported:
+            frame["unreported"] = True
         self._send_msg(packed(frame))
 
     def _tell(self, key: str, message: Any) -> None:

@@ -54,3 +54,13 @@ def test_what_is_off_show_is_sent_when_it_returns_and_forgotten_when_it_is_gone(
     del text
     assert frame(channel, root)["gone"] == [key]
     assert "gone" not in frame(channel, root)
+
+
+def test_a_thrifty_channel_waits_for_every_second_frame():
+    channel, root = Channel(), Stack()
+    channel._send_msg = lambda message: None
+    ready = []
+    for thrifty in (True, True, True, False, False):
+        channel.send(root, thrifty)
+        ready.append(channel.is_ready)
+    assert ready == [True, False, True, False, False]
