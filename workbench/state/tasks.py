@@ -13,6 +13,7 @@ from workbench.state.jobs import BRIEF, Job
 T = TypeVar("T")
 Inputs = tuple[Any, ...]
 FULL_SHARES = 4  # Once more visitors play, they divide so many shares among them.
+LONGEST_CROWD_REST = 2.0  # seconds; a view that trails further would contradict the sliders
 
 _visitors: WeakSet["Background"] = WeakSet()
 
@@ -154,13 +155,17 @@ class Task(Generic[T]):
         result = self.result
         return result.value if result and self._concerns(result.inputs, inputs) else None
 
+    def _rest_after(self, seconds: float) -> float:
+        if self._share == 1:
+            return 0
+        playing = sum(each.actions.controller.playing for each in list(_visitors))
+        alone, in_crowd = (seconds * (n / self._share - 1) for n in (1, playing / FULL_SHARES))
+        return max(alone, min(in_crowd, LONGEST_CROWD_REST))
+
     def _start(self, inputs: Inputs) -> None:
         def take(value: T, seconds: float) -> None:
             self.result = Result(inputs, value)
-            if self._share < 1:
-                playing = sum(each.actions.controller.playing for each in list(_visitors))
-                share = self._share * FULL_SHARES / max(playing, FULL_SHARES)
-                self._not_before = time.monotonic() + seconds * (1 / share - 1)
+            self._not_before = time.monotonic() + self._rest_after(seconds)
             if self._then:
                 self._then(value)
 

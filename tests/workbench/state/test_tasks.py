@@ -152,19 +152,19 @@ def test_work_rests_only_while_the_run_plays():
     assert squares.finished() == 9
 
 
-def test_work_rests_longer_in_a_crowd(monkeypatch):
+def test_work_rests_longer_in_a_crowd_but_not_for_long(monkeypatch):
     now = [0.0]
 
     def spend():
-        now[0] += 1
+        now[0] += 0.5
 
     clock = SimpleNamespace(monotonic=lambda: now[0], thread_time=lambda: now[0])
     monkeypatch.setattr(tasks, "time", clock)
     monkeypatch.setattr(tasks, "_visitors", WeakSet())
-    crowd = [Squares(spend, subject=1, share=0.5, inline=lambda: True) for _ in range(8)]
+    crowd = [Squares(spend, subject=1, share=0.5, inline=lambda: True) for _ in range(40)]
     for squares in crowd:
         squares.workspace.controller.step_seconds = 0
-    for playing, rest in ((crowd[:4], 1), (crowd, 3)):
+    for playing, rest in ((crowd[:4], 0.5), (crowd[:8], 1.5), (crowd, 2)):
         for squares in playing:
             squares.workspace.controller.play()
         last = playing[-1]
