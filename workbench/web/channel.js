@@ -62,7 +62,11 @@ function apply({root, layouts, states, gone = []}, tell) {
   for (const [key, changes] of Object.entries(states)) {
     const part = parts.get(key)
     part.state = {...part.state, ...changes}
-    part.widget.draw(part.state, changes)
+    try {
+      part.widget.draw(part.state, changes)
+    } catch (error) {
+      reportError(error)  // The others must still get their changes, which are sent only once.
+    }
   }
   for (const key of gone) {
     parts.get(key).widget?.remove?.()
