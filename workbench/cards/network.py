@@ -33,8 +33,8 @@ class BestNetwork(Card):
     help = (
         "The letters are inputs. Each square is a node: a small polynomial of its two children, "
         "fitted to the target. Its picture shows its output, so the answer is assembled on the way "
-        "to the last node. A thicker line is a larger weight. Purple marks what this tree got from the "
-        "mutation or crossover that made it.\n\nClick a node to see its polynomial, on "
+        "to the last node. A thicker line is a larger weight. Purple marks what this tree got from "
+        "the mutation or crossover that made it.\n\nClick a node to see its polynomial, on "
         "standardised values. The Model page gives the formula in the data's own units."
     )
 

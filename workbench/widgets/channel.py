@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from panel.custom import JSComponent
 from panel.io.state import set_curdoc
+from panel.models.esm import ESMEvent
 
 from workbench.web.widget import Widget
 from workbench.widgets.layout import Stack
@@ -65,7 +66,17 @@ class Channel(JSComponent):
         self._send_msg(packed(frame))
 
     def _tell(self, key: str, message: Any) -> None:
-        self._send_msg(packed({"to": key, "message": message}))
+        send = partial(self._send_msg, packed({"to": key, "message": message}))
+        for model, _ in self._models.values():
+            if model.document:
+                model.document.add_next_tick_callback(send)
+
+    def _send_msg(self, data: Any) -> None:
+        """Under the document's lock, through Bokeh. Panel's own queue can strand a message that
+        closely follows another, and a page whose frame is lost would stand still for good."""
+        for model, _ in self._models.values():
+            if model.document:
+                model.document.callbacks.send_event(ESMEvent(model=model, data=data))
 
     def _server_event(self, doc: Any, event: Any) -> None:
         # At once. Panel would put it off until the document's lock is released.

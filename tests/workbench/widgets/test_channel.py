@@ -1,6 +1,9 @@
 import json
+import re
 
 import numpy as np
+from bokeh.document import Document
+from bokeh.document.events import MessageSentEvent
 
 from workbench.plots.chart import Chart
 from workbench.widgets import Stack, Text
@@ -64,3 +67,18 @@ def test_a_thrifty_channel_waits_for_every_second_frame():
         channel.send(root, thrifty)
         ready.append(channel.is_ready)
     assert ready == [True, False, True, False, False]
+
+
+def test_messages_go_through_the_document_in_order_and_not_through_panels_queue(monkeypatch):
+    monkeypatch.setattr("panel.reactive.unlocked", None)
+    channel, doc, root, sent = Channel(), Document(), Stack(text := Text("a")), []
+    doc.add_root(channel.get_root(doc))
+    doc.on_change(lambda event: isinstance(event, MessageSentEvent) and sent.append(event))
+    for word in ("first", "second"):
+        text.show(word)
+        channel.send(root, thrifty=True)
+    text.tell("third")
+    (waiting,) = doc.session_callbacks
+    waiting.callback()
+    words = [re.search(rb"first|second|third", e.msg_data.data.tobytes())[0] for e in sent]
+    assert words == [b"first", b"second", b"third"]
