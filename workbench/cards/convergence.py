@@ -116,7 +116,7 @@ class Convergence(Card):
         self._chart.limits(x=(-0.02 * last, 1.02 * last))
         for name, series in self._levels.items():
             level = np.nan if name in self._hidden else rivals.get(name, np.nan)
-            series.show(x=(0, last), y=(np.nan if level > CEILING else max(level, LOG_FLOOR),) * 2)
+            series.show(x=[0, last], y=_drawable(np.array(level)))
         self._chart.limits(y=self._decades())
         self._draw_verdict(answer)
         self._draw_legend(present | rivals, answer)

@@ -44,7 +44,8 @@ class Controller(Player):
         self.runs = RunList(self.options, lambda notice: self.tell(notice))
         self.number, self.name = 0, ""  # of the run on show
         self._record: tuple[object, RunRecord] | None = None
-        self._best: tuple[Generation, Individual] | None = None
+        self._best: Individual | None = None
+        self._best_of: Generation | None = None
         self._previous: Generation | None = None
         self.choose(ProblemChoice(), Settings(), 0)
 
@@ -101,11 +102,11 @@ class Controller(Player):
     @property
     def best(self) -> Individual:
         """The same object while it stays the best, so its model is fitted once."""
-        if self._best is None or self._best[0] is not self.generation:
-            best = self.generation.best
-            unchanged = self._best and self._best[1] == best
-            self._best = self.generation, self._best[1] if self._best and unchanged else best
-        return self._best[1]
+        if self._best is None or self._best_of is not self.generation:
+            self._best_of, best = self.generation, self.generation.best
+            if self._best is None or best != self._best:
+                self._best = best
+        return self._best
 
     @property
     def shown(self) -> Individual:
