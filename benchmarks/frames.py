@@ -91,6 +91,7 @@ def measures(checkout: str, problems: list[str]) -> dict[str, float]:
     return dict(zip(names, costs, strict=True)) | {
         "First paint on a new server (s)": paints[0],
         "First paint, median of the later (s)": np.median(paints[1:]),
+        "First paint, worst of the later (s)": max(paints[1:]),
         "Pause in Chromium, median (s)": np.median(pauses),
         "Pause in Chromium, worst (s)": max(pauses),
         "One-off compile until Evolve opens (s)": compiles[0],
