@@ -73,3 +73,18 @@ def test_the_experiment_can_be_cancelled_and_fits_the_constant(tab):
     tab.sees("315 of 315 runs done.")
     tab.sees(re.compile(r"Fitted for r = 10: [78]\.\d·r·ln\(1/ε\)"))
     tab.sees(re.compile(r"1\.0× at k = 512"))
+
+
+def test_words_inside_a_plot_follow_the_type_size(tab):
+    def sizes():
+        return tab.page.evaluate("""() => [...Bokeh.index.all_views()]
+          .filter(({model}) => model.glyph?.type === "Text")
+          .map(({model}) => parseFloat(model.glyph.text_font_size.value))""")
+
+    tab.open("page=semantic")
+    expect(tab.card("Successes").locator("canvas").first).to_be_visible()
+    assert set(sizes()) == {11}
+    tab.page.keyboard.press("p")
+    assert set(sizes()) == {14}
+    tab.page.keyboard.press("p")
+    assert set(sizes()) == {11}

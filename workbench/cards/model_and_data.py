@@ -31,7 +31,7 @@ class ModelAndData(Card):
         self._inspection = inspection
         self._surfaces = Chart(None, None, x_range=(0, 2 + GAP), y_range=(0, 1.14))
         self._images = [self._surfaces.image(palette.OUTPUT) for _ in range(2)]
-        self._names = self._surfaces.words(text_baseline="bottom", text_font_size="1.05em")
+        self._names = self._surfaces.words(text_baseline="bottom", text_font_size="12px")
         self._chart = chart = Chart("x", "y")
         self._ideal = chart.line(palette.REFERENCE, "", "dashed", 1.5)
         self._training = chart.dots(palette.TRAINING, "training", size=4)

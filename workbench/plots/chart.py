@@ -123,7 +123,7 @@ class Chart(Widget):
         return _keyed(series, label, colour, "line" if dash == "solid" else dash)
 
     def words(self, colour: str = palette.GREY, **more: Any) -> Series:
-        """Shows `text` at `x` and `y`."""
+        """Shows `text` at `x` and `y`. Its size, in px, grows with the page's type."""
         looks = {"text_font_size": "11px", "text_align": "center", "text_baseline": "middle"} | more
         return self.add("Text", "x y text" + _named(colour), text_color=colour, **looks)
 

@@ -1,4 +1,4 @@
-const MOST_TICKS = 6, SHADES = 254, CLEAR = "#00000000"
+const MOST_TICKS = 6, SHADES = 254, TICK_PIXELS = 11, CLEAR = "#00000000"
 const DASHES = {solid: [], dashed: [6], dotted: [2, 4]}
 
 // The finest of ever coarser ladders that puts few enough ticks between the ends.
@@ -59,11 +59,17 @@ function axisModels(first, fitted) {
   return {range, axis, update, scale: log ? new Models.LogScale() : new Models.LinearScale()}
 }
 
+// Bokeh takes the size of tick labels from the page, but not that of a Text glyph.
+const typeScale = () => parseFloat(getComputedStyle(document.body).getPropertyValue("--bk-major-label-text-font-size")) / TICK_PIXELS
+
 // The properties of the glyph for a `Series` of plots/series.py.
 function glyphProperties({glyph, names, looks, palette}) {
   const properties = Object.fromEntries(Object.entries(looks).map(([name, look]) => [name, names.includes(look) ? {field: look} : look]))
   if (looks.line_dash) properties.line_dash = DASHES[looks.line_dash]
-  if (glyph === "Text") properties.text_font = "helvetica, sans-serif"  // or else Firefox may take a serif
+  if (glyph === "Text") {
+    properties.text_font = "helvetica, sans-serif"  // or else Firefox may take a serif
+    properties.text_font_size = `${parseFloat(looks.text_font_size) * typeScale()}px`
+  }
   if (palette.length) {
     const mapper = (high) => new Bokeh.Models.LinearColorMapper({palette, low: 0, high, nan_color: CLEAR, high_color: glyph === "Image" ? CLEAR : null})
     if (glyph === "Image") properties.color_mapper = mapper(SHADES)
@@ -96,11 +102,12 @@ function plotModels({x, y, series, equal, grid, fitted}) {
     if (x) across.update(x)
     if (y) up.update(y)
     for (const [at, each] of Object.entries(series ?? {})) {
-      if (each.looks) renderers[at].glyph.setv(glyphProperties(each))
+      if (each.looks) renderers[at].glyph.setv(glyphProperties(all[at] = each))
       if (each.data) renderers[at].data_source.setv({data: each.data}, {check_eq: false})
     }
   }
-  return {plot, update}
+  const resizeWords = () => all.forEach((each, at) => each.glyph === "Text" && renderers[at].glyph.setv(glyphProperties(each)))
+  return {plot, update, resizeWords}
 }
 
 // Plots read their colours and type sizes from the page, but only when they are painted.
@@ -110,8 +117,9 @@ function repaintPlots({now} = {}) {
 
 widgets.chart = (send, host) => {
   const node = h("div")
-  let update, view, waiting = []
+  let update, resizeWords, view, waiting = []
   const repaint = (now) => {
+    resizeWords?.()
     view?.request_layout(!now)
     if (now) view?.paint()
   }
@@ -121,6 +129,7 @@ widgets.chart = (send, host) => {
     Bokeh.index.add(view)
     view.build(node)
     update = models.update
+    resizeWords = models.resizeWords
     waiting.splice(0).forEach(update)
     if (state.taps) host.onclick = ({clientX, clientY}) => {
       const {left, top} = view.el.getBoundingClientRect(), {x_scale, y_scale} = view.frame

@@ -103,7 +103,7 @@ class Outputs(RaceCard):
     )
 
     def __init__(self, player: RacePlayer) -> None:
-        self._chart = chart = Chart("Sample i", "Output oᵢ", x_range=(0, 1), y_range=(-1, 1))
+        self._chart = chart = Chart("Sample i", "Output", x_range=(0, 1), y_range=(-1, 1))
         self._targets = chart.dots(palette.POPULATION, "Target", **TARGET_RING)
         self._outputs = {name: chart.dots(c, LANES[name], alpha=1) for name, c in FITTED.items()}
         super().__init__(player, chart)

@@ -35,9 +35,9 @@ class TreeToOutputs(RaceCard):
             ends = [top + share * (bottom - top) for share in (0.3, 0.7)]
             chart.line(palette.GREY, width=1).show(**_xy(np.array(ends)))
         self._tree, self._numbers = (
-            chart.words(COLOURS["semantic"], text_font_size="16px") for _ in range(2)
+            chart.words(COLOURS["semantic"], text_font_size="14px") for _ in range(2)
         )
-        chart.words(text_font_size="16px").show(
+        chart.words(text_font_size="14px").show(
             x=[37, 55, 69, 83, 95, 24, 49, 61, 77],
             y=[2] * 5 + [0.8] * 4,
             text=["Formula", "C", "G", "O = GC", "Target", *"→" * 4],

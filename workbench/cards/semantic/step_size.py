@@ -39,12 +39,12 @@ class _CurveCard(RaceCard):
 class StepSize(_CurveCard):
     title, curve, heading = "Step size", "sigma", "σ ÷ first σ, median"
     help = (
-        "The median σ, in the race's colours. The 1/5 rule keeps it in proportion to the "
-        "distance, so on a sphere both fall in straight lines."
+        "The median σ over the first one, σ₀, in the race's colours. The 1/5 rule keeps it in "
+        "proportion to the distance, so on a sphere both fall in straight lines."
     )
 
     def __init__(self, player: RacePlayer) -> None:
-        chart = Chart("Evaluations", "σ ÷ first σ", y_log=True, x_range=(0, 1), y_range=(0.1, 1))
+        chart = Chart("Evaluations", "σ ÷ σ₀", y_log=True, x_range=(0, 1), y_range=(0.1, 1))
         super().__init__(player, chart)
 
     def begin(self, race: Race, settings: RaceSettings) -> None:
@@ -62,7 +62,7 @@ class Successes(_CurveCard):
     )
 
     def __init__(self, player: RacePlayer) -> None:
-        chart = Chart("Evaluations", "Success rate", x_range=(0, 1), y_range=(-0.02, 0.6))
+        chart = Chart("Evaluations", "Share", x_range=(0, 1), y_range=(-0.02, 0.6))
         chart.ticks("y", {0: "0", 0.2: "1/5", 0.5: "1/2"})
         self._fifth = chart.line(palette.REFERENCE, dash="dashed", width=1.5)
         super().__init__(player, chart)

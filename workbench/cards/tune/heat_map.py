@@ -20,7 +20,8 @@ LEGEND = (
 )
 AXES = "Mutation μ", "Crossover κ"
 EMPTY = palette.GREY + "30"
-MOST_LABELLED = 7  # columns; narrower cells keep only their marks
+MOST_LABELLED = 6  # columns; narrower cells keep only their marks
+MOST_IN_ONE_LINE = 4  # columns; in narrower cells the marks go below the number
 TOOLTIPS = {"where": "μ, κ", "runs": "Runs", **MEASURES, "mutation_rate": "Mutation rate"}
 COLUMNS = ["fill", "ink", "hatch", "label", *TOOLTIPS]
 
@@ -41,7 +42,7 @@ class HeatMap:
             hatch_alpha=0.15,
             hatch_scale=10,
         )
-        self._labels = chart.words("ink", text_font_size="1em")
+        self._labels = chart.words("ink")
         chart.hover(self._tiles, **{label: name for name, label in TOOLTIPS.items()})
 
     def show(
@@ -56,13 +57,17 @@ class HeatMap:
         values = np.array([getattr(cell, measure) for cell in cells], float)
         shades, keys = _shades(values, brighter_low=measure == "error")
         labelled = len(mus) <= MOST_LABELLED
+        gap, size = (" ", "13px") if len(mus) <= MOST_IN_ONE_LINE else ("\n", "11px")
+        self._labels.restyle(text_font_size=size)
         rows = {(mu, kappa): _blank(mu, kappa) for mu in mus for kappa in kappas}
         for number, cell in enumerate(cells):
             marks = [STALLED] * bool(cell.stalled)
             if found and found.ranking.tied[number]:
                 marks.insert(0, BEST if number == found.ranking.best else TIED)
-            label = [_spell(values[number], measure)] * labelled + marks
-            rows[cell.mu, cell.kappa] |= _filled(cell, shades[number]) | {"label": " ".join(label)}
+            label = gap.join(
+                filter(None, [_spell(values[number], measure) * labelled, " ".join(marks)])
+            )
+            rows[cell.mu, cell.kappa] |= _filled(cell, shades[number]) | {"label": label}
         table = {name: np.array([row[name] for row in rows.values()]) for name in COLUMNS}
         x, y = np.indices((len(mus), len(kappas))).reshape(2, -1)
         table |= {"left": x - 0.48, "bottom": y - 0.47, "right": x + 0.48, "top": y + 0.47}

@@ -28,7 +28,7 @@ from workbench.state.tune.progress import C, Progress, S, read_results
 from workbench.state.workers import WORKERS
 from workbench.state.workspace import SavedPart
 
-# Between two showings of unfinished studies, all visitors' together: a map is slow to draw.
+# Between two showings of unfinished studies, all visitors' together: each redraws the page.
 SHOWING_SECONDS = 1.0
 # Training rows × size cap, up to which the opening map takes seconds and so starts unasked.
 LIGHT_WORK = 1000 * 63
