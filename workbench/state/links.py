@@ -160,8 +160,9 @@ def restore_run(controller: Controller, link: Link) -> None:
         if spent or controller.token.cancelled:
             link.problems.append(f"replay stopped at generation {controller.length} of {end}")
             break
-        with time_limit:
-            controller.run.step()
+        pause = min(end, controller.last_generation, *(number - 1 for number in changes))
+        with time_limit, controller.token:
+            controller.run.step(pause - controller.length)
     controller.token = CancelToken()
     controller.seek(wanted)
 
