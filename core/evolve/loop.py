@@ -19,6 +19,7 @@ from core.support.refusal import Refusal
 ORDER = np.uint16
 BATCH_BYTES = 2**20
 PASSES_A_CHILD = 10  # over the rows, roughly
+PATIENCE = 20  # A run that breeds so many children for each evaluation has stalled on copies.
 Line = tuple[np.ndarray, np.ndarray]  # genes and member records
 
 
@@ -82,6 +83,13 @@ def next_batch(
         count = min(most, affordable, BATCH_BYTES // before.nbytes)
         line, births = None, np.zeros((max(1, count), children), records.BIRTH)
     return _evolve(evaluator, change, number, before.evaluations, ranked, line, births, orders)
+
+
+def generations_within(generation: Generation, budget: int) -> int:
+    """How many more a run surely needs for `budget` evaluations; 0 once it has them, or stalls."""
+    children, left = len(generation.members) // 2, budget - generation.evaluations
+    last = PATIENCE * budget // children + 1
+    return max(0, min(max(1, left // children), last - generation.number)) if left > 0 else 0
 
 
 def _line_up(

@@ -1,1 +1,1 @@
-"""What every layer needs: refusals, settings' fields, cancelling and safe writing."""
+"""What every layer needs: refusals, settings' fields, cancelling, safe writing and processes."""

@@ -18,12 +18,12 @@ from typing import Any
 
 from core.data.dataset import Dataset
 from core.support.fields import Spec
+from core.support.processes import CORES, start_python
 from core.support.refusal import Refusal
 from core.tuning.study import Finished, Poll
 from core.tuning.trial import Outcome, Trial
 from core.tuning.worker import plugins_for
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 JOBS = Spec(min(CORES, 256), "Jobs", "Worker processes on this machine.", low=1, high=256)
 TRIES = 3  # After so many deaths, the run itself is probably what kills its workers.
 IDLE_SECONDS = 60
@@ -46,17 +46,14 @@ class _Worker:
     """A fresh interpreter in a process group of its own, so that Ctrl-C reaches only the parent."""
 
     def __init__(self) -> None:
-        environment = os.environ | dict.fromkeys(_ONE_THREAD, "1")
-        environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
         apart: dict[str, Any] = {"process_group": 0}
         if sys.platform == "win32":
             flags = subprocess.BELOW_NORMAL_PRIORITY_CLASS | subprocess.CREATE_NEW_PROCESS_GROUP
             apart = {"creationflags": flags}
-        self.process: Any = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"import core.tuning.worker as w; w.serve({os.getpid()})"],
+        self.process: Any = start_python(
+            f"import core.tuning.worker as w; w.serve({os.getpid()})",
+            dict.fromkeys(_ONE_THREAD, "1"),
             stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=environment,
             **apart,
         )
         if sys.platform != "win32":

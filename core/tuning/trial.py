@@ -10,15 +10,12 @@ from core.analysis.landscape.autocorrelation import correlation_length
 from core.data.dataset import Dataset
 from core.evolve.evaluator import Evaluator
 from core.evolve.generation import Generation
-from core.evolve.loop import Change, first_generation, next_batch
+from core.evolve.loop import Change, first_generation, generations_within, next_batch
 from core.evolve.settings import Settings
 from core.kernels import records
 from core.model.tree import Tree
 from core.support.fields import SEED, specs
 from core.support.refusal import Refusal
-
-# A run that breeds this many children for each evaluation of its budget has stalled on copies.
-PATIENCE = 20
 
 
 @dataclass(frozen=True)
@@ -112,11 +109,8 @@ def warm_up(walks: bool = True) -> None:
 def _bred(generation: Generation, trial: Trial) -> Iterator[Generation]:
     change = Change(0, trial.settings, trial.seed)
     yield generation
-    children = trial.settings.population // 2
-    last = PATIENCE * trial.evaluations // children + 1
-    while generation.number < last:
-        surely_needed = max(1, (trial.evaluations - generation.evaluations) // children)
-        batch = next_batch(generation, change, min(surely_needed, last - generation.number))
+    while needed := generations_within(generation, trial.evaluations):
+        batch = next_batch(generation, change, needed)
         yield from batch.generations
         generation = batch.generations[-1]
 

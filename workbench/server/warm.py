@@ -2,14 +2,13 @@
 
 import atexit
 import logging
-import os
 import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from typing import IO
 
 from core.evolve import warm
+from core.support.processes import CORES, start_python
 from workbench.pages.catalogue import PAGES, load_page
 
 _STAGES: dict[str, Callable[[], object]] = {
@@ -35,17 +34,10 @@ warm_up()
 
 def _compile_ahead() -> IO[bytes] | None:
     """The second process's lines. If it fails, they end, and its stages are compiled here."""
-    if os.cpu_count() == 1 or warm.was_compiled():
+    if CORES == 1 or warm.was_compiled():
         return None
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
     try:
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _SECOND_PROCESS],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=environment,
-        )
+        process = start_python(_SECOND_PROCESS, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     except OSError:
         return None
     atexit.register(process.kill)

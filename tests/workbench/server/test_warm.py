@@ -8,7 +8,7 @@ from workbench.server import warm
 @pytest.fixture(autouse=True)
 def first_start(monkeypatch):
     monkeypatch.setattr(warm.warm, "was_compiled", lambda: False)
-    monkeypatch.setattr(warm.os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(warm, "CORES", 2)
 
 
 def test_the_second_process_reports_each_of_its_stages():
