@@ -88,8 +88,10 @@ def next_batch(
 def generations_within(generation: Generation, budget: int) -> int:
     """How many more a run surely needs for `budget` evaluations; 0 once it has them, or stalls."""
     children, left = len(generation.members) // 2, budget - generation.evaluations
-    last = PATIENCE * budget // children + 1
-    return max(0, min(max(1, left // children), last - generation.number)) if left > 0 else 0
+    until_stalled = PATIENCE * budget // children + 1 - generation.number
+    if left <= 0 or until_stalled <= 0:
+        return 0
+    return min(max(1, left // children), until_stalled)
 
 
 def _line_up(

@@ -102,7 +102,10 @@ function plotModels({x, y, series, equal, grid, fitted}) {
     if (x) across.update(x)
     if (y) up.update(y)
     for (const [at, each] of Object.entries(series ?? {})) {
-      if (each.looks) renderers[at].glyph.setv(glyphProperties(all[at] = each))
+      if (each.looks) {
+        all[at] = each  // for `resizeWords`
+        renderers[at].glyph.setv(glyphProperties(each))
+      }
       if (each.data) renderers[at].data_source.setv({data: each.data}, {check_eq: false})
     }
   }

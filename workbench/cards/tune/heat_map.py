@@ -64,9 +64,9 @@ class HeatMap:
             marks = [STALLED] * bool(cell.stalled)
             if found and found.ranking.tied[number]:
                 marks.insert(0, BEST if number == found.ranking.best else TIED)
-            label = gap.join(
-                filter(None, [_spell(values[number], measure) * labelled, " ".join(marks)])
-            )
+            label = " ".join(marks)
+            if labelled:
+                label = f"{_spell(values[number], measure)}{gap}{label}".rstrip()
             rows[cell.mu, cell.kappa] |= _filled(cell, shades[number]) | {"label": label}
         table = {name: np.array([row[name] for row in rows.values()]) for name in COLUMNS}
         x, y = np.indices((len(mus), len(kappas))).reshape(2, -1)
